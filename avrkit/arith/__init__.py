@@ -1,0 +1,1 @@
+"""The mathematics, on gmpy2: numbers, primes, contracts and hard inputs."""

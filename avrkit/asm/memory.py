@@ -1,0 +1,186 @@
+"""Bytes in memory and on the stack, and moving them to and from registers.
+
+Loads, stores, pushes and pops leave the flags alone, so they may sit inside a carry chain.
+`seek` and the frame functions do not.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from avrkit.asm.builder import Asm
+from avrkit.asm.registers import R0, Reg
+from avrkit.errors import BuildError
+from avrkit.isa.chip import MAX_DISPLACEMENT, POINTERS, SPH, SPL, SREG
+
+
+@dataclass(eq=False)
+class Pointer:
+    """X, Y or Z, and the offset within a buffer at which it stands just now."""
+
+    letter: str
+    registers: list[Reg]
+    name: str
+    at: int = 0
+
+    def cells(self, count: int) -> list["Cell"]:
+        return [Cell(self, offset) for offset in range(count)]
+
+    def reaches(self, offset: int) -> bool:
+        """Y and Z reach 63 bytes ahead. X has no displacement, so it reads and writes in order."""
+        return 0 <= offset - self.at <= (0 if self.letter == "X" else MAX_DISPLACEMENT)
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One byte of a buffer."""
+
+    pointer: Pointer
+    offset: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.pointer.name}[{self.offset}]"
+
+
+@dataclass(frozen=True, eq=False)
+class Pushed:
+    """One byte on the stack. It can be loaded once, when it is on top."""
+
+    name: str
+
+
+Byte = Reg | Cell | Pushed
+
+
+def point(asm: Asm, letter: str, name: str, address: Sequence[Reg | Pushed] = ()) -> Pointer:
+    """Aim X, Y or Z at the argument `name`, or at an `address` that was put aside. Frees that."""
+    pointer = _claim(asm, letter, name)
+    low, high = address or asm.arguments[name]
+    if isinstance(low, Reg) and isinstance(high, Reg):
+        asm.movw(pointer.registers[0], low)
+        asm.release(low, high)
+    else:
+        load_byte(asm, pointer.registers[0], low)
+        load_byte(asm, pointer.registers[1], high)
+    return pointer
+
+
+def _claim(asm: Asm, letter: str, name: str) -> Pointer:
+    registers = [asm.pool.claim(POINTERS[letter] + half, letter) for half in (0, 1)]
+    return Pointer(letter, registers, name)
+
+
+def seek(asm: Asm, cell: Cell) -> None:
+    """Move the cell's pointer to it, unless it is in reach already. May change C."""
+    pointer = cell.pointer
+    if not pointer.reaches(cell.offset):
+        distance = cell.offset - pointer.at
+        (asm.adiw if distance > 0 else asm.sbiw)(pointer.registers[0], abs(distance))
+        pointer.at = cell.offset
+
+
+def _address(asm: Asm, cell: Cell, advance: bool) -> tuple[str, str]:
+    """The suffix of the mnemonic and the operand that reach `cell`."""
+    pointer = cell.pointer
+    asm.pool.check(pointer.registers[0])
+    if not pointer.reaches(cell.offset) or (advance and cell.offset != pointer.at):
+        raise BuildError(
+            f"{pointer.letter} stands at {pointer.name}[{pointer.at}], and cannot reach "
+            f"{cell.name} (Y and Z reach {MAX_DISPLACEMENT} bytes ahead, X none); seek() first."
+        )
+    if advance or pointer.letter == "X":
+        pointer.at += 1
+        return " ", f"{pointer.letter}+"
+    return "d", f"{pointer.letter}+{cell.offset - pointer.at}"
+
+
+def load_byte(asm: Asm, register: Reg, source: Byte) -> None:
+    """One `ld`, `ldd`, `pop` or `mov`."""
+    asm.pool.check(register)
+    if isinstance(source, Reg):
+        asm.mov(register, source)
+    elif isinstance(source, Pushed):
+        _unstack(asm, source, source.name)
+        asm.emit(f"pop  {register}", source.name)
+    else:
+        suffix, operand = _address(asm, source, advance=False)
+        asm.emit(f"ld{suffix}  {register}, {operand}", source.name)
+
+
+def store_byte(asm: Asm, cell: Cell, register: Reg, advance: bool = False) -> None:
+    """One `st` or `std`. With `advance`, Y or Z moves past the cell, as X always does."""
+    asm.pool.check(register)
+    suffix, operand = _address(asm, cell, advance)
+    asm.emit(f"st{suffix}  {operand}, {register}", cell.name)
+
+
+def in_register(asm: Asm, source: Byte, spare: Reg = R0) -> Reg:
+    """The register that holds `source`: its own, or `spare` after a load."""
+    if isinstance(source, Reg):
+        return source
+    load_byte(asm, spare, source)
+    return spare
+
+
+def load(asm: Asm, name: str, sources: Sequence[Byte]) -> list[Reg]:
+    """Bring a number into new registers."""
+    registers = asm.take(name, len(sources))
+    for register, source in zip(registers, sources, strict=True):
+        load_byte(asm, register, source)
+    return registers
+
+
+def store(asm: Asm, cells: Sequence[Cell], registers: Sequence[Reg], keep: bool = False) -> None:
+    """Write a number out and, unless it is to be kept, free its registers."""
+    for cell, register in zip(cells, registers, strict=True):
+        store_byte(asm, cell, register)
+    if not keep:
+        asm.release(*registers)
+
+
+def push(asm: Asm, registers: Sequence[Reg], keep: bool = False) -> list[Pushed]:
+    """Put a number on the stack, low byte on top, and free its registers unless it is kept."""
+    pushed = [Pushed(register.name) for register in registers]
+    for register in reversed(registers):
+        asm.push(register)
+    asm.stack += reversed(pushed)
+    if not keep:
+        asm.release(*registers)
+    return pushed
+
+
+def _unstack(asm: Asm, item: object, name: str) -> None:
+    if not asm.stack or asm.stack[-1] is not item:
+        raise BuildError(f"{name} is not on top of the stack; pop in the reverse order of pushing.")
+    asm.stack.pop()
+
+
+def open_frame(asm: Asm, letter: str, n_bytes: int) -> list[Cell]:
+    """Reserve up to 63 bytes of stack, and aim Y or Z at them. Changes C and r0."""
+    frame = _claim(asm, letter, "frame")
+    low, high = frame.registers
+    asm.in_(low, SPL)
+    asm.in_(high, SPH)
+    asm.sbiw(low, n_bytes)
+    _set_stack_pointer(asm, frame)
+    frame.at = -1  # SP points just below the last byte in use.
+    asm.stack.append(frame)
+    return frame.cells(n_bytes)
+
+
+def close_frame(asm: Asm, cells: Sequence[Cell]) -> None:
+    """Give back a frame and its pointer. Changes C and r0."""
+    frame = cells[0].pointer
+    _unstack(asm, frame, "The frame")
+    asm.adiw(frame.registers[0], len(cells) - 1 - frame.at)
+    _set_stack_pointer(asm, frame)
+    asm.release(*frame.registers)
+
+
+def _set_stack_pointer(asm: Asm, pointer: Pointer) -> None:
+    # No interrupt may see half of the new SP. One more instruction runs after SREG is restored.
+    asm.in_(R0, SREG)
+    asm.cli()
+    asm.out(SPH, pointer.registers[1])
+    asm.out(SREG, R0)
+    asm.out(SPL, pointer.registers[0])

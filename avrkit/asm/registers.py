@@ -1,0 +1,82 @@
+"""The pool from which a generator takes its registers. It checks; it never spills."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from avrkit.errors import BuildError
+
+
+@dataclass(eq=False)
+class Reg:
+    """The right to use one register, until it is released. The name is for readers."""
+
+    number: int
+    name: str
+
+    def __str__(self) -> str:
+        return f"r{self.number}"
+
+
+R0, R1 = Reg(0, "r0"), Reg(1, "r1")  # Every `mul` overwrites them, so the pool never lends them.
+
+# Those that cost no push and pop come first.
+_ORDER = (*range(18, 28), 30, 31, *range(2, 18), 28, 29)
+
+
+class Pool:
+    def __init__(self) -> None:
+        self._holders: dict[int, Reg] = {0: R0, 1: R1}
+        self.ever_taken: set[int] = set()
+
+    def is_free(self, number: int) -> bool:
+        return number not in self._holders
+
+    def take(self, name: str, count: int, upper: bool = False) -> list[Reg]:
+        """`count` registers, named name[0] and so on; with `upper`, from r16-r31.
+
+        They come in aligned pairs while those last, and a lone register comes from a broken
+        pair if there is one, so that whole pairs remain for `movw`.
+        """
+        free = [n for n in _ORDER if self.is_free(n) and (n >= 16 or not upper)]
+        if len(free) < count:
+            raise self._shortage(f"{name} needs {count} of r{16 if upper else 2}-r31", len(free))
+        paired = [n for n in free if self.is_free(n ^ 1)]
+        in_pairs = paired[: count - count % 2]
+        others = [n for n in free if n not in paired] + paired[len(in_pairs) :]
+        numbers = (in_pairs + others)[:count]
+        return [
+            self.claim(number, f"{name}[{i}]" if count > 1 else name)
+            for i, number in enumerate(numbers)
+        ]
+
+    def take_pair(self, name: str) -> list[Reg]:
+        """An even register and the next, as `movw` needs."""
+        if not any(self.is_free(n) and self.is_free(n ^ 1) for n in _ORDER):
+            raise self._shortage(f"{name} needs an aligned pair", 0)
+        return self.take(name, 2)
+
+    def claim(self, number: int, name: str) -> Reg:
+        """One particular register."""
+        if not self.is_free(number):
+            holder = self._holders[number].name
+            raise BuildError(f"{name} needs r{number}, which holds {holder}; release that first.")
+        self._holders[number] = Reg(number, name)
+        self.ever_taken.add(number)
+        return self._holders[number]
+
+    def release(self, registers: Iterable[Reg]) -> None:
+        for register in registers:
+            self.check(register)
+            if register.number < 2:
+                raise BuildError(f"{register} belongs to `mul`; do not release it.")
+            del self._holders[register.number]
+
+    def check(self, register: Reg) -> None:
+        if self._holders.get(register.number) is not register:
+            raise BuildError(
+                f"{register.name} ({register}) is used after its release; release it later."
+            )
+
+    def _shortage(self, need: str, free: int) -> BuildError:
+        held = ", ".join(f"{r}={r.name}" for n, r in sorted(self._holders.items()) if n > 1)
+        return BuildError(f"{need}, but {free} are free. Release or spill some of: {held}.")

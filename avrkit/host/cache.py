@@ -1,0 +1,42 @@
+"""Built files, kept under the hash of everything that went into them."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+from avrkit.host.folders import cache_folder, writing_to
+
+_SEAL_BYTES = hashlib.sha256().digest_size
+
+
+def identity(file: Path) -> str:
+    """Text that changes when a tool or library is replaced."""
+    status = file.stat()
+    return f"{file.resolve()} {status.st_size} {status.st_mtime_ns}"
+
+
+def cached(ingredients: object, suffix: str, make: Callable[[Path], Path]) -> Path:
+    """The ELF file for `ingredients`; on a miss, `make(empty_folder)` builds it.
+
+    An entry appears by one atomic rename, so processes can share the cache with no lock. It
+    ends with its own hash, which ELF readers ignore, so a damaged entry is rebuilt, not loaded.
+    """
+    folder = cache_folder()
+    entry = folder / (hashlib.sha256(repr(ingredients).encode()).hexdigest()[:32] + suffix)
+    if not _is_whole(entry):
+        with writing_to(folder), tempfile.TemporaryDirectory(dir=folder) as work:
+            built = make(Path(work))
+            content = built.read_bytes()
+            built.write_bytes(content + hashlib.sha256(content).digest())
+            os.replace(built, entry)
+    return entry
+
+
+def _is_whole(entry: Path) -> bool:
+    try:
+        content = entry.read_bytes()
+    except OSError:
+        return False
+    return hashlib.sha256(content[:-_SEAL_BYTES]).digest() == content[-_SEAL_BYTES:]

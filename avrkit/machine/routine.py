@@ -1,0 +1,94 @@
+"""`Routine`: a function in a program, called as its contract says."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from avrkit.arith.contracts import Contract
+from avrkit.errors import InputError
+from avrkit.machine.core import Guarded, Mode, Outcome, State, execute
+from avrkit.machine.faults import explain
+from avrkit.machine.guard import Stop, make_rules
+from avrkit.machine.layout import Layout, lay_out
+from avrkit.machine.program import Program
+from avrkit.machine.trace import Profile, Trace
+
+MAX_CYCLES = 10_000_000
+MAX_TRACE_STEPS = 4_000_000  # At 12 bytes each.
+
+
+class Routine:
+    def __init__(self, program: Program, symbol: str, contract: Contract) -> None:
+        self.program = program
+        self.contract = contract
+        self.entry = program.entry(symbol)
+        self.rules = make_rules(program.words, program.code)
+        self._usual_layout = lay_out(contract, program.static_data)
+
+    def call(
+        self,
+        operands: Sequence[int],
+        addresses: Mapping[str, int] | None = None,
+        seed: int = 0,
+        max_cycles: int = MAX_CYCLES,
+    ) -> "Call":
+        """Run once, counting. `seed` picks the noise in the registers and RAM that are not set."""
+        layout = self._usual_layout
+        if addresses is not None:
+            layout = lay_out(self.contract, self.program.static_data, addresses)
+        start = layout.start(self.entry, operands, seed)
+        for operand, value in zip(self.contract.operands, operands, strict=True):
+            if layout.read(start, operand.name) != value:
+                raise InputError("Operands that share a buffer must be equal. Move them apart.")
+        outcome = self.execute(layout, start, Mode.COUNT, max_cycles)
+        return Call(self, tuple(operands), layout, start, outcome)
+
+    def execute(
+        self, layout: Layout, start: State, mode: Mode, max_cycles: int, max_rows: int = 0
+    ) -> Outcome:
+        """Run to the `ret`, or raise `KernelFault`."""
+        code = Guarded(self.program.flash, self.rules, layout.access, layout.stack)
+        outcome = execute(code, start, mode, max_cycles, max_rows)
+        if outcome.stop is Stop.RETURNED and outcome.cycles > max_cycles:  # Spent during `ret`.
+            at_ret = replace(outcome.state, pc=outcome.last_pc)
+            outcome = replace(outcome, stop=Stop.BUDGET, state=at_ret, cycles=max_cycles)
+        if outcome.stop is not Stop.RETURNED:
+            raise explain(outcome, self.program, layout)
+        return outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    """A call that returned. The chip is deterministic, so the trace and profile come by replay."""
+
+    routine: Routine
+    operands: tuple[int, ...]
+    layout: Layout
+    start: State
+    outcome: Outcome
+
+    @property
+    def result(self) -> int:
+        return self.layout.read(self.outcome.state, self.routine.contract.result.name)
+
+    @property
+    def cycles(self) -> int:
+        return self.outcome.cycles
+
+    @property
+    def stack_bytes(self) -> int:
+        """The deepest that the stack grew, not counting the caller's return address."""
+        return self.start.sp - self.outcome.lowest_sp
+
+    @cached_property
+    def trace(self) -> Trace:
+        rows = min(self.outcome.steps, MAX_TRACE_STEPS)
+        columns = self._replay(Mode.TRACE, rows).columns
+        return Trace(self.routine.program, self.layout, self.start, **columns)
+
+    @cached_property
+    def profile(self) -> Profile:
+        return Profile(self.routine.program, **self._replay(Mode.PROFILE).columns)
+
+    def _replay(self, mode: Mode, max_rows: int = 0) -> Outcome:
+        return self.routine.execute(self.layout, self.start, mode, self.cycles, max_rows)

@@ -1,0 +1,1 @@
+"""Published figures, hard operands and our measured table. Installed as `avrkit.data`."""

@@ -1,0 +1,19 @@
+"""Arithmetic in optimal prime fields, p = u * 2^k + 1."""
+
+from pathlib import Path
+
+from avrkit.asm.kernel import Kernel
+
+from ..blocks import WORD_MACROS
+
+KERNELS = (
+    Kernel(
+        name="opf_mul",
+        title="Montgomery multiplication over an optimal prime field, rolled",
+        reference="Liu, Großschädl and Wong (2014)",
+        contract="opf_mul",
+        sizes=range(64, 2049, 32),
+        source=Path(__file__).with_name("opf_mul.S"),
+        includes=(WORD_MACROS,),
+    ),
+)

@@ -1,0 +1,1 @@
+"""The course. Installed as `avrkit.notebooks`, from which `avrkit lab` copies it."""
