@@ -1,1 +1,52 @@
-"""x"""
+"""Big-number and modular multiplication on 8-bit AVR: compiled, run on simavr, and drawn.
+
+    run = avrkit.load("karatsuba", bits=192).run(a, b)
+    run.result, run.cycles
+    avrkit.rhombus(run)
+
+The names in `__all__` are the public interface. The subpackages are internal.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+from avrkit.errors import AvrkitError, BuildError, InputError, KernelFault, SetupError
+
+if TYPE_CHECKING:
+    from avrkit.arith.forms import from_montgomery, from_rsr, to_montgomery, to_rsr
+    from avrkit.face import load, picker, sizes
+    from avrkit.runs.tables import compare
+    from avrkit.runs.views import cycle_breakdown, register_usage, rhombus
+
+__all__ = [
+    "AvrkitError",
+    "BuildError",
+    "InputError",
+    "KernelFault",
+    "SetupError",
+    "compare",
+    "cycle_breakdown",
+    "from_montgomery",
+    "from_rsr",
+    "load",
+    "picker",
+    "register_usage",
+    "rhombus",
+    "sizes",
+    "to_montgomery",
+    "to_rsr",
+]
+
+# Imported on first use, because `./run` loads this package before its dependencies exist.
+_HOMES = ("arith.forms", "face", "runs.tables", "runs.views")
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for home in _HOMES if name in __all__ else ():
+            if found := getattr(importlib.import_module(f"avrkit.{home}"), name, None):
+                return found
+        raise AttributeError(f"module 'avrkit' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

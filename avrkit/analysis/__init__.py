@@ -1,0 +1,1 @@
+"""Pure functions from what ran to what it means."""

@@ -8,7 +8,7 @@ from avrkit.errors import InputError
 
 
 def to_montgomery(x: Number, modulus: Number, bits: int | None = None) -> int:
-    """x * R mod `modulus`, where R = 2^bits. By default, R just spans the modulus's 32-bit words."""
+    """x * R mod `modulus`, where R = 2^bits. By default R just spans its 32-bit words."""
     return _scale(x, modulus, bits, 1)
 
 

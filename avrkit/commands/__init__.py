@@ -1,0 +1,1 @@
+"""The `avrkit` command."""

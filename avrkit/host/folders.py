@@ -19,6 +19,8 @@ def tools_folder() -> Path:
 
 
 def cache_folder() -> Path:
+    if chosen := os.environ.get("AVRKIT_CACHE"):
+        return Path(chosen).expanduser().absolute()
     return _folder("builds", "XDG_CACHE_HOME", ".cache")
 
 
@@ -31,7 +33,8 @@ def writing_to(folder: Path) -> Iterator[None]:
     except OSError as error:
         raise SetupError(
             f"Cannot write to {folder} ({error.strerror}). "
-            "Free some space, or set AVRKIT_HOME to a folder that you can write to."
+            "Free some space, or set AVRKIT_HOME (or AVRKIT_CACHE, if that is set) to a folder "
+            "that you can write to."
         ) from None
 
 

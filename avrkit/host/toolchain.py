@@ -1,4 +1,4 @@
-"""Finding avr-gcc, avr-libc, libsimavr and a C compiler: fetched copies first, then the system's."""
+"""Finding avr-gcc, avr-libc, libsimavr and a C compiler. Fetched copies come first."""
 
 import os
 import shlex
@@ -89,4 +89,6 @@ def simavr() -> Simavr:
 def host_compiler() -> list[str]:
     if found := find_host_compiler():
         return found
-    raise SetupError("There is no C compiler (cc, gcc or clang). `avrkit doctor` says how to get one.")
+    raise SetupError(
+        "There is no C compiler (cc, gcc or clang). `avrkit doctor` says how to get one."
+    )

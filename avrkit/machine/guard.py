@@ -84,4 +84,12 @@ def _rule(instruction: Instruction | None) -> _Rule:
         offset = fields["k"] if op.effect in (Effect.LOAD, Effect.STORE) else 0
     written = instruction.writes[0] if instruction.writes else 0
     check = _CHECKS.get(op.effect, 0)
-    return (check, op.words, op.pointer or 0, fields.get("d", 0), fields.get("r", 0), written, offset)
+    return (
+        check,
+        op.words,
+        op.pointer or 0,
+        fields.get("d", 0),
+        fields.get("r", 0),
+        written,
+        offset,
+    )

@@ -1,0 +1,1 @@
+"""ipywidgets wiring. Widgets compute nothing themselves."""

@@ -21,7 +21,7 @@ def middle_product(
     scratch: Sequence[Cell],
     low_to: Sequence[Cell],
 ) -> list[Reg]:
-    """|M|, as `karatsuba_inner` gives a product. T says whether M > 0. `scratch` is as long as a."""
+    """|M|, as `karatsuba_inner` gives it. T says whether M > 0. `scratch` is as long as a."""
     half = len(a) // 2
     with asm.phase("differences"):
         a_is_negative = absolute_difference(asm, a[:half], a[half:], scratch[:half])

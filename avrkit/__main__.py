@@ -1,0 +1,5 @@
+import sys
+
+from avrkit.commands.main import main
+
+sys.exit(main())

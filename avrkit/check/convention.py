@@ -1,0 +1,52 @@
+"""Whether a call leaves the chip as compiled C expects to find it."""
+
+from avrkit.isa.abi import CALLEE_SAVED, ZERO_REGISTER
+from avrkit.isa.chip import FLAGS, SPH
+from avrkit.isa.table import Effect
+from avrkit.machine.routine import Call
+from avrkit.machine.trace import Trace
+
+_INTERRUPTS = 1 << FLAGS.index("I")
+
+
+def convention_breaches(call: Call) -> list[str]:
+    """What is wrong, a sentence each. The guard has already seen to SP and the caller's memory.
+
+    A register can end on its first value by chance, so try several operands and seeds.
+    """
+    before, after = call.start, call.outcome.state
+    breaches = [
+        f"r{number} belongs to the caller, but {_last_writer(call.trace, number)} changes it. "
+        "Push it on entry and pop it on exit."
+        for number in CALLEE_SAVED
+        if after.data[number] != before.data[number]
+    ]
+    if after.data[ZERO_REGISTER]:
+        breaches.append(
+            f"r1 must be zero on return, but {_last_writer(call.trace, ZERO_REGISTER)} changes "
+            "it. Add `clr r1` before `ret`."
+        )
+    if (before.sreg ^ after.sreg) & _INTERRUPTS:
+        breaches.append("The kernel returns with interrupts off. Save SREG, and restore it.")
+    return breaches + _unprotected_stack_moves(call.trace)
+
+
+def _last_writer(trace: Trace, register: int) -> str:
+    def writes(step: int) -> bool:
+        instruction = trace.instruction(step)
+        moves_pointer = instruction.op.step and instruction.op.pointer == register & ~1
+        return register in instruction.writes or bool(moves_pointer)
+
+    step = next(filter(writes, reversed(range(len(trace)))))
+    return f"`{trace.instruction(step)}` at {trace.line(step)}"
+
+
+def _unprotected_stack_moves(trace: Trace) -> list[str]:
+    return [
+        f"{trace.program.line(pc)} sets half of SP while an interrupt could use it. "
+        "Save SREG and `cli` first."
+        for pc, instruction in trace.code.items()
+        if instruction.op.effect is Effect.OUT
+        and instruction.fields["A"] == SPH
+        and (trace.sreg[trace.pc == pc] & _INTERRUPTS).any()
+    ]

@@ -1,0 +1,52 @@
+"""`avrkit list`, `run` and `export`."""
+
+from argparse import Namespace
+
+from avrkit import catalogue
+from avrkit.commands.report import report, table
+from avrkit.face import load
+from avrkit.runs.compiled import CompiledKernel
+
+
+def show_catalogue(arguments: Namespace) -> int:
+    kernels = catalogue.entries().values()
+    facts = [
+        {"name": k.name, "contract": k.contract, "bits": list(k.sizes), "method": k.title}
+        for k in kernels
+    ]
+    rows = [{"name": k.name, "bits": k.sizes_text, "method": k.title} for k in kernels]
+    report(arguments, {"kernels": facts}, table(rows))
+    return 0
+
+
+def _chosen(arguments: Namespace) -> CompiledKernel:
+    given = {"bits": arguments.bits, "u": arguments.u}
+    return load(arguments.name, **{key: text for key, text in given.items() if text is not None})
+
+
+def run(arguments: Namespace) -> int:
+    kernel = _chosen(arguments)
+    done = kernel.run(*arguments.operands)
+    # Big numbers are text, because many JSON readers round them.
+    facts = {
+        "kernel": kernel.name,
+        "bits": kernel.bits,
+        "modulus": hex(kernel.modulus) if kernel.modulus else None,
+        "operands": [hex(operand) for operand in done.operands],
+        "result": hex(done.result),
+        "correct": done.correct,
+        "cycles": done.cycles,
+        "body": done.body,
+        "flash_bytes": kernel.flash_bytes,
+        "stack_bytes": done.stack_bytes,
+        "instructions": done.instructions,
+    }
+    report(arguments, facts, str(done))
+    return 0 if done.correct else 1
+
+
+def export(arguments: Namespace) -> int:
+    paths = _chosen(arguments).export(arguments.output, overwrite=arguments.force)
+    names = [str(path) for path in paths]
+    report(arguments, {"files": names}, "\n".join(names))
+    return 0

@@ -1,0 +1,40 @@
+"""`avrkit lab`: the course, in a folder of the user's own."""
+
+import os
+import sys
+from argparse import Namespace
+from importlib.resources import files
+from pathlib import Path
+
+from avrkit.host.files import write_new
+from avrkit.host.programs import say
+from avrkit.host.setup import fetch_missing
+
+
+def copy_course(folder: Path) -> list[Path]:
+    """Give `folder` each notebook that it lacks, and touch no other. Returns them all, in order."""
+    course = {
+        folder / notebook.name: notebook.read_text(encoding="utf-8")
+        for notebook in files("avrkit.notebooks").iterdir()
+        if notebook.name.endswith(".ipynb")
+    }
+    missing = {path: text for path, text in course.items() if not os.path.lexists(path)}
+    write_new(missing, overwrite=False, how_to_overwrite="try again")
+    for path, text in sorted(course.items()):
+        if path in missing:
+            say(f"copied {path}")
+        elif path.is_file() and path.read_bytes() != text.encode():
+            say(f"kept your {path}; for a fresh copy, rename it and run this again")
+    return sorted(course)
+
+
+def lab(arguments: Namespace) -> int:
+    fetch_missing()
+    folder = arguments.folder.expanduser().absolute()
+    first = copy_course(folder)[0]
+    options = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{first.name}"]
+    if os.geteuid() == 0:  # As in a container. JupyterLab would otherwise refuse to start.
+        options.append("--allow-root")
+    os.execv(
+        sys.executable, [sys.executable, "-P", "-m", "jupyterlab", *options, *arguments.options]
+    )

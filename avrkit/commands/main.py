@@ -1,0 +1,79 @@
+"""Parsing the command line. Exit status: 0 for success, 1 for a failure, 2 for bad usage."""
+
+import argparse
+import importlib
+import os
+import re
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from avrkit.errors import AvrkitError, InputError
+
+
+def _parser() -> argparse.ArgumentParser:
+    # No abbreviations: a later option must not change what an earlier command line means.
+    parser = argparse.ArgumentParser(
+        prog="avrkit",
+        description="Big-number and modular multiplication on 8-bit AVR.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"avrkit {version('avrkit')}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, handler: str, text: str, json: bool = True) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+        sub.set_defaults(handler=handler)
+        if json:
+            sub.add_argument("--json", action="store_true", help="report as JSON")
+        return sub
+
+    def choose_kernel(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument("name", metavar="NAME", help="a kernel from `avrkit list`")
+        sub.add_argument("--bits", metavar="N", help="the operands' size (default: 192)")
+        sub.add_argument("--u", metavar="U", help="for opf_mul: p = U * 2^(N-16) + 1")
+
+    command("list", "kernels.show_catalogue", "list the kernels and their sizes")
+
+    run = command("run", "kernels.run", "run a kernel on simavr")
+    choose_kernel(run)
+    run.add_argument("operands", nargs="+", metavar="OPERAND", help="decimal, or hex after 0x")
+
+    export = command("export", "kernels.export", "write a kernel's .S, .h and example .c")
+    choose_kernel(export)
+    export.add_argument("-o", "--output", metavar="DIR", type=Path, required=True)
+    export.add_argument("--force", action="store_true", help="overwrite files that differ")
+
+    bench = command("bench", "bench.bench", "measure every kernel, and the simulator's speed")
+    bench.add_argument("-o", "--output", metavar="CSV", type=Path, help="also write the table")
+    bench.add_argument("--force", action="store_true", help="overwrite a file that differs")
+
+    lab = command("lab", "lab.lab", "copy the notebooks that DIR lacks, and open it", json=False)
+    lab.add_argument("folder", metavar="DIR", type=Path)
+    lab.add_argument("options", nargs=argparse.REMAINDER, help="passed on to JupyterLab")
+
+    command("doctor", "tools.doctor", "say what is missing, and how to get it")
+    command("setup", "tools.setup", "fetch avr-gcc and simavr if they are missing", json=False)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    # argparse would take -0x5 for an option. A space makes it an operand, with its own error.
+    arguments = _parser().parse_args([re.sub(r"^(?=-\d)", " ", word) for word in words])
+    module, function = arguments.handler.split(".")
+    try:
+        # Imported late, so that `doctor` and `setup` start quickly and need only Python.
+        handler = getattr(importlib.import_module(f"avrkit.commands.{module}"), function)
+        status: int = handler(arguments)
+        sys.stdout.flush()
+    except AvrkitError as error:
+        print(f"avrkit: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status

@@ -1,0 +1,33 @@
+"""The public functions that need the catalogue."""
+
+from typing import TYPE_CHECKING
+
+from avrkit import catalogue
+from avrkit.arith.numbers import Number
+from avrkit.runs.compiled import CompiledKernel
+
+if TYPE_CHECKING:
+    import ipywidgets
+
+USUAL_BITS = 192
+
+
+def load(name: str, bits: Number = USUAL_BITS, **parameters: Number) -> CompiledKernel:
+    """Compile a kernel of the catalogue for operands of `bits` bits.
+
+    `opf_mul` also takes `u`, for the modulus u * 2^(bits - 16) + 1.
+    """
+    kernel = catalogue.find(name)
+    return CompiledKernel(kernel, kernel.contract_at(bits, **parameters))
+
+
+def sizes() -> dict[str, tuple[int, ...]]:
+    """The name of each kernel in the catalogue, with the sizes in bits that `load` accepts."""
+    return {name: tuple(kernel.sizes) for name, kernel in catalogue.entries().items()}
+
+
+def picker(name: str = "product_scanning", bits: Number = USUAL_BITS) -> "ipywidgets.Widget":
+    """A widget that draws any method at any size, starting with the one given."""
+    from avrkit.widgets.picker import Picker
+
+    return Picker(sizes(), load, load(name, bits))

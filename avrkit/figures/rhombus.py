@@ -1,0 +1,206 @@
+"""The rhombus: a dot for each byte product, over the column of the result that it is added to.
+
+As in Seo and Kim (2014), a[0]·b[0] is the right corner and a[n-1]·b[0] the top one, and
+Montgomery's q × p is a second rhombus underneath.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from math import hypot
+
+from avrkit.analysis.products import MULTIPLICATION, REDUCTION, Block, Product, Products
+from avrkit.figures import palette
+from avrkit.figures.figure import Figure
+from avrkit.figures.scene import Axis, Boxes, Dots, Label, Paths, Point, Scene, plot_width
+
+_MARGIN = 20
+_CORNER_ROOM, _LABEL_ROOM = 78, 26  # Pixels for the labels beside and above a rhombus.
+_MOST_DOTS_A_SIDE = 32
+_DEPTH_NAMES = ("", "differences of halves", "differences of differences", "deeper differences")
+
+_Place = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class _Grid:
+    """One rhombus. x counts columns and y pixels, with `centre` on the long diagonal."""
+
+    n: int
+    group: int  # The bytes of each factor that one dot stands for.
+    column_width: float
+    rise: float  # The pixels from (i, j) up to (i + 1, j).
+    centre: float = 0
+
+    @property
+    def height(self) -> float:
+        return 2 * (self.n * self.rise + _LABEL_ROOM)
+
+    @property
+    def diameter(self) -> float:
+        spacing = self.group * min(2 * self.rise, hypot(self.column_width, self.rise))
+        return min(0.62 * spacing, 26)
+
+    def point(self, i: float, j: float) -> Point:
+        return i + j, round(self.centre + (i - j) * self.rise, 1)
+
+    def dot(self, place: _Place) -> Point:
+        i, j = ((k * self.group + min((k + 1) * self.group, self.n) - 1) / 2 for k in place)
+        return self.point(i, j)
+
+    def outline(self, block: Block) -> list[Point]:
+        corners = ((0, 0), (block.size, 0), (block.size, block.size), (0, block.size))
+        return [self.point(block.i + di - 0.5, block.j + dj - 0.5) for di, dj in corners]
+
+
+def draw_rhombus(products: Products, name: str) -> Figure:
+    n = products.n_bytes
+    panels = [MULTIPLICATION]
+    if any(product.rhombus == REDUCTION for product in products.labelled):
+        panels.append(REDUCTION)
+    width = plot_width(_MARGIN)
+    column_width = min((width - 2 * _CORNER_ROOM) / (2 * n), 64)
+    group = next(2**power for power in range(16) if n <= _MOST_DOTS_A_SIDE * 2**power)
+    grid = _Grid(n, group, column_width, column_width * (0.62 if len(panels) == 1 else 0.46))
+
+    height = round(grid.height * len(panels))
+    reach = width / column_width / 2
+    step = next(2**power for power in range(16) if column_width * 2**power >= 28)
+    ticks = [(k, str(k)) for k in range(0, 2 * n - 1, step)]
+    x = Axis(n - 1 + reach, n - 1 - reach, "column i + j (byte of the product)", ticks)
+    scene = Scene(
+        f"{name}: order of the byte products",
+        _summary(products, group),
+        x,
+        Axis(0, height),
+        height,
+        _MARGIN,
+    )
+    for row, panel in enumerate(panels):
+        _draw_panel(
+            scene, replace(grid, centre=height - (row + 0.5) * grid.height), products, panel
+        )
+    _draw_key(scene, column_width)
+    return Figure(scene)
+
+
+def _summary(products: Products, group: int) -> str:
+    reducing = sum(product.rhombus == REDUCTION for product in products.labelled)
+    multiplying, full = len(products.labelled) - reducing, products.n_bytes**2
+    text = f"{multiplying:,} multiplications for a × b"
+    if multiplying != full:
+        text += f", where schoolbook takes {full:,}"
+    if reducing:
+        text += f", and {reducing:,} for q × p"
+    if products.unlabelled:
+        text += f"; {len(products.unlabelled):,} unlabelled, and not drawn"
+    return text + (f". A dot is {group} × {group} bytes." if group > 1 else ".")
+
+
+def _draw_panel(scene: Scene, grid: _Grid, products: Products, panel: tuple[str, str]) -> None:
+    dots: dict[_Place, list[tuple[int, Product]]] = {}  # In the order that they are first reached.
+    for rank, product in enumerate(products.labelled):
+        if product.rhombus == panel:
+            i, j = product.place
+            dots.setdefault((i // grid.group, j // grid.group), []).append((rank, product))
+
+    blocks = products.blocks if panel == MULTIPLICATION else []
+    _draw_outlines(scene, grid, blocks)
+    _draw_gaps(scene, grid, blocks, set(dots))
+    _draw_corners(scene, grid, panel)
+    if not dots:
+        return
+
+    total = len(products.labelled)
+    points = [grid.dot(place) for place in dots]
+    colours = [palette.in_time(ran[0][0] / max(total - 1, 1)) for ran in dots.values()]
+    hover = [_hover(ran) for ran in dots.values()]
+    if strokes := [[grid.dot(place) for place in ends] for ends in _strokes(list(dots))]:
+        name = "" if any("next" in mark.name for mark in scene.marks) else "one after the next"
+        scene.marks.append(Paths(strokes, palette.FAINT_INK, 1.2, name=name))
+    scene.marks.append(Dots(points, colours, grid.diameter, hover=hover))
+    if grid.diameter >= 20 and total < 100:
+        for point, colour, ran in zip(points, colours, dots.values(), strict=True):
+            scene.labels.append(Label(point, str(ran[0][0] + 1), palette.ink_on(colour)))
+
+
+def _hover(ran: Sequence[tuple[int, Product]]) -> str:
+    rank, first = ran[0]
+    more = f" and {len(ran) - 1} more" if len(ran) > 1 else ""
+    when = ", ".join((f"no. {rank + 1}", f"cycle {first.cycle}", *first.phase))
+    return f"{first.left} × {first.right}{more}\n{when}"
+
+
+def _strokes(places: Sequence[_Place]) -> Iterator[tuple[_Place, _Place]]:
+    """The two ends of each run of consecutive products that lie on one row or column."""
+    start = 0
+    while start < len(places):
+        stop = start + 1
+        for line in (lambda p: p[0], lambda p: p[1], sum):
+            end = start + 1
+            while end < len(places) and line(places[end]) == line(places[start]):
+                end += 1
+            stop = max(stop, end)
+        if stop - start > 1:
+            yield min(places[start:stop]), max(places[start:stop])
+        start = stop
+
+
+def _draw_outlines(scene: Scene, grid: _Grid, blocks: Sequence[Block]) -> None:
+    blocks = [Block(0, 0, grid.n, 0), *blocks]
+    for depth, (fill, edge) in enumerate(palette.DEPTHS):
+        alike = [b for b in blocks if min(b.depth, len(palette.DEPTHS) - 1) == depth]
+        if alike:
+            outlines = [grid.outline(block) for block in alike]
+            scene.marks.append(Paths(outlines, edge, fill=fill, name=_DEPTH_NAMES[depth]))
+
+
+def _draw_gaps(scene: Scene, grid: _Grid, blocks: Sequence[Block], done: set[_Place]) -> None:
+    """Mark the products that never ran: a count where Karatsuba saves a block, or else specks."""
+    side = range(-(-grid.n // grid.group))
+    gaps = {(i, j) for i in side for j in side} - done
+    for block in blocks:
+        i, j = block.i - block.size, block.j + block.size  # The other cross product.
+        rows, columns = (range(k // grid.group, (k + block.size) // grid.group) for k in (i, j))
+        saved = {(row, column) for row in rows for column in columns}
+        if saved <= gaps and block.size * grid.column_width >= 50:
+            gaps -= saved
+            middle = grid.point(i + (block.size - 1) / 2, j + (block.size - 1) / 2)
+            scene.labels.append(Label(middle, f"{block.size**2} saved", palette.FAINT_INK))
+    if gaps:
+        points = [grid.dot(place) for place in sorted(gaps)]
+        name = (
+            "" if any(mark.name == "never computed" for mark in scene.marks) else "never computed"
+        )
+        scene.marks.append(Dots(points, [palette.RULE] * len(points), 3, name))
+
+
+def _draw_corners(scene: Scene, grid: _Grid, panel: tuple[str, str]) -> None:
+    last, gap = grid.n - 1, 6 / grid.column_width
+    reach = grid.n * grid.rise + 11
+
+    def text(i: int, j: int) -> str:
+        return f"{panel[0]}[{i}]·{panel[1]}[{j}]"
+
+    size = 12 if last < 100 else 10
+    scene.labels.extend(
+        (
+            Label((-1 - gap, grid.centre), text(0, 0), palette.INK, "start", size),
+            Label((2 * last + 1 + gap, grid.centre), text(last, last), palette.INK, "end", size),
+            Label((last, grid.centre + reach), text(last, 0), palette.INK, size=size),
+            Label((last, grid.centre - reach), text(0, last), palette.INK, size=size),
+        )
+    )
+
+
+def _draw_key(scene: Scene, column_width: float) -> None:
+    """The colours of time, in the empty corner at the top right."""
+    swatches, y = 16, scene.y.stop - 14
+
+    def x(pixels_from_right: float) -> float:
+        return scene.x.stop + pixels_from_right / column_width
+
+    for k in range(swatches):
+        box = (x(128 - 6 * k), x(121.5 - 6 * k), y - 5, y + 5)
+        scene.marks.append(Boxes([box], palette.in_time(k / (swatches - 1))))
+    scene.labels.append(Label((x(133), y), "first", palette.FAINT_INK, "end"))
+    scene.labels.append(Label((x(27), y), "last", palette.FAINT_INK, "start"))

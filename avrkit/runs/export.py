@@ -1,0 +1,88 @@
+"""A kernel as files for a project of one's own: assembly, a header and an example."""
+
+import textwrap
+
+from avrkit.arith.contracts import Argument, Role
+from avrkit.asm.kernel import Kernel
+from avrkit.isa.chip import MCU
+from avrkit.machine.routine import Call
+
+_NOTICE = "/* From avrkit. SPDX-License-Identifier: GPL-3.0-or-later */\n"
+
+
+def export_files(kernel: Kernel, assembly: str, sample: Call) -> dict[str, str]:
+    """The text of each file, by its name. The example repeats the call `sample`."""
+    contract = sample.routine.contract
+    arguments = contract.arguments if kernel.is_rolled else contract.buffers
+    return {
+        f"{kernel.name}.S": _NOTICE + assembly,
+        f"{kernel.name}.h": _NOTICE + _header(kernel.name, arguments, sample),
+        f"{kernel.name}_example.c": _NOTICE + _example(kernel.name, arguments, sample),
+    }
+
+
+def _declaration(argument: Argument) -> str:
+    if argument.role is Role.SETTING:
+        return f"uint{8 * argument.n_bytes}_t {argument.name}"
+    return f"{'const ' * (argument.role is Role.OPERAND)}uint8_t *{argument.name}"
+
+
+def _header(name: str, arguments: tuple[Argument, ...], sample: Call) -> str:
+    contract = sample.routine.contract
+    facts = ", ".join(
+        f"{each.name} = {each.value}"
+        if each.role is Role.SETTING
+        else f"{each.name} has {each.n_bytes} bytes"
+        for each in arguments
+    )
+    return f"""\
+#ifndef {name.upper()}_H
+#define {name.upper()}_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {{
+#endif
+
+/* At {contract.bits} bits: {contract.equation}
+   {facts}.
+   Numbers are little-endian, and z overlaps no operand. {name}.S has the whole contract. */
+void {name}({", ".join(map(_declaration, arguments))});
+
+#ifdef __cplusplus
+}}
+#endif
+
+#endif
+"""
+
+
+def _array(name: str, value: int, n_bytes: int) -> str:
+    items = " ".join(f"{byte:#04x}," for byte in value.to_bytes(n_bytes, "little"))
+    body = textwrap.fill(items, 76, initial_indent=" " * 4, subsequent_indent=" " * 4)
+    return f"static const uint8_t {name}[{n_bytes}] = {{\n{body}\n}};\n"
+
+
+def _example(name: str, arguments: tuple[Argument, ...], sample: Call) -> str:
+    contract = sample.routine.contract
+    result = contract.result
+    operands = zip(contract.operands, sample.operands, strict=True)
+    arrays = "".join(_array(operand.name, value, operand.n_bytes) for operand, value in operands)
+    given = (str(each.value) if each.role is Role.SETTING else each.name for each in arguments)
+    return f"""\
+/* Returns 0 if {name} gives the result that it gave on simavr. Build it with:
+   avr-gcc -mmcu={MCU} -Os *.[Sc] */
+#include <string.h>
+
+#include "{name}.h"
+
+{arrays}{_array("expected", sample.result, result.n_bytes)}
+/* Weak, so that a main of your own takes its place. */
+__attribute__((weak)) int main(void)
+{{
+    uint8_t {result.name}[{result.n_bytes}];
+    {name}({", ".join(given)});
+    return memcmp({result.name}, expected, sizeof expected) != 0;
+}}
+"""

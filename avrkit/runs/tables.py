@@ -1,0 +1,70 @@
+"""Measurements as tables, and the published figures beside them."""
+
+import csv
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from avrkit.errors import InputError
+from avrkit.isa.table import Group
+from avrkit.runs.compiled import CompiledKernel
+
+if TYPE_CHECKING:
+    import pandas
+
+_COUNTED = {
+    "mul": Group.MULTIPLY,
+    "add": Group.ADD,
+    "logic": Group.LOGIC,
+    "move": Group.MOVE,
+    "load": Group.LOAD,
+    "store": Group.STORE,
+    "push_pop": Group.STACK,
+    "control": Group.CONTROL,
+}
+
+
+def measure(kernel: CompiledKernel) -> dict[str, str | int]:
+    """A row of the measured table: costs, then how many instructions of each class ran."""
+    run = kernel._sample
+    return {
+        "kernel": kernel.name,
+        "bits": kernel.bits,
+        "cycles": run.cycles,
+        "body": run.body,
+        "flash": kernel.flash_bytes,
+        "stack": run.stack_bytes,
+        **{name: run._breakdown.counts[group] for name, group in _COUNTED.items()},
+    }
+
+
+def published() -> list[dict[str, str]]:
+    text = files("avrkit.data").joinpath("published.csv").read_text(encoding="utf-8")
+    return list(csv.DictReader(text.splitlines()))
+
+
+def compare(*kernels: CompiledKernel) -> "pandas.DataFrame":
+    """Each kernel's measured cycles, beside what was published for that method and size.
+
+    "compare with" names our column that counts as the source does. The published cells are empty
+    where no source has that size.
+    """
+    import pandas
+
+    if not kernels or not all(isinstance(kernel, CompiledKernel) for kernel in kernels):
+        raise InputError("Give compare one or more kernels, each from avrkit.load(name, bits=...).")
+    figures = published()
+    rows = []
+    for kernel in kernels:
+        ours = [kernel.name, kernel.bits, kernel._sample.cycles, kernel._sample.body]
+        theirs = [
+            [int(row["cycles"]), row["convention"], _citation(row)]
+            for row in figures
+            if (row["kernel"], int(row["bits"])) == (kernel.name, kernel.bits)
+        ]
+        rows += [ours + row for row in theirs or [[None, "", ""]]]
+    columns = ["kernel", "bits", "cycles", "body", "published", "compare with", "source"]
+    return pandas.DataFrame(rows, columns=columns).astype({"published": "Int64"})
+
+
+def _citation(row: dict[str, str]) -> str:
+    return ", ".join(filter(None, (row["source"], row["table"], row["variant"])))
