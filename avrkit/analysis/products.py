@@ -30,6 +30,16 @@ class Block(NamedTuple):
     size: int
     depth: int
 
+    def siblings(self) -> tuple["Block", "Block", "Block"]:
+        """For a middle product: the low and high ones beside it, and the square that is saved."""
+        i, j, size, depth = self
+        corners = ((i - size, j), (i, j + size), (i - size, j + size))
+        low, high, saved = (Block(*corner, size, depth - 1) for corner in corners)
+        return low, high, saved
+
+    def holds(self, place: tuple[int, int]) -> bool:
+        return 0 <= place[0] - self.i < self.size and 0 <= place[1] - self.j < self.size
+
 
 @dataclass(frozen=True)
 class Product:
@@ -81,7 +91,7 @@ def products(call: Call) -> Products:
         _add_modulus_bytes(trace, steps, factors)
 
     labelled, unlabelled = [], []
-    for step, (x, y) in zip(steps, factors or [[None, None]] * len(steps), strict=True):
+    for step, (x, y) in zip(steps, factors, strict=True):
         if x and y and (y.name, x.name) in (MULTIPLICATION, REDUCTION):
             x, y = y, x
         if x and y and (x.name, y.name) in (MULTIPLICATION, REDUCTION) and x.splits == y.splits:
@@ -108,7 +118,7 @@ def _probe(call: Call) -> tuple[list[tuple[int, ...]], list[tuple[bytes, bytes]]
             left.append(trace.d[steps])
             right.append(trace.r[steps])
     if len(operands) < _FEWEST_PROBES:
-        return [], []
+        return [], [(b"", b"")] * len(order)
     rows = zip(np.stack(left, axis=1), np.stack(right, axis=1), strict=True)
     return operands, [(d.tobytes(), r.tobytes()) for d, r in rows]
 

@@ -4,7 +4,9 @@ import ctypes
 import sys
 import tempfile
 from collections.abc import Callable
+from operator import truediv
 from pathlib import Path
+from statistics import median
 from time import perf_counter
 
 from avrkit.errors import SetupError
@@ -13,7 +15,7 @@ from avrkit.host import programs
 from avrkit.host.native import load_native
 from avrkit.machine import core
 
-_ROUNDS = 25
+_ROUNDS = 51
 _COLD_START = """
 from time import perf_counter as now
 start = now()
@@ -32,7 +34,7 @@ def measure_speed() -> dict[str, float]:
 
 
 def _stepping() -> dict[str, float]:
-    """The best of several interleaved rounds of opf_mul at 2048 bits, timed from Python."""
+    """Medians over interleaved rounds of opf_mul at 2048 bits, timed from Python."""
     call = load("opf_mul", 2048)._sample._call
     routine, steps = call.routine, call.outcome.steps
     library = load_native(Path(core.__file__).with_name("bare.c"))
@@ -47,15 +49,17 @@ def _stepping() -> dict[str, float]:
         return lambda: routine.execute(call.layout, call.start, mode, call.cycles, steps)
 
     loops = {"bare": bare} | {mode.name.lower(): guarded(mode) for mode in core.Mode}
-    best = dict.fromkeys(loops, float("inf"))
+    seconds: dict[str, list[float]] = {name: [] for name in loops}
     for _ in range(_ROUNDS):
         for name, loop in loops.items():
             start = perf_counter()
             loop()
-            best[name] = min(best[name], perf_counter() - start)
-    yardstick = best.pop("bare")
-    shares = {f"{name}_share": yardstick / seconds for name, seconds in best.items()}
-    return {"bare_million_steps_per_s": steps / yardstick / 1e6, **shares}
+            seconds[name].append(perf_counter() - start)
+    yardstick = seconds.pop("bare")
+    shares = {
+        f"{name}_share": median(map(truediv, yardstick, own)) for name, own in seconds.items()
+    }
+    return {"bare_million_steps_per_s": steps / median(yardstick) / 1e6, **shares}
 
 
 def _cold_start() -> dict[str, float]:

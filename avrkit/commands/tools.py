@@ -44,7 +44,7 @@ def _python_packages() -> list[Tool]:
             name = re.split(r"[^\w-]", requirement)[0]
             installed = next(iter(importlib.metadata.distributions(name=name)), None)
             packages.append(
-                Tool(name, installed and installed.version, f"pip install '{requirement}'")
+                Tool(name, installed.version if installed else None, f"pip install '{requirement}'")
             )
     return packages
 

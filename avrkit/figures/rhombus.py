@@ -38,7 +38,7 @@ class _Grid:
     @property
     def diameter(self) -> float:
         spacing = self.group * min(2 * self.rise, hypot(self.column_width, self.rise))
-        return min(0.62 * spacing, 26)
+        return min(0.56 * spacing, 26)
 
     def point(self, i: float, j: float) -> Point:
         return i + j, round(self.centre + (i - j) * self.rise, 1)
@@ -107,6 +107,8 @@ def _draw_panel(scene: Scene, grid: _Grid, products: Products, panel: tuple[str,
     _draw_outlines(scene, grid, blocks)
     _draw_gaps(scene, grid, blocks, set(dots))
     _draw_corners(scene, grid, panel)
+    if blocks:
+        _name_blocks(scene, grid, blocks[0], products)
     if not dots:
         return
 
@@ -115,12 +117,17 @@ def _draw_panel(scene: Scene, grid: _Grid, products: Products, panel: tuple[str,
     colours = [palette.in_time(ran[0][0] / max(total - 1, 1)) for ran in dots.values()]
     hover = [_hover(ran) for ran in dots.values()]
     if strokes := [[grid.dot(place) for place in ends] for ends in _strokes(list(dots))]:
-        name = "" if any("next" in mark.name for mark in scene.marks) else "one after the next"
-        scene.marks.append(Paths(strokes, palette.FAINT_INK, 1.2, name=name))
+        name = _once(scene, "consecutive products")
+        scene.marks.append(Paths(strokes, palette.FAINT_INK, name=name))
     scene.marks.append(Dots(points, colours, grid.diameter, hover=hover))
     if grid.diameter >= 20 and total < 100:
         for point, colour, ran in zip(points, colours, dots.values(), strict=True):
             scene.labels.append(Label(point, str(ran[0][0] + 1), palette.ink_on(colour)))
+
+
+def _once(scene: Scene, name: str) -> str:
+    """`name` for the legend, unless the other rhombus has put it there."""
+    return "" if any(mark.name == name for mark in scene.marks) else name
 
 
 def _hover(ran: Sequence[tuple[int, Product]]) -> str:
@@ -146,9 +153,10 @@ def _strokes(places: Sequence[_Place]) -> Iterator[tuple[_Place, _Place]]:
 
 
 def _draw_outlines(scene: Scene, grid: _Grid, blocks: Sequence[Block]) -> None:
-    blocks = [Block(0, 0, grid.n, 0), *blocks]
+    beside = [sibling for block in blocks for sibling in block.siblings()[:2]]
+    squares = [Block(0, 0, grid.n, 0), *blocks, *beside]
     for depth, (fill, edge) in enumerate(palette.DEPTHS):
-        alike = [b for b in blocks if min(b.depth, len(palette.DEPTHS) - 1) == depth]
+        alike = [b for b in squares if min(b.depth, len(palette.DEPTHS) - 1) == depth]
         if alike:
             outlines = [grid.outline(block) for block in alike]
             scene.marks.append(Paths(outlines, edge, fill=fill, name=_DEPTH_NAMES[depth]))
@@ -159,7 +167,7 @@ def _draw_gaps(scene: Scene, grid: _Grid, blocks: Sequence[Block], done: set[_Pl
     side = range(-(-grid.n // grid.group))
     gaps = {(i, j) for i in side for j in side} - done
     for block in blocks:
-        i, j = block.i - block.size, block.j + block.size  # The other cross product.
+        i, j, *_ = block.siblings()[2]
         rows, columns = (range(k // grid.group, (k + block.size) // grid.group) for k in (i, j))
         saved = {(row, column) for row in rows for column in columns}
         if saved <= gaps and block.size * grid.column_width >= 50:
@@ -168,10 +176,25 @@ def _draw_gaps(scene: Scene, grid: _Grid, blocks: Sequence[Block], done: set[_Pl
             scene.labels.append(Label(middle, f"{block.size**2} saved", palette.FAINT_INK))
     if gaps:
         points = [grid.dot(place) for place in sorted(gaps)]
-        name = (
-            "" if any(mark.name == "never computed" for mark in scene.marks) else "never computed"
-        )
+        name = _once(scene, "never computed")
         scene.marks.append(Dots(points, [palette.RULE] * len(points), 3, name))
+
+
+def _name_blocks(scene: Scene, grid: _Grid, middle: Block, products: Products) -> None:
+    """Beside each of Karatsuba's three outermost products, the phase that it ran in."""
+    low, high, _ = middle.siblings()
+    half, gap = (middle.size - 1) / 2, 12 / grid.rise
+    for block, (di, dj) in (
+        (low, (-gap, half)),
+        (high, (half, 2 * half + gap)),
+        (middle, (2 * half + gap, half)),
+    ):
+        phases = {product.phase[:1] for product in products.labelled if block.holds(product.place)}
+        if len(phases) == 1 and (name := "".join(phases.pop())):
+            at = grid.point(block.i + di, block.j + dj)
+            scene.labels.append(
+                Label(at, name, palette.INK, "start" if block is low else "end", 14)
+            )
 
 
 def _draw_corners(scene: Scene, grid: _Grid, panel: tuple[str, str]) -> None:

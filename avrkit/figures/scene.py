@@ -98,7 +98,7 @@ class Scene:
         x = float(WIDTH)
         for mark in self.marks:
             if mark.name:
-                needed = text_width(mark.name) + 46
+                needed = text_width(mark.name) + 26
                 if x + needed > WIDTH:
                     rows.append([])
                     x = RIGHT_MARGIN
