@@ -77,7 +77,7 @@ class Products:
         paths = {p.left.splits[: n + 1] for p in self.labelled for n in range(len(p.left.splits))}
         return [
             Block(*_corner(path), path[-1].half, len(path))
-            for path in sorted(paths, key=lambda path: (len(path), path))
+            for path in sorted(paths, key=lambda path: (-path[-1].half, path))
         ]
 
 

@@ -17,6 +17,10 @@ Json = dict[str, Any]
 
 def to_plotly_json(scene: Scene) -> Json:
     left = (sizes.RIGHT_MARGIN - scene.left_margin) / scene.plot_width
+    # plotly's own subtitle moves from version to version, so this one is placed by hand.
+    at = (left, 1 + (sizes.TOP_MARGIN - sizes.SUBTITLE_Y) / scene.plot_height)
+    subtitle = _annotation(Label(at, scene.subtitle, FAINT_INK, "start"))
+    subtitle |= {"xref": "paper", "yref": "paper", "yanchor": "middle"}
     layout = {
         "template": {},
         "width": sizes.WIDTH,
@@ -35,10 +39,6 @@ def to_plotly_json(scene: Scene) -> Json:
         "title": {
             "text": _safe(scene.title),
             "font": {"size": sizes.TITLE_SIZE},
-            "subtitle": {
-                "text": _safe(scene.subtitle),
-                "font": {"size": sizes.FONT_SIZE, "color": FAINT_INK},
-            },
             "x": round(sizes.RIGHT_MARGIN / sizes.WIDTH, 4),
             "y": round(1 - 22 / scene.height, 4),
         },
@@ -54,7 +54,7 @@ def to_plotly_json(scene: Scene) -> Json:
             "y": round(-sizes.AXIS_HEIGHT / scene.plot_height, 4),
             "yanchor": "top",
         },
-        "annotations": [_annotation(label) for label in scene.labels],
+        "annotations": [subtitle, *map(_annotation, scene.labels)],
     }
     return {"data": [_trace(mark) for mark in scene.marks], "layout": layout}
 

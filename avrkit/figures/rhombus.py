@@ -4,9 +4,11 @@ As in Seo and Kim (2014), a[0]·b[0] is the right corner and a[n-1]·b[0] the to
 Montgomery's q × p is a second rhombus underneath.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from math import hypot
+from operator import itemgetter
 
 from avrkit.analysis.products import MULTIPLICATION, REDUCTION, Block, Product, Products
 from avrkit.figures import palette
@@ -137,19 +139,11 @@ def _hover(ran: Sequence[tuple[int, Product]]) -> str:
     return f"{first.left} × {first.right}{more}\n{when}"
 
 
-def _strokes(places: Sequence[_Place]) -> Iterator[tuple[_Place, _Place]]:
-    """The two ends of each run of consecutive products that lie on one row or column."""
-    start = 0
-    while start < len(places):
-        stop = start + 1
-        for line in (lambda p: p[0], lambda p: p[1], sum):
-            end = start + 1
-            while end < len(places) and line(places[end]) == line(places[start]):
-                end += 1
-            stop = max(stop, end)
-        if stop - start > 1:
-            yield min(places[start:stop]), max(places[start:stop])
-        start = stop
+def _strokes(places: Sequence[_Place]) -> list[tuple[_Place, _Place]]:
+    """The ends of each run of products along a row or a column, whichever the kernel follows."""
+    lines: tuple[Callable[[_Place], int], ...] = (sum, itemgetter(0), itemgetter(1))
+    runs = min(([list(run) for _, run in groupby(places, line)] for line in lines), key=len)
+    return [(min(run), max(run)) for run in runs if len(run) > 1]
 
 
 def _draw_outlines(scene: Scene, grid: _Grid, blocks: Sequence[Block]) -> None:

@@ -10,7 +10,7 @@ FONT = "Helvetica, Arial, sans-serif"
 FONT_SIZE = 12
 TITLE_SIZE = 15
 WIDTH = 760  # Pixels: fits a notebook beside JupyterLab's file browser.
-RIGHT_MARGIN, TOP_MARGIN = 20, 58
+RIGHT_MARGIN, TOP_MARGIN, SUBTITLE_Y = 20, 58, 38
 AXIS_HEIGHT, LEGEND_ROW_HEIGHT = 48, 20
 
 
@@ -98,7 +98,7 @@ class Scene:
         x = float(WIDTH)
         for mark in self.marks:
             if mark.name:
-                needed = text_width(mark.name) + 26
+                needed = text_width(mark.name) + 38  # plotly pads its entries this much.
                 if x + needed > WIDTH:
                     rows.append([])
                     x = RIGHT_MARGIN

@@ -16,7 +16,7 @@ def to_svg(scene: Scene) -> str:
         ' style="max-width:100%;height:auto">',
         f'<rect {box} fill="{PAPER}"/>',
         _text((sizes.RIGHT_MARGIN, 18), scene.title, INK, "start", sizes.TITLE_SIZE),
-        _text((sizes.RIGHT_MARGIN, 38), scene.subtitle, FAINT_INK, "start"),
+        _text((sizes.RIGHT_MARGIN, sizes.SUBTITLE_Y), scene.subtitle, FAINT_INK, "start"),
         *(_mark(scene, mark) for mark in sorted(scene.marks, key=lambda m: type(m) is not Boxes)),
         *(
             _text(_pixel(scene, it.at), it.text, it.colour, it.anchor, it.size, it.upright)

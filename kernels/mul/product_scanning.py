@@ -26,6 +26,7 @@ def product_scanning(asm: Asm, n: int) -> None:
     last = 2 * n - 2
     for k in range(last + 1):
         with asm.phase("column", k):
+            low.name, mid.name, top.name = (f"sum[{k + place}]" for place in range(3))
             if k == 0:
                 asm.keep_zero()
             if k < last:
