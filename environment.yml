@@ -16,6 +16,7 @@ dependencies:
   - pytest>=8
   - pytest-xdist>=3.5
   - pyyaml>=6
+  - setuptools>=77
   - pip
   - pip:
       - --editable .

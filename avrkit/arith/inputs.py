@@ -23,7 +23,7 @@ def uniform(contract: Contract, seed: int = 0) -> Iterator[Operands]:
 def carry_heavy(contract: Contract, seed: int = 0) -> Iterator[Operands]:
     """Every pair of extreme values, then operands made of long runs of 00 and ff."""
     top = 2**contract.bits - 1
-    extremes = [0, 1, top, top - 1, top // 2, top // 2 + 1]
+    extremes = [top, 0, 1, top - 1, top // 2, top // 2 + 1]
     if contract.modulus:
         extremes += [contract.modulus + offset for offset in (-1, 0, 1)]
     yield from ((a, b) for a in extremes for b in extremes)

@@ -2,7 +2,10 @@
 
 import json
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
+
+from avrkit.arith.contracts import Contract, make_contract
 
 
 @dataclass(frozen=True)
@@ -14,7 +17,12 @@ class HardVector:
     expected: int  # Fully reduced.
     reason: str
 
+    def suits(self, contract: Contract) -> bool:
+        is_alike = (contract.name, contract.bits) == (self.contract, self.bits)
+        return is_alike and contract == make_contract(self.contract, self.bits, **self.parameters)
 
+
+@cache
 def hard_vectors() -> list[HardVector]:
     stored = json.loads(files("avrkit.data").joinpath("hard_vectors.json").read_bytes())
     return [

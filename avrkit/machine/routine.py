@@ -23,7 +23,7 @@ class Routine:
         self.contract = contract
         self.entry = program.entry(symbol)
         self.rules = make_rules(program.words, program.code)
-        self._usual_layout = lay_out(contract, program.static_data)
+        self.usual_layout = lay_out(contract, program.static_data)
 
     def call(
         self,
@@ -33,7 +33,7 @@ class Routine:
         max_cycles: int = MAX_CYCLES,
     ) -> "Call":
         """Run once, counting. `seed` picks the noise in the registers and RAM that are not set."""
-        layout = self._usual_layout
+        layout = self.usual_layout
         if addresses is not None:
             layout = lay_out(self.contract, self.program.static_data, addresses)
         start = layout.start(self.entry, operands, seed)

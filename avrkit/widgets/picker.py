@@ -39,7 +39,7 @@ class Picker(ipywidgets.VBox):  # type: ignore[misc]
         )
         self._view = ipywidgets.ToggleButtons(options=list(_VIEWS), style={"button_width": "7em"})
         self._status, self._picture = ipywidgets.HTML(), ipywidgets.HTML()
-        wrapping = ipywidgets.Layout(flex_flow="row wrap", gap="0 1em")
+        wrapping = ipywidgets.Layout(flex_flow="row wrap", grid_gap="0 1em")
         controls = ipywidgets.HBox([self._method, self._bits, self._view], layout=wrapping)
         super().__init__([controls, self._status, self._picture])
 

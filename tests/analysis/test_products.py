@@ -1,0 +1,63 @@
+import pytest
+from support import SMALL_MUL, altered, assemble, load
+
+from avrkit.analysis.products import MULTIPLICATION, REDUCTION, Block, products
+
+
+def of(name, bits):
+    # Zero operands show nothing by themselves, so labels must come from other runs.
+    found = products(load(name, bits).run(0, 0)._call)
+    assert found.unlabelled == []
+    return found
+
+
+def places(found, rhombus=MULTIPLICATION):
+    return [product.place for product in found.labelled if product.rhombus == rhombus]
+
+
+def test_operand_scanning_goes_by_rows():
+    assert places(of("operand_scanning", 40)) == [(i, j) for i in range(5) for j in range(5)]
+
+
+def test_product_scanning_goes_by_columns():
+    order = places(of("product_scanning", 40))
+    assert len(set(order)) == 25
+    assert order == sorted(order, key=sum)
+
+
+@pytest.mark.parametrize("name", ["karatsuba", "p192_rsr_mul"])
+def test_karatsuba_has_nine_whole_blocks(name):
+    found = of(name, 192)
+    assert found.blocks == [
+        Block(12, 0, 12, 1),
+        Block(6, 0, 6, 1),
+        Block(18, 0, 6, 2),
+        Block(18, 12, 6, 1),
+    ]
+    order = places(found)
+    assert len(set(order)) == len(order) == 324
+    tiles = list(dict.fromkeys((i // 6, j // 6) for i, j in order))
+    assert tiles == [(2, 0), (3, 1), (3, 0), (0, 0), (1, 1), (1, 0), (2, 2), (3, 3), (3, 2)]
+
+
+@pytest.mark.parametrize("u", [0xCD3E, 0x8080])  # The second has two equal bytes.
+def test_opf_reduction_meets_only_the_top_of_p(u):
+    found = products(load("opf_mul", 160, u=u).run(0, 0)._call)
+    assert sorted(places(found, REDUCTION)) == [(i, j) for i in range(20) for j in (18, 19)]
+    word_columns = [i // 4 + j // 4 for i, j in (p.place for p in found.labelled)]
+    assert (len(word_columns), word_columns) == (440, sorted(word_columns))
+
+
+def test_anyones_kernel_is_labelled_from_its_machine_code():
+    assert places(products(assemble(SMALL_MUL).call((1, 1)))) == [(0, 0), (1, 1), (1, 0), (0, 1)]
+
+
+def test_what_matches_nothing_is_left_unlabelled():
+    found = products(altered("clr r1\n", "swap r22\nmul r22, r20\nclr r1\n").call((1, 1)))
+    assert (len(found.labelled), len(found.unlabelled)) == (4, 1)
+
+
+def test_a_path_that_random_operands_never_take_is_left_unlabelled():
+    routine = altered("clr r1\n", "or r22, r23\nbrne 1f\nmul r22, r20\n1: clr r1\n")
+    found = products(routine.call((0, 1)))
+    assert (len(found.labelled), len(found.unlabelled)) == (0, 5)

@@ -1,0 +1,63 @@
+from itertools import product
+
+import pytest
+from avrkit.kernels.blocks.p192_folds import fold_twice
+from avrkit.kernels.blocks.rows import multiply
+from support import generate, load
+
+from avrkit.arith.primes import P192
+from avrkit.asm import memory
+from avrkit.check.contract import contract_breaches, wrong_results
+from avrkit.machine.build import build
+from avrkit.machine.routine import Routine
+
+
+def in_registers(asm, n):
+    z, a, b = (memory.point(asm, *pair) for pair in (("Y", "z"), ("X", "a"), ("Z", "b")))
+    asm.keep_zero()
+    x, y = memory.load(asm, "a", a.cells(n)), memory.load(asm, "b", b.cells(n))
+    asm.release(*a.registers, *b.registers)
+    with asm.phase("block"):
+        upper = multiply(asm, x, y, low_to=z.cells(n))
+    memory.store(asm, z.cells(2 * n)[n:], upper)
+
+
+@pytest.mark.parametrize("n", [3, 6])
+def test_the_block_multiplies(n):
+    assert list(contract_breaches(generate(in_registers, 8 * n), 500)) == []
+
+
+def test_the_six_byte_block_takes_168_cycles():
+    trace = generate(in_registers, 48).call((3, 5)).trace
+    steps = [s for s in range(len(trace)) if trace.phase(s) == ("block",)]
+    assert sum(int(trace.cycles[s]) for s in steps if trace.instruction(s).mnemonic != "std") == 168
+
+
+def folding(asm, n):
+    z, a, b = (memory.point(asm, *pair) for pair in (("Y", "z"), ("X", "a"), ("Z", "b")))
+    asm.keep_zero()
+    (c,) = memory.load(asm, "c", b.cells(1))
+    asm.release(*b.registers)
+    r = memory.load(asm, "r", a.cells(n))
+    asm.release(*a.registers)
+    fold_twice(asm, r, c)
+    memory.store(asm, z.cells(n), r)
+
+
+def test_two_folds_reduce_every_carry_at_every_boundary():
+    routine, d = generate(folding, 192), 2**64 + 1
+    anchors = [0, 2**64, 2**160, *(2**192 - k * d for k in range(5))]
+    for c, anchor, offset in product(range(-1, 5), anchors, range(-5, 6)):
+        r = anchor + offset
+        if (d if c < 0 else 0) <= r < 2**192:
+            z = routine.call((r, c % 256)).result % 2**192
+            assert z % P192 == (c * 2**192 + r) % P192
+
+
+def test_the_inputs_catch_rsr_without_its_second_fold():
+    kernel = load("p192_rsr_mul")
+    lines = kernel.assembly.splitlines()
+    end = lines.index("; store")
+    assert [line.split()[0] for line in lines[end - 9 : end]] == ["add"] + ["adc"] * 8
+    broken = build({"k.S": "\n".join(lines[: end - 9] + lines[end:]) + "\n"})
+    assert any(wrong_results(Routine(broken, kernel.name, kernel._routine.contract), 0))

@@ -1,0 +1,50 @@
+"""Cycle counts are exact, so the committed table pins them."""
+
+import pytest
+from support import CHECKOUT, load
+
+from avrkit.commands.bench import as_csv, measured_table
+
+
+def test_the_measured_table_is_fresh():
+    committed = (CHECKOUT / "data/measured.csv").read_text()
+    assert committed == as_csv(measured_table()), "run ./run refresh"
+
+
+@pytest.mark.parametrize(
+    ("name", "bits", "limit"),
+    [
+        ("operand_scanning", 160, 5508),
+        ("product_scanning", 160, 3885),
+        ("karatsuba", 192, 3200),
+        ("p192_rsr_mul", 192, 3200),
+        ("opf_mul", 160, 3237),
+        ("opf_mul", 192, 4500),
+        ("opf_mul", 224, 5971),
+        ("opf_mul", 256, 7650),
+    ],
+)
+def test_cycle_limits(name, bits, limit):
+    assert load(name, bits).run(3, 5).cycles <= limit
+
+
+@pytest.mark.parametrize("n", [2, 3, 20, 33])
+def test_scanning_methods_have_their_textbook_traffic(n):
+    rows, columns = (load(f"{way}_scanning", 8 * n).run(3, 5) for way in ("operand", "product"))
+    assert rows.instructions["mul"] == columns.instructions["mul"] == n * n
+    assert (rows.loads("a"), rows.loads("b"), rows.loads("z")) == (n, n * n, n * n - n)
+    assert rows.stores() == n * n + n
+    assert (columns.loads(), columns.stores()) == (2 * n * n, 2 * n)
+
+
+def test_rsr_stores_only_the_reduced_result():
+    run = load("p192_rsr_mul").run(3, 5)
+    assert (run.instructions["mul"], run.stores("z"), run.loads("z")) == (9 * 36, 24, 0)
+
+
+def test_opf_mul_is_one_routine_with_the_papers_multiplication_count():
+    kernels = [load("opf_mul", bits) for bits in (64, 160, 2048)]
+    assert len({kernel._routine.program.flash for kernel in kernels}) == 1
+    for kernel in kernels:
+        s = kernel.bits // 32
+        assert kernel.run(3, 5).instructions["mul"] == 16 * s * s + 8 * s

@@ -1,0 +1,99 @@
+"""The public interface. What is pinned here is promised to users: add to it, never change it."""
+
+import inspect
+
+import gmpy2
+import pytest
+from support import altered, load
+
+import avrkit
+from avrkit.runs.run import Run
+
+SIGNATURES = {
+    "compare": "*kernels",
+    "cycle_breakdown": "*runs by=None",
+    "from_montgomery": "x modulus bits=None",
+    "from_rsr": "x",
+    "load": "name bits=192 **parameters",
+    "picker": "name='product_scanning' bits=192",
+    "register_usage": "run",
+    "rhombus": "run",
+    "sizes": "",
+    "to_montgomery": "x modulus bits=None",
+    "to_rsr": "x",
+}
+ERRORS = ["AvrkitError", "BuildError", "InputError", "KernelFault", "SetupError"]
+
+
+def public(thing):
+    return " ".join(name for name in dir(thing) if not name.startswith("_"))
+
+
+def test_the_public_names_and_arguments():
+    assert dir(avrkit) == sorted([*SIGNATURES, *ERRORS])
+    for name, expected in SIGNATURES.items():
+        parameters = inspect.signature(getattr(avrkit, name)).parameters.values()
+        assert " ".join(str(p.replace(annotation=p.empty)) for p in parameters) == expected
+    kernel = load("karatsuba", 96)
+    assert public(kernel) == "assembly bits export flash_bytes modulus name run"
+    assert public(kernel.run(1, 1)) == (
+        "body correct cycles instructions loads operands result stack_bytes stores trace"
+    )
+    assert public(avrkit.rhombus(kernel)) == "save to_plotly to_svg"
+
+
+def test_operands_may_be_int_mpz_or_text():
+    kernel = load("product_scanning", 32)
+    runs = [kernel.run(a, 1000) for a in (255, gmpy2.mpz(255), "255", "0xff")]
+    assert {(run.result, type(run.result), run.correct) for run in runs} == {(255_000, int, True)}
+
+
+@pytest.mark.parametrize(
+    ("mistake", "complaint"),
+    [
+        (lambda: avrkit.load("karatsuber"), "Did you mean 'karatsuba'? Choose from: operand_scan"),
+        (lambda: avrkit.load(192), "no kernel 192"),
+        (lambda: avrkit.load("karatsuba", 100), "100-bit version. Choose bits from: 96, 192"),
+        (lambda: avrkit.load("opf_mul", 100), "64 to 2048 in steps of 32"),
+        (lambda: avrkit.load("opf_mul", 64.0), "64 to 2048"),
+        (lambda: avrkit.load("opf_mul", -64), "64 to 2048"),
+        (lambda: avrkit.load("opf_mul", u=7), "32768 to 65535"),
+        (lambda: avrkit.load("karatsuba", size=96), "parameter 'size'. Choose from: bits"),
+        (lambda: load("karatsuba").run(1), "Give 2 operands, a and b"),
+        (lambda: load("karatsuba").run(1, -1), "b is negative"),
+        (lambda: load("karatsuba").run(2**192, 1), "a has 193 bits"),
+        (lambda: load("karatsuba").run(1, 1, max_cycles=-1), "max_cycles is negative"),
+        (lambda: load("karatsuba").run(1, 1).stores(to="c"), "Choose from: z, a, b, stack"),
+        (lambda: avrkit.rhombus("karatsuba"), "Cannot draw a str"),
+        (lambda: avrkit.cycle_breakdown(), "one or more runs"),
+        (lambda: avrkit.cycle_breakdown(load("karatsuba"), by="x"), "phase, kernel"),
+        (lambda: avrkit.compare("karatsuba"), "avrkit.load"),
+    ],
+)
+def test_a_mistake_is_answered_with_the_valid_choices(mistake, complaint):
+    with pytest.raises(avrkit.InputError) as caught:
+        mistake()
+    assert complaint in str(caught.value)
+
+
+def test_kernels_and_runs_display_their_measurements():
+    kernel = load("opf_mul", 160)
+    run = kernel.run(3, 5)
+    for text in (str(kernel), kernel._repr_html_(), str(run), run._repr_html_()):
+        assert f"{run.cycles:,}" in text
+        assert "52542 * 2^144 + 1" in text
+    assert f"{run.result:x}" in str(run)
+
+
+def test_a_wrong_result_says_so():
+    run = Run("mine", altered("adc r25, r27 ; second", "").call((0xFFFF, 0xFFFF)))
+    assert not run.correct
+    assert "DOES NOT HOLD" in str(run)
+
+
+def test_published_figures_stand_beside_ours_and_never_for_them():
+    known, unknown = load("opf_mul", 160), load("opf_mul", 64)
+    table = avrkit.compare(known, unknown)
+    assert list(table.cycles) == [known.run(1, 1).cycles, unknown.run(1, 1).cycles]
+    assert list(table.iloc[0])[4:] == [3237, "cycles", "Liu et al. (2014), Table 1"]
+    assert list(table.published.isna()) == [False, True]
