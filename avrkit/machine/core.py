@@ -129,7 +129,9 @@ def execute(code: Guarded, start: State, mode: Mode, max_cycles: int, max_rows: 
         columns = {name: np.zeros(len(code.rules), np.uint64) for name in ("counts", "cycles")}
         job.counts, job.cycles_at = (column.ctypes.data for column in columns.values())
     elif mode is Mode.TRACE:
-        columns = {name: np.empty(max_rows, dtype) for name, dtype in _COLUMNS.items()}
+        # One allocation for all the columns, which the allocator can reuse with no page faults.
+        block = np.empty((), [(name, dtype, (max_rows,)) for name, dtype in _COLUMNS.items()])
+        columns = {name: block[name] for name in _COLUMNS}
         for name, column in columns.items():
             setattr(job, f"{name}_column", column.ctypes.data)
 
