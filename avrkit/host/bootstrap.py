@@ -7,6 +7,7 @@ interrupted set-up resumes and a finished one costs a few file reads.
 import hashlib
 import importlib.util
 import os
+import shutil
 import subprocess
 import sys
 import venv
@@ -48,6 +49,13 @@ def _install_pip(python: Path) -> None:
     _call(python, wheel / "pip", "install", "--quiet", "--no-index", "--ignore-installed", wheel)
 
 
+def _forget_half_installed(prefix: Path) -> None:
+    """pip writes INSTALLER last, yet takes a package for installed as soon as it has metadata."""
+    for metadata in prefix.glob("lib/python*/site-packages/*.dist-info"):
+        if not (metadata / "INSTALLER").exists():
+            shutil.rmtree(metadata)
+
+
 def ensure_environment(prefix: Path) -> None:
     python = prefix / "bin/python"
     stamp = prefix / ".avrkit-installed"
@@ -67,6 +75,8 @@ def ensure_environment(prefix: Path) -> None:
             for dangling in prefix.glob("bin/python*"):
                 dangling.unlink()
             venv.create(prefix, symlinks=True)
+        if prefix == CHECKOUT / ".venv":
+            _forget_half_installed(prefix)
         if run([python, "-m", "pip", "--version"]).returncode:
             _install_pip(python)
         _call(python, "-m", "pip", "install", "--quiet", "--editable", f"{CHECKOUT}[test,lint]")

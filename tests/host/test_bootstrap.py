@@ -1,0 +1,56 @@
+import subprocess
+import sys
+
+import pytest
+from support import CHECKOUT
+
+from avrkit import SetupError
+from avrkit.host import bootstrap
+
+
+@pytest.fixture
+def installs(tmp_path, monkeypatch):
+    """A clone whose environment is real, and whose calls of pip are only recorded."""
+    (tmp_path / "pyproject.toml").write_text("one")
+    calls = []
+    monkeypatch.setattr(bootstrap, "CHECKOUT", tmp_path)
+    monkeypatch.setattr(bootstrap, "_install_pip", lambda python: None)
+    monkeypatch.setattr(bootstrap, "_call", lambda *command: calls.append(command))
+    return calls
+
+
+def test_packages_are_installed_once_and_again_when_pyproject_changes(installs, tmp_path):
+    for text, count in (("one", 1), ("one", 1), ("two", 2)):
+        (tmp_path / "pyproject.toml").write_text(text)
+        bootstrap.ensure_environment(tmp_path / ".venv")
+        assert len(installs) == count
+    assert installs[0][0] == tmp_path / ".venv/bin/python"
+
+
+def test_an_interrupted_install_is_taken_up_again(installs, tmp_path, monkeypatch):
+    def die_halfway(*command):
+        (site,) = tmp_path.glob(".venv/lib/python*/site-packages")
+        for name in ("whole", "half"):
+            (site / f"{name}.dist-info").mkdir()
+        (site / "whole.dist-info/INSTALLER").write_text("pip")
+        raise SetupError("interrupted")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(bootstrap, "_call", die_halfway)
+        with pytest.raises(SetupError):
+            bootstrap.ensure_environment(tmp_path / ".venv")
+    bootstrap.ensure_environment(tmp_path / ".venv")
+    left = [path.stem for path in tmp_path.glob(".venv/lib/*/site-packages/*.dist-info")]
+    assert (len(installs), left) == (1, ["whole"])
+
+
+def test_the_active_conda_environment_is_used_only_by_its_own_python(monkeypatch):
+    monkeypatch.setenv("CONDA_PREFIX", sys.prefix)
+    assert str(bootstrap.environment_prefix()) == sys.prefix
+    monkeypatch.setenv("CONDA_PREFIX", "/elsewhere")
+    assert bootstrap.environment_prefix() == CHECKOUT / ".venv"
+
+
+def test_run_explains_itself_without_setting_up():
+    done = subprocess.run([CHECKOUT / "run"], capture_output=True, text=True)
+    assert (done.returncode, done.stderr, "./run lab" in done.stdout) == (0, "", True)
