@@ -15,10 +15,11 @@ USUAL_BITS = 192
 def load(name: str, bits: Number = USUAL_BITS, **parameters: Number) -> CompiledKernel:
     """Compile a kernel of the catalogue for operands of `bits` bits.
 
-    `opf_mul` also takes `u`, for the modulus u * 2^(bits - 16) + 1.
+    The parameters set the modulus (`u` or `modulus`) and a method's options, such as a block
+    width. `avrkit list` names each kernel's.
     """
     kernel = catalogue.find(name)
-    return CompiledKernel(kernel, kernel.contract_at(bits, **parameters))
+    return CompiledKernel(kernel, *kernel.configure(bits, **parameters))
 
 
 def sizes() -> dict[str, tuple[int, ...]]:

@@ -4,8 +4,9 @@ from functools import cache
 from pathlib import Path
 
 import avrkit
-from avrkit.arith.contracts import make_contract
+from avrkit.arith.signatures import make_contract
 from avrkit.asm.builder import Asm
+from avrkit.check.contract import contract_breaches
 from avrkit.machine.build import build
 from avrkit.machine.routine import Routine
 
@@ -42,6 +43,14 @@ ret
 """
 
 load = cache(avrkit.load)
+
+
+def breaches(name, bits, effort=0.05, **parameters):
+    """What the contract test finds wrong with a kernel. An effort of 1 takes about two seconds."""
+    kernel = avrkit.load(name, bits, **parameters)
+    trials = max(8, round(effort * 40_000_000 / (kernel._sample.cycles + 6000)))
+    constant_time = kernel._kernel.constant_time
+    return list(contract_breaches(kernel._routine, trials, constant_time=constant_time))
 
 
 def assemble(text, bits=16, name="k.S"):

@@ -78,7 +78,7 @@ class _Walk:
         for argument in layout.contract.arguments:
             name = argument.name if argument.role is Role.SETTING else f"&{argument.name}"
             values |= _input_bytes(name, layout.registers[argument.name])
-            if argument.role is Role.OPERAND:
+            if argument.role in (Role.OPERAND, Role.CONSTANT):
                 self.memory |= _input_bytes(argument.name, layout.buffers[argument.name])
 
         self.registers = [Holding(number, values[number], -1) for number in range(32)]

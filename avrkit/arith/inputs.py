@@ -4,12 +4,13 @@ Uniform operands almost never send a carry through more than two or three bytes,
 that drops one passes them. The other two generators make long carries on purpose.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import product
 from random import Random
 
 import gmpy2
 
-from avrkit.arith.contracts import Contract
+from avrkit.arith.contracts import Contract, Operation
 
 Operands = tuple[int, ...]
 
@@ -17,30 +18,44 @@ Operands = tuple[int, ...]
 def uniform(contract: Contract, seed: int = 0) -> Iterator[Operands]:
     random = Random(seed)
     while True:
-        yield tuple(random.getrandbits(8 * operand.n_bytes) for operand in contract.operands)
+        yield from _covered(
+            contract, [random.getrandbits(8 * x.n_bytes) for x in contract.operands]
+        )
 
 
 def carry_heavy(contract: Contract, seed: int = 0) -> Iterator[Operands]:
-    """Every pair of extreme values, then operands made of long runs of 00 and ff."""
-    top = 2**contract.bits - 1
-    extremes = [top, 0, 1, top - 1, top // 2, top // 2 + 1]
-    if contract.modulus:
-        extremes += [contract.modulus + offset for offset in (-1, 0, 1)]
-    yield from ((a, b) for a in extremes for b in extremes)
+    """Every combination of extreme values, then operands made of long runs of 00 and ff."""
+    for values in product(*(_extremes(contract, x.n_bytes) for x in contract.operands)):
+        yield from _covered(contract, values)
     random = Random(seed)
     while True:
-        yield tuple(_patterned(random, operand.n_bytes) for operand in contract.operands)
+        yield from _covered(contract, [_patterned(random, x.n_bytes) for x in contract.operands])
 
 
 def result_targeted(contract: Contract, seed: int = 0) -> Iterator[Operands]:
     """Operands worked out backwards from a *result* made of runs of 00 and ff."""
     random = Random(seed)
-    n = contract.n_bytes
+    n = contract.operands[-1].n_bytes
     while True:
-        a = _patterned(random, n) if random.random() < 0.3 else random.getrandbits(8 * n)
-        b = _factor_for_residue(random, contract, a) if contract.modulus else _factor(random, n, a)
-        if b is not None:
-            yield (a, b) if random.random() < 0.5 else (b, a)
+        free = _patterned(random, n) if random.random() < 0.3 else random.getrandbits(8 * n)
+        aim = _aim_at_residue if contract.modulus else _aim_at_product
+        if values := aim(random, contract, free):
+            is_symmetric = contract.operation is Operation.MULTIPLY and n == contract.n_bytes
+            yield from _covered(contract, values[:: random.choice((1, -1)) if is_symmetric else 1])
+
+
+def _covered(contract: Contract, values: Sequence[int]) -> Iterator[Operands]:
+    """The values, reduced if the contract needs that; or nothing, if it refuses them."""
+    if contract.reduced_operands and contract.modulus:
+        values = [value % contract.modulus for value in values]
+    if not contract.refusal(values):
+        yield tuple(map(int, values))
+
+
+def _extremes(contract: Contract, n_bytes: int) -> list[int]:
+    top = 256**n_bytes - 1
+    near_modulus = [contract.modulus + step for step in (-1, 0, 1)] if contract.modulus else []
+    return [x for x in (top, 0, 1, top - 1, top // 2, top // 2 + 1, *near_modulus) if x <= top]
 
 
 def _runs(random: Random, n_bytes: int) -> int:
@@ -64,25 +79,53 @@ def _patterned(random: Random, n_bytes: int) -> int:
     return low | (low + step) % (1 << half_bits) << half_bits
 
 
-def _factor(random: Random, n_bytes: int, a: int) -> int | None:
-    """b, such that the upper or the lower half of a * b is made of runs."""
-    limit = 1 << 8 * n_bytes
-    if a % 2 and random.random() < 0.3:
-        return int(gmpy2.divm(_runs(random, n_bytes), a, limit))
-    if a == 0:
-        return None
+def _aim_at_product(random: Random, contract: Contract, free: int) -> Operands | None:
+    """Operands such that the upper or the lower half of their product is made of runs."""
+    n, limit = contract.n_bytes, 1 << contract.bits
     # Rounding up lands just past the target and rounding down just short: 00s or ffs.
-    divide = random.choice((gmpy2.c_div, gmpy2.f_div))
-    b = int(divide(_runs(random, 2 * n_bytes), a))
-    return b if b < limit else None
+    rounding = random.getrandbits(1)
+    if contract.operation is Operation.SQUARE:
+        return (min(gmpy2.isqrt(_runs(random, 2 * n)) + rounding, limit - 1),)
+    if free % 2 and random.random() < 0.3:
+        return free, gmpy2.divm(_runs(random, n), free, limit)
+    other = _runs(random, 2 * n) // free + rounding if free else limit
+    return (free, other) if other < limit else None
 
 
-def _factor_for_residue(random: Random, contract: Contract, a: int) -> int | None:
-    """b, such that the result is made of runs before or after multiples of p are taken off."""
-    p = contract.modulus
+def _aim_at_residue(random: Random, contract: Contract, free: int) -> Operands | None:
+    """Operands whose result is made of runs before or after multiples of p are taken off."""
+    p, limit = contract.modulus, 1 << contract.bits
     assert p
-    if gmpy2.gcd(a, p) != 1:
-        return None
-    overflow = random.randint(-1, 4) << contract.bits
-    target = _runs(random, contract.n_bytes) + overflow + random.randint(-2, 2)
-    return int(gmpy2.divm(target << contract.shift, a, p))
+    target = _runs(random, contract.n_bytes) + random.randint(-1, 4) * limit + random.randint(-2, 2)
+    target = (target << contract.shift) % p
+
+    def spread(residue: int) -> int:
+        """Any number that fits and is congruent."""
+        return residue % p + p * random.randint(0, (limit - 1 - residue % p) // p)
+
+    match contract.operation:
+        case Operation.MULTIPLY if gmpy2.gcd(free, p) == 1:
+            return spread(int(gmpy2.divm(target, free, p))), free
+        case Operation.SQUARE:
+            return (spread(_square_root(target, p)),)
+        case Operation.ADD:
+            return spread(target - free), free
+        case Operation.SUBTRACT:
+            return spread(target + free), free
+        case Operation.INVERT if gmpy2.gcd(target, p) == 1:
+            return (spread(int(gmpy2.invert(target, p))),)
+        case Operation.REDUCE:
+            upper = free - free % limit
+            return (upper + spread(target - upper),)
+    return None
+
+
+def _square_root(x: int, p: int) -> int:
+    """A root of x modulo the prime p. If there is none, some other number, which does no harm."""
+    if p % 4 == 3:
+        return int(gmpy2.powmod(x, (p + 1) // 4, p))
+    # By a Lucas sequence. Tonelli's method would crawl, since p - 1 has so many factors of two.
+    t = next((t for t in range(1, 64) if gmpy2.jacobi(x * t * t - 4, p) == -1), None)
+    if t is None or gmpy2.gcd(t, p) != 1:
+        return x
+    return int(gmpy2.divm(gmpy2.lucasv_mod((x * t * t - 2) % p, 1, (p - 1) // 4, p), t, p))

@@ -21,3 +21,9 @@ def default_u(bits: int) -> int:
     return _SEO_AND_KIM_2014.get(bits) or next(
         u for u in reversed(OPF_U) if gmpy2.is_prime(opf_modulus(bits, u))
     )
+
+
+@cache
+def default_modulus(bits: int) -> int:
+    """A prime of `bits` bits with no pattern to exploit: the first after 2^(bits - 1) * √3."""
+    return int(gmpy2.next_prime(gmpy2.isqrt(3 << (2 * bits - 2))))

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
-from avrkit.arith.contracts import Contract, make_contract
+from avrkit.arith.contracts import Contract
+from avrkit.arith.signatures import contract_parameters, make_contract
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ def hard_vectors() -> list[HardVector]:
         HardVector(
             contract,
             row["bits"],
-            {"u": int(row["u"], 16)} if "u" in row else {},
+            {name: int(row[name], 16) for name in contract_parameters(contract)},
             (int(row["a"], 16), int(row["b"], 16)),
             int(row["expected"], 16),
             row["reason"],

@@ -2,14 +2,15 @@
 
 import inspect
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from avrkit.arith.contracts import Contract, make_contract
+from avrkit.arith.contracts import Contract
 from avrkit.arith.numbers import Number, read_number
+from avrkit.arith.signatures import contract_parameters, make_contract
 from avrkit.asm.builder import Asm
-from avrkit.errors import InputError
+from avrkit.errors import InputError, unknown
 
 PRELUDE = Path(__file__).with_name("avrkit.inc")
 _INCLUDE = re.compile(r'^#include "(.+)"\n', re.MULTILINE)
@@ -18,20 +19,26 @@ _INCLUDE = re.compile(r'^#include "(.+)"\n', re.MULTILINE)
 @dataclass(frozen=True)
 class Source:
     files: dict[str, str]  # What is built, by file name.
-    listing: str  # The same code as one assembly file that stands alone, for people.
+    standalone: dict[str, str]  # The same code for people, needing no other file. Main one first.
 
 
 @dataclass(frozen=True)
 class Kernel:
-    """`source` is a generator, called with the builder and the size in bytes, or a `.S` file."""
+    """`source` is a `.S` or `.c` file, or a generator.
+
+    A generator is called with the builder and the size in bytes. Its keyword-only arguments are
+    the method's options, which are whole numbers. `includes` are the `.inc` files that a source
+    file includes, and any `.S` files that it is linked with.
+    """
 
     name: str
     title: str
     reference: str
     contract: str
     sizes: Sequence[int]
-    source: Callable[[Asm, int], None] | Path
+    source: Callable[..., None] | Path
     includes: tuple[Path, ...] = ()
+    constant_time: bool = True
 
     @property
     def is_rolled(self) -> bool:
@@ -39,12 +46,22 @@ class Kernel:
         return isinstance(self.source, Path)
 
     @property
+    def is_c(self) -> bool:
+        """Whether its costs depend on the compiler."""
+        return isinstance(self.source, Path) and self.source.suffix == ".c"
+
+    @property
+    def options(self) -> tuple[str, ...]:
+        return () if isinstance(self.source, Path) else tuple(self.source.__kwdefaults__ or ())
+
+    @property
     def sizes_text(self) -> str:
         if isinstance(self.sizes, range):
             return f"{self.sizes[0]} to {self.sizes[-1]} in steps of {self.sizes.step}"
         return ", ".join(map(str, self.sizes))
 
-    def contract_at(self, bits: Number, **parameters: Number) -> Contract:
+    def configure(self, bits: Number, **parameters: Number) -> tuple[Contract, dict[str, int]]:
+        """The contract at a size, and those of `parameters` that are options of the method."""
         try:
             size = read_number(bits, "bits", 32)
         except InputError:
@@ -54,19 +71,29 @@ class Kernel:
             raise InputError(
                 f"{self.name} does not have {lacks}. Choose bits from: {self.sizes_text}."
             )
-        return make_contract(self.contract, size, **parameters)
+        known = (*contract_parameters(self.contract), *self.options)
+        for name in sorted(parameters.keys() - known):
+            raise unknown(f"{self.name} parameter", name, ("bits", *known))
+        options = {
+            name: int(value) if isinstance(value, bool) else read_number(value, name, 16)
+            for name in self.options
+            if (value := parameters.pop(name, None)) is not None
+        }
+        return make_contract(self.contract, size, **parameters), options
 
-    def write(self, contract: Contract) -> Source:
+    def write(self, contract: Contract, options: Mapping[str, int]) -> Source:
         if isinstance(self.source, Path):
             paths = (self.source, *self.includes, PRELUDE)
             files = {path.name: path.read_text(encoding="utf-8") for path in paths}
-            return Source(files, _inlined(self.source.name, dict(files)))
+            names = {self.source.name: self.name + self.source.suffix}
+            names |= {path.name: path.name for path in self.includes if path.suffix == ".S"}
+            return Source(files, {new: _inlined(old, dict(files)) for old, new in names.items()})
         asm = Asm(contract)
-        self.source(asm, contract.n_bytes)
+        self.source(asm, contract.n_bytes, **options)
         listing, marked = asm.function(self.name, self.source)
         about = inspect.getdoc(inspect.getmodule(self.source)) or self.title
         header = "".join(f" * {line}".rstrip() + "\n" for line in about.splitlines())
-        return Source({f"{self.name}.s": marked}, f"/*\n{header} */\n{listing}")
+        return Source({f"{self.name}.s": marked}, {f"{self.name}.S": f"/*\n{header} */\n{listing}"})
 
 
 def _inlined(name: str, unused: dict[str, str]) -> str:

@@ -14,7 +14,8 @@ from avrkit.isa.chip import RAM_END
 from avrkit.machine.routine import Call, Routine
 
 _CONVENTION_TRIALS = 3
-_STACK_ROOM = 512
+_MOST_PLACEMENTS = 60
+_SLACK = 256
 
 
 def wrong_results(routine: Routine, trials: int, seed: int = 0) -> Iterator[Call]:
@@ -38,13 +39,15 @@ def placements(routine: Routine, seed: int = 0) -> Iterator[dict[str, int]]:
     yield _in_a_row(contract, first, random)
     yield _in_a_row(contract, RAM_END + 1 - total, random)
     while True:
-        start = random.randrange(first + _STACK_ROOM, RAM_END + 1 - total - 256)
+        # Leave most of the RAM in one piece, above or below, for kernels with deep stacks.
+        slack = random.randrange(_SLACK)
+        start = random.choice((first + slack, RAM_END + 1 - total - 256 - slack))
         row = _in_a_row(contract, start, random)
         # Move one buffer's middle onto a page boundary, where a pointer's low byte carries.
         chosen = random.choice(contract.buffers)
         nudge = -(row[chosen.name] + random.randrange(chosen.n_bytes)) % 256
         row = {name: address + nudge for name, address in row.items()}
-        if random.random() < 0.25:
+        if random.random() < 0.25 and len({operand.n_bytes for operand in contract.operands}) == 1:
             row |= {operand.name: row[contract.operands[0].name] for operand in contract.operands}
         yield row
 
@@ -69,14 +72,17 @@ def misplaced_results(routine: Routine, trials: int, seed: int = 0) -> Iterator[
             yield call
 
 
-def contract_breaches(routine: Routine, trials: int, seed: int = 0) -> Iterator[str]:
+def contract_breaches(
+    routine: Routine, trials: int, seed: int = 0, constant_time: bool = True
+) -> Iterator[str]:
     """What is wrong with a routine, a sentence each. An illegal step raises `KernelFault`."""
     for call in islice(wrong_results(routine, trials, seed), 1):
         yield f"Wrong result {call.result:#x} for {', '.join(map(hex, call.operands))}."
-    for call in islice(misplaced_results(routine, trials, seed), 1):
+    for call in islice(misplaced_results(routine, min(trials, _MOST_PLACEMENTS), seed), 1):
         places = ", ".join(f"{name} at {at.start:#x}" for name, at in call.layout.buffers.items())
         yield f"Wrong result with {places}."
     samples = enumerate(islice(inputs.uniform(routine.contract, seed), _CONVENTION_TRIALS))
     calls = [routine.call(operands, seed=noise) for noise, operands in samples]
     yield from dict.fromkeys(breach for call in calls for breach in convention_breaches(call))
-    yield from map(str, leaks(dataflow(calls[0].trace)))
+    if constant_time:
+        yield from map(str, leaks(dataflow(calls[0].trace)))

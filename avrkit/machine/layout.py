@@ -61,6 +61,8 @@ class Layout:
             is_setting = argument.role is Role.SETTING
             value = argument.value if is_setting else self.buffers[argument.name].start
             put(self.registers[argument.name], value)
+        for constant in self.contract.constants:
+            put(self.buffers[constant.name], constant.value)
         for operand, value in zip(self.contract.operands, operands, strict=True):
             put(self.buffers[operand.name], value)
         return State(bytes(data), sreg, pc)
@@ -119,7 +121,9 @@ def lay_out(
                 f"{free_start:#x} to {RAM_END:#x}, the RAM that static data leaves."
             )
         for name, other in buffers.items():
-            is_same_operand = span == other and name != contract.result.name
+            is_same_operand = (
+                span == other and name != contract.result.name and buffer.role is Role.OPERAND
+            )
             if span.start < other.stop and other.start < span.stop and not is_same_operand:
                 raise InputError(f"{buffer.name} overlaps {name}. Move them apart.")
         buffers[buffer.name] = span

@@ -1,6 +1,7 @@
 """A linked program, read from its ELF file. simavr's own loader drops sections, so is not used."""
 
 import io
+import re
 from bisect import bisect_right
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -83,6 +84,21 @@ class Program:
 
     def instruction(self, pc: int) -> Instruction | None:
         return decode(int(self.words[pc]), int(self.words[pc + 1]))
+
+    def disassembly(self) -> str:
+        labels = {
+            at // 2: name for name, at in self.symbols.items() if re.match(r"_*[a-z]+\w*$", name)
+        }
+        lines, pc = [], self.code.start
+        while pc in self.code:
+            if pc in labels:
+                lines.append(f"{labels[pc]}:")
+            instruction = self.instruction(pc)
+            lines.append(
+                f"        {instruction or f'.word {self.words[pc]:#06x}'!s:<20}; {self.line(pc)}"
+            )
+            pc += instruction.op.words if instruction else 1
+        return "\n".join(lines) + "\n"
 
     def phase(self, pc: int) -> tuple[str, ...]:
         """The names of the phases that `pc` lies in, outermost first."""

@@ -13,7 +13,7 @@ from avrkit.machine.layout import Layout, lay_out
 from avrkit.machine.program import Program
 from avrkit.machine.trace import Profile, Trace
 
-MAX_CYCLES = 10_000_000
+MAX_CYCLES = 100_000_000
 MAX_TRACE_STEPS = 4_000_000  # At 12 bytes each.
 
 

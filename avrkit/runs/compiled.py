@@ -1,8 +1,11 @@
 """`CompiledKernel`: a kernel at one size, built and ready to run."""
 
 import os
+from collections.abc import Callable
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
+from statistics import fmean
 
 from avrkit.arith.contracts import Contract
 from avrkit.arith.inputs import uniform
@@ -15,13 +18,16 @@ from avrkit.runs.display import Displayed
 from avrkit.runs.export import export_files
 from avrkit.runs.run import Run
 
+VARIABLE_TIME_RUNS = 100
+
 
 class CompiledKernel(Displayed):
     """What `avrkit.load` returns."""
 
-    def __init__(self, kernel: Kernel, contract: Contract) -> None:
+    def __init__(self, kernel: Kernel, contract: Contract, options: dict[str, int]) -> None:
         self._kernel = kernel
-        self._source = kernel.write(contract)
+        self._options = options
+        self._source = kernel.write(contract, options)
         self._routine = Routine(build(self._source.files), kernel.name, contract)
 
     @property
@@ -43,8 +49,10 @@ class CompiledKernel(Displayed):
 
     @property
     def assembly(self) -> str:
-        """The kernel as one assembly file."""
-        return self._source.listing
+        """The kernel as one assembly file; or, if it is written in C, what that compiled to."""
+        if self._kernel.is_c:
+            return self._routine.program.disassembly()
+        return next(iter(self._source.standalone.values()))
 
     def run(self, *operands: Number, max_cycles: int = MAX_CYCLES) -> Run:
         """Call the kernel on simavr. Operands are ints, mpzs or text, as the chip stores them."""
@@ -54,29 +62,47 @@ class CompiledKernel(Displayed):
 
     def export(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> list[Path]:
         """Write the assembly, a C header and an example that builds alone. Returns their paths."""
-        texts = export_files(self._kernel, self.assembly, self._sample._call)
+        texts = export_files(self._kernel, self._source, self._sample._call)
         files = {Path(folder).expanduser() / name: text for name, text in texts.items()}
         write_new(files, overwrite, "allow it with overwrite=True (--force on the command line)")
         return list(files)
 
     @property
     def _title(self) -> str:
-        return f"{self.name}, {self.bits} bits"
+        options = (f"{name}={value}" for name, value in self._options.items())
+        return ", ".join((self.name, f"{self.bits} bits", *options))
 
     @cached_property
     def _sample(self) -> Run:
         """A run on fixed random operands, which stands for any run of a constant-time kernel."""
         return self.run(*next(uniform(self._routine.contract)))
 
+    @cached_property
+    def _typical(self) -> list[Run]:
+        """The runs whose mean is the kernel's cost."""
+        count = 1 if self._kernel.constant_time else VARIABLE_TIME_RUNS
+        return [self.run(*operands) for operands in islice(uniform(self._routine.contract), count)]
+
+    def _mean(self, of: Callable[[Run], int]) -> int:
+        return round(fmean(map(of, self._typical)))
+
+    @property
+    def _cycles(self) -> tuple[int, int]:
+        """Typical cycles, and body. The entry and exit code is the same in every run."""
+        cycles = self._mean(lambda run: run.cycles)
+        return cycles, cycles - (self._sample.cycles - self._sample.body)
+
     def __repr__(self) -> str:
-        return f"<Kernel {self._title}: {self._sample.cycles} cycles>"
+        return f"<Kernel {self._title}: {self._cycles[0]} cycles>"
 
     def _facts(self) -> tuple[str, dict[str, str]]:
-        run = self._sample
+        run, (cycles, body) = self._sample, self._cycles
+        varies = f", the mean of {VARIABLE_TIME_RUNS} runs: NOT constant-time"
         return self._title, {
             "method": self._kernel.title,
             "after": self._kernel.reference,
             "computes": self._routine.contract.equation,
-            "cycles": f"{run.cycles:,} ({run.body:,} without entry and exit code)",
+            "cycles": f"{cycles:,} ({body:,} without entry and exit code)"
+            + varies * (not self._kernel.constant_time),
             "memory": f"{self.flash_bytes:,} bytes of flash, {run.stack_bytes} of stack",
         }

@@ -2,20 +2,22 @@
 
 import textwrap
 
-from avrkit.arith.contracts import Argument, Role
-from avrkit.asm.kernel import Kernel
+from avrkit.arith.contracts import Argument, Operation, Role
+from avrkit.asm.kernel import Kernel, Source
 from avrkit.isa.chip import MCU
 from avrkit.machine.routine import Call
 
 _NOTICE = "/* From avrkit. SPDX-License-Identifier: GPL-3.0-or-later */\n"
 
 
-def export_files(kernel: Kernel, assembly: str, sample: Call) -> dict[str, str]:
+def export_files(kernel: Kernel, source: Source, sample: Call) -> dict[str, str]:
     """The text of each file, by its name. The example repeats the call `sample`."""
     contract = sample.routine.contract
-    arguments = contract.arguments if kernel.is_rolled else contract.buffers
+    arguments = contract.arguments
+    while not kernel.is_rolled and arguments[-1].role is Role.SETTING:  # It would ignore them.
+        arguments = arguments[:-1]
     return {
-        f"{kernel.name}.S": _NOTICE + assembly,
+        **{name: _NOTICE + text for name, text in source.standalone.items()},
         f"{kernel.name}.h": _NOTICE + _header(kernel.name, arguments, sample),
         f"{kernel.name}_example.c": _NOTICE + _example(kernel.name, arguments, sample),
     }
@@ -24,7 +26,7 @@ def export_files(kernel: Kernel, assembly: str, sample: Call) -> dict[str, str]:
 def _declaration(argument: Argument) -> str:
     if argument.role is Role.SETTING:
         return f"uint{8 * argument.n_bytes}_t {argument.name}"
-    return f"{'const ' * (argument.role is Role.OPERAND)}uint8_t *{argument.name}"
+    return f"{'const ' * (argument.role is not Role.RESULT)}uint8_t *{argument.name}"
 
 
 def _header(name: str, arguments: tuple[Argument, ...], sample: Call) -> str:
@@ -35,6 +37,7 @@ def _header(name: str, arguments: tuple[Argument, ...], sample: Call) -> str:
         else f"{each.name} has {each.n_bytes} bytes"
         for each in arguments
     )
+    returned = "uint8_t" if contract.operation is Operation.INVERT else "void"
     return f"""\
 #ifndef {name.upper()}_H
 #define {name.upper()}_H
@@ -47,8 +50,8 @@ extern "C" {{
 
 /* At {contract.bits} bits: {contract.equation}
    {facts}.
-   Numbers are little-endian, and z overlaps no operand. {name}.S has the whole contract. */
-void {name}({", ".join(map(_declaration, arguments))});
+   Numbers are little-endian, and z overlaps no operand. The source has the whole contract. */
+{returned} {name}({", ".join(map(_declaration, arguments))});
 
 #ifdef __cplusplus
 }}
@@ -67,7 +70,8 @@ def _array(name: str, value: int, n_bytes: int) -> str:
 def _example(name: str, arguments: tuple[Argument, ...], sample: Call) -> str:
     contract = sample.routine.contract
     result = contract.result
-    operands = zip(contract.operands, sample.operands, strict=True)
+    operands = [*zip(contract.operands, sample.operands, strict=True)]
+    operands += [(constant, constant.value) for constant in contract.constants]
     arrays = "".join(_array(operand.name, value, operand.n_bytes) for operand, value in operands)
     given = (str(each.value) if each.role is Role.SETTING else each.name for each in arguments)
     return f"""\

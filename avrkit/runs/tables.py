@@ -1,12 +1,14 @@
 """Measurements as tables, and the published figures beside them."""
 
 import csv
+from functools import partial
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from avrkit.errors import InputError
 from avrkit.isa.table import Group
 from avrkit.runs.compiled import CompiledKernel
+from avrkit.runs.run import Run
 
 if TYPE_CHECKING:
     import pandas
@@ -25,16 +27,20 @@ _COUNTED = {
 
 def measure(kernel: CompiledKernel) -> dict[str, str | int]:
     """A row of the measured table: costs, then how many instructions of each class ran."""
-    run = kernel._sample
+    cycles, body = kernel._cycles
     return {
         "kernel": kernel.name,
         "bits": kernel.bits,
-        "cycles": run.cycles,
-        "body": run.body,
+        "cycles": cycles,
+        "body": body,
         "flash": kernel.flash_bytes,
-        "stack": run.stack_bytes,
-        **{name: run._breakdown.counts[group] for name, group in _COUNTED.items()},
+        "stack": max(run.stack_bytes for run in kernel._typical),
+        **{name: kernel._mean(partial(_count, group)) for name, group in _COUNTED.items()},
     }
+
+
+def _count(group: Group, run: Run) -> int:
+    return run._breakdown.counts[group]
 
 
 def published() -> list[dict[str, str]]:
@@ -55,7 +61,7 @@ def compare(*kernels: CompiledKernel) -> "pandas.DataFrame":
     figures = published()
     rows = []
     for kernel in kernels:
-        ours = [kernel.name, kernel.bits, kernel._sample.cycles, kernel._sample.body]
+        ours = [kernel.name, kernel.bits, *kernel._cycles]
         theirs = [
             [int(row["cycles"]), row["convention"], _citation(row)]
             for row in figures

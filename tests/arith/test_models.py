@@ -6,8 +6,8 @@ from support import load
 
 import avrkit
 from avrkit.arith import inputs
-from avrkit.arith.contracts import make_contract
 from avrkit.arith.primes import P192, default_u, opf_modulus
+from avrkit.arith.signatures import make_contract
 
 X, Y = 3**120, 5**80
 

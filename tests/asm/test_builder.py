@@ -4,7 +4,7 @@ import pytest
 from support import generate
 
 from avrkit import BuildError
-from avrkit.arith.contracts import make_contract
+from avrkit.arith.signatures import make_contract
 from avrkit.asm import chains, memory
 from avrkit.asm.builder import Asm
 from avrkit.asm.registers import R0

@@ -41,7 +41,7 @@ def test_run(cli):
         ("run karatsuba 2 -0x5", "b is negative"),
         ("run karatsuba 010 2", "ambiguous"),
         ("run karatsuba 1", "Give 2 operands"),
-        ("run karatsuba --u 40000 1 2", "no mul parameter 'u'"),
+        ("run karatsuba --u 40000 1 2", "no karatsuba parameter 'u'"),
     ],
 )
 def test_bad_usage_exits_with_2_and_one_line(cli, words, complaint):

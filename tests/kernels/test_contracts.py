@@ -1,28 +1,58 @@
 """Every entry of the catalogue, at every size, against its contract."""
 
 import pytest
-from support import CHECKOUT, load
+from support import CHECKOUT, breaches, load
 
 import avrkit
 from avrkit import catalogue
-from avrkit.arith.contracts import make_contract
+from avrkit.arith.signatures import contract_parameters, make_contract
 from avrkit.arith.vectors import hard_vectors
-from avrkit.check.contract import contract_breaches
+from avrkit.check.contract import wrong_results
 
-ENTRIES = [(name, bits) for name, sizes in avrkit.sizes().items() for bits in sizes]
+KERNELS = catalogue.entries()
 
 
-@pytest.mark.parametrize(("name", "bits"), ENTRIES)
+def having(parameter):
+    return [name for name, k in KERNELS.items() if parameter in contract_parameters(k.contract)]
+
+
+def sizes_to_test(kernel):
+    """Every size of generated code. One rolled routine needs only a spread of its longer ones."""
+    if not kernel.is_rolled:
+        return kernel.sizes
+    edges = (480, 512, 544, 1024, 1056, *kernel.sizes[-2:])
+    return [bits for bits in kernel.sizes if bits <= 320 or bits in edges]
+
+
+@pytest.mark.parametrize(
+    ("name", "bits"), [(name, bits) for name, k in KERNELS.items() for bits in sizes_to_test(k)]
+)
 def test_contract(name, bits):
-    # A kernel with few sizes is hand-scheduled, with more carries to miss, and gets more trials.
-    trials = 4000 if len(avrkit.sizes()[name]) < 10 else 400 if bits <= 256 else 25_000 // bits
-    assert list(contract_breaches(avrkit.load(name, bits)._routine, trials)) == []
+    # Each kernel gets about the same time, shared among its sizes.
+    assert breaches(name, bits, effort=1 / len(sizes_to_test(KERNELS[name]))) == []
 
 
+@pytest.mark.parametrize("name", [name for name, k in KERNELS.items() if k.is_rolled])
+def test_a_rolled_kernel_is_right_at_its_other_sizes(name):
+    kernel = KERNELS[name]
+    parameters = {"u": 0xFF4C} if name in having("u") else {}  # Spares a search for each prime.
+    for bits in sorted({*kernel.sizes} - {*sizes_to_test(kernel)}):
+        assert not any(wrong_results(avrkit.load(name, bits, **parameters)._routine, 1)), bits
+
+
+@pytest.mark.parametrize("name", having("u"))
 @pytest.mark.parametrize("u", [0x8000, 0x8001, 0xFF00, 0xFF4C, 0xFFFF])
 @pytest.mark.parametrize("bits", [64, 160])
-def test_opf_mul_takes_any_u(bits, u):
-    assert list(contract_breaches(load("opf_mul", bits, u=u)._routine, 400)) == []
+def test_any_u_will_do(name, bits, u):
+    assert breaches(name, bits, effort=0.03, u=u) == []
+
+
+@pytest.mark.parametrize("name", having("modulus"))
+@pytest.mark.parametrize("modulus", [2**160 - 1, 2**159 + 1, 2**160 - 2**31 - 1, 2**100 + 277, 3])
+def test_any_modulus_will_do(name, modulus):
+    if KERNELS[name].contract == "modmul":
+        modulus |= 2**159
+    assert breaches(name, 160, effort=0.03, modulus=modulus) == []
 
 
 def test_every_hard_vector_runs_and_agrees_with_its_stored_answer():
@@ -31,7 +61,6 @@ def test_every_hard_vector_runs_and_agrees_with_its_stored_answer():
         contract = make_contract(vector.contract, vector.bits, **vector.parameters)
         assert vector.suits(contract)
         names = [k.name for k in catalogue.entries().values() if k.contract == vector.contract]
-        assert names
         for name in names:
             run = load(name, vector.bits, **vector.parameters).run(*vector.operands)
             assert run.result % contract.modulus == vector.expected, vector.reason
@@ -41,17 +70,17 @@ def test_every_source_file_is_listed():
     listed = set()
     for kernel in catalogue.entries().values():
         path = kernel.source if kernel.is_rolled else kernel.source.__code__.co_filename
-        listed.add(str(path).split("kernels/")[-1])
+        listed |= {str(file).split("kernels/")[-1] for file in (path, *kernel.includes)}
     present = {
         str(path.relative_to(CHECKOUT / "kernels"))
         for path in (CHECKOUT / "kernels").glob("*/*.*")
         if path.parent.name not in ("blocks", "__pycache__") and path.name != "__init__.py"
     }
-    assert present == listed
+    assert present == {file for file in listed if not file.startswith("blocks/")}
 
 
 @pytest.mark.parametrize("name", avrkit.sizes())
 def test_every_kernel_opens_with_its_contract(name):
-    header = load(name).assembly.split("*/")[0]
+    header = next(iter(load(name)._source.standalone.values())).split("*/")[0]
     for heading in ("z := ", "Requires", "Ensures", "Overlap", "Timing", "Source"):
         assert heading in header

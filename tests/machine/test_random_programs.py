@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 
-from avrkit.arith.contracts import make_contract
+from avrkit.arith.signatures import make_contract
 from avrkit.isa.decode import decode
 from avrkit.isa.table import OPS, Effect
 from avrkit.machine.core import Guarded, Mode, execute

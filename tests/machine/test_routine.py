@@ -4,7 +4,7 @@ import pytest
 from support import SMALL_MUL, assemble, load
 
 from avrkit import BuildError, InputError
-from avrkit.arith.contracts import make_contract
+from avrkit.arith.signatures import make_contract
 from avrkit.machine import core
 from avrkit.machine.build import build
 from avrkit.machine.program import Program

@@ -2,7 +2,7 @@ import pytest
 from support import load
 
 import avrkit
-from avrkit.arith.contracts import make_contract
+from avrkit.arith.signatures import make_contract
 from avrkit.host import programs, toolchain
 from avrkit.machine.build import build
 from avrkit.machine.program import Program
@@ -23,9 +23,16 @@ def status_of_main(folder):
 def test_an_export_builds_alone_and_c_can_call_it(name, tmp_path):
     kernel = load(name)
     paths = kernel.export(tmp_path / "new folder")
-    assert [path.name for path in paths] == [f"{name}.S", f"{name}.h", f"{name}_example.c"]
+    assert (paths[0].stem, paths[-2].name, paths[-1].name) == (
+        name,
+        f"{name}.h",
+        f"{name}_example.c",
+    )
     assert status_of_main(tmp_path / "new folder") == 0
-    assert build({"k.S": paths[0].read_text()}).flash == kernel._routine.program.flash
+    assert (
+        build({path.name: path.read_text() for path in paths[:-2]}).flash
+        == kernel._routine.program.flash
+    )
 
 
 def test_the_example_notices_a_broken_kernel(tmp_path):

@@ -1,0 +1,119 @@
+"""The contracts, by name."""
+
+from collections.abc import Callable
+from functools import partial
+
+import gmpy2
+
+from avrkit.arith.contracts import Argument, Contract, Operation, Role
+from avrkit.arith.numbers import Number, read_number
+from avrkit.arith.primes import OPF_U, P192, RSR_SHIFT, default_modulus, default_u, opf_modulus
+from avrkit.errors import InputError, unknown
+
+_TWO_OPERANDS = (Operation.MULTIPLY, Operation.ADD, Operation.SUBTRACT)
+_FORMULAS = {
+    Operation.MULTIPLY: "a * b",
+    Operation.SQUARE: "a^2",
+    Operation.ADD: "a + b",
+    Operation.SUBTRACT: "a - b",
+    Operation.INVERT: "1 / a",
+    Operation.REDUCE: "a",
+}
+
+
+def _buffers(operation: Operation, z_bits: int, a_bits: int, b_bits: int = 0) -> list[Argument]:
+    buffers = [Argument("z", Role.RESULT, z_bits // 8), Argument("a", Role.OPERAND, a_bits // 8)]
+    if operation in _TWO_OPERANDS:
+        buffers.append(Argument("b", Role.OPERAND, (b_bits or a_bits) // 8))
+    return buffers
+
+
+def _words(bits: int) -> Argument:
+    return Argument("words", Role.SETTING, 1, bits // 32)
+
+
+def _equation(operation: Operation, shift: int, modulus: str) -> str:
+    return f"z = {_FORMULAS[operation]}{f' / 2^{shift}' if shift else ''} (mod p), p = {modulus}"
+
+
+def _whole(name: str, bits: int, operation: Operation) -> Contract:
+    arguments = (*_buffers(operation, 2 * bits, bits), _words(bits))
+    return Contract(name, bits, f"z = {_FORMULAS[operation]}", operation, arguments)
+
+
+def _p192(name: str, bits: int, operation: Operation, shift: int = 0) -> Contract:
+    arguments = _buffers(operation, bits, 2 * bits if operation is Operation.REDUCE else bits)
+    equation = _equation(operation, shift, "2^192 - 2^64 - 1")
+    return Contract(name, bits, equation, operation, tuple(arguments), P192, shift)
+
+
+def _opf(
+    name: str, bits: int, operation: Operation, b_bits: int = 0, u: Number | None = None
+) -> Contract:
+    u = default_u(bits) if u is None else read_number(u, "u")
+    if u not in OPF_U:
+        raise InputError(
+            f"u must have exactly 16 bits. Choose from {OPF_U[0]} to {OPF_U[-1]}, "
+            f"or leave it out for {default_u(bits)}."
+        )
+    is_montgomery = operation in (Operation.MULTIPLY, Operation.SQUARE) and not b_bits
+    shift = bits if is_montgomery else 0
+    u_argument = Argument("u", Role.SETTING, 2, u, modulus_byte=bits // 8 - 2)
+    arguments = (*_buffers(operation, bits, bits, b_bits), _words(bits), u_argument)
+    equation = _equation(operation, shift, f"{u} * 2^{bits - 16} + 1")
+    return Contract(name, bits, equation, operation, arguments, opf_modulus(bits, u), shift)
+
+
+def _any_modulus(bits: int, m: int, companion: Argument) -> tuple[Argument, ...]:
+    modulus = Argument("m", Role.CONSTANT, bits // 8, m, modulus_byte=0)
+    return (*_buffers(Operation.MULTIPLY, bits, bits), _words(bits), modulus, companion)
+
+
+def _montgomery(name: str, bits: int, modulus: Number | None = None) -> Contract:
+    m = default_modulus(bits) if modulus is None else read_number(modulus, "modulus", bits)
+    if m < 3 or m % 2 == 0:
+        raise InputError("Montgomery's method divides by 2, so give an odd modulus of 3 or more.")
+    m_prime = Argument("m_prime", Role.CONSTANT, bits // 8, int(gmpy2.divm(-1, m, 1 << bits)))
+    equation = _equation(Operation.MULTIPLY, bits, hex(m))
+    arguments = _any_modulus(bits, m, m_prime)
+    return Contract(name, bits, equation, Operation.MULTIPLY, arguments, m, bits)
+
+
+def _modmul(name: str, bits: int, modulus: Number | None = None) -> Contract:
+    m = default_modulus(bits) if modulus is None else read_number(modulus, "modulus", bits)
+    if m.bit_length() != bits:
+        raise InputError(f"The quotient is estimated from the top. Give a {bits}-bit modulus.")
+    rho = Argument("rho", Role.CONSTANT, 9, (1 << 128) // (m >> (bits - 64)))
+    equation = _equation(Operation.MULTIPLY, 0, hex(m))
+    arguments = _any_modulus(bits, m, rho)
+    return Contract(name, bits, equation, Operation.MULTIPLY, arguments, m, 0, True, True)
+
+
+# Each contract's maker, and the parameters that it takes beside the size.
+_CONTRACTS: dict[str, tuple[Callable[..., Contract], tuple[str, ...]]] = {
+    "mul": (partial(_whole, operation=Operation.MULTIPLY), ()),
+    "sqr": (partial(_whole, operation=Operation.SQUARE), ()),
+    "p192_mul": (partial(_p192, operation=Operation.MULTIPLY), ()),
+    "p192_reduce": (partial(_p192, operation=Operation.REDUCE), ()),
+    "rsr_mul": (partial(_p192, operation=Operation.MULTIPLY, shift=RSR_SHIFT), ()),
+    "montgomery": (_montgomery, ("modulus",)),
+    "modmul": (_modmul, ("modulus",)),
+    "opf_mul": (partial(_opf, operation=Operation.MULTIPLY), ("u",)),
+    "opf_sqr": (partial(_opf, operation=Operation.SQUARE), ("u",)),
+    "opf_add": (partial(_opf, operation=Operation.ADD), ("u",)),
+    "opf_sub": (partial(_opf, operation=Operation.SUBTRACT), ("u",)),
+    "opf_mul16": (partial(_opf, operation=Operation.MULTIPLY, b_bits=16), ("u",)),
+    "opf_inv": (partial(_opf, operation=Operation.INVERT), ("u",)),
+}
+
+
+def contract_parameters(name: str) -> tuple[str, ...]:
+    if name not in _CONTRACTS:
+        raise unknown("contract", name, _CONTRACTS)
+    return _CONTRACTS[name][1]
+
+
+def make_contract(name: str, bits: int, **parameters: Number) -> Contract:
+    for parameter in parameters.keys() - contract_parameters(name):
+        raise unknown(f"{name} parameter", parameter, ("bits", *contract_parameters(name)))
+    return _CONTRACTS[name][0](name, bits, **parameters)

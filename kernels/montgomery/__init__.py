@@ -1,0 +1,1 @@
+"""Montgomery multiplication, for any odd modulus."""

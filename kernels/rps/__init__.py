@@ -1,0 +1,1 @@
+"""Reverse product scanning: rolled multiplication and squaring, for any length."""
