@@ -12,6 +12,7 @@ dependencies:
   - pandas>=2.2
   - plotly>=6.0
   - pyelftools>=0.31
+  - tqdm>=4.66
   - nbval>=0.11
   - pytest>=8
   - pytest-xdist>=3.5

@@ -14,6 +14,8 @@ from avrkit.errors import AvrkitError, BuildError, InputError, KernelFault, Setu
 
 if TYPE_CHECKING:
     from avrkit.arith.forms import from_montgomery, from_rsr, to_montgomery, to_rsr
+    from avrkit.arith.primes import find_opf_u
+    from avrkit.experiments import reproduce, sweep
     from avrkit.face import load, picker, sizes
     from avrkit.runs.tables import compare
     from avrkit.runs.views import cycle_breakdown, register_usage, rhombus
@@ -26,19 +28,22 @@ __all__ = [
     "SetupError",
     "compare",
     "cycle_breakdown",
+    "find_opf_u",
     "from_montgomery",
     "from_rsr",
     "load",
     "picker",
     "register_usage",
+    "reproduce",
     "rhombus",
     "sizes",
+    "sweep",
     "to_montgomery",
     "to_rsr",
 ]
 
 # Imported on first use, because `./run` loads this package before its dependencies exist.
-_HOMES = ("arith.forms", "face", "runs.tables", "runs.views")
+_HOMES = ("arith.forms", "arith.primes", "face", "experiments", "runs.tables", "runs.views")
 
 if not TYPE_CHECKING:
 

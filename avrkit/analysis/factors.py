@@ -6,14 +6,19 @@ over 16 random inputs, no two named bytes take the same values.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations, islice
 from typing import NamedTuple
+
+_MOST_VECTORS = 4000  # At one depth. Bounds the search when some factors match nothing.
+_WIDEST_DIGIT = 16
 
 
 class Split(NamedTuple):
-    """The bytes of a number from `start`, taken as two halves and subtracted (or added)."""
+    """Two stretches of a number, which start at these bytes, subtracted or added."""
 
-    start: int
-    half: int
+    high: int
+    low: int
+    is_sum: bool
 
 
 class Factor(NamedTuple):
@@ -24,7 +29,8 @@ class Factor(NamedTuple):
     byte: int
 
     def __str__(self) -> str:
-        return f"{'Δ' * len(self.splits)}{self.name}[{self.byte}]"
+        marks = "".join("Σ" if split.is_sum else "Δ" for split in reversed(self.splits))
+        return f"{marks}{self.name}[{self.byte}]"
 
 
 @dataclass(frozen=True)
@@ -48,12 +54,54 @@ class Vector:
         """What one level of Karatsuba might make of this number, or of a half, a quarter..."""
         size = self.n_bytes
         while size % 2 == 0:
-            half = size // 2
-            modulus = 256**half
-            for start in range(0, self.n_bytes, size):
-                halves = [divmod((v >> 8 * start) % modulus**2, modulus) for v in self.values]
-                ways = [(abs(lo - hi), lo - hi, hi - lo, lo + hi) for hi, lo in halves]
+            size //= 2
+            for low in range(0, self.n_bytes, 2 * size):
+                pairs = self._stretches(low + size, low, size)
+                ways = [(abs(x - y), x - y, y - x) for x, y in pairs]
                 for way in zip(*ways, strict=True):
-                    values = [value % modulus for value in way]
-                    yield Vector(self.name, half, values, (*self.splits, Split(start, half)))
-            size = half
+                    yield self._made(Split(low + size, low, False), size, way)
+                yield self._made(Split(low + size, low, True), size, list(map(sum, pairs)))
+
+    def digit_sums(self) -> Iterator["Vector"]:
+        """The sum of any two digits, as in Blümel et al. (2005), at each width: widest first."""
+        for size in range(min(self.n_bytes // 2, _WIDEST_DIGIT), 0, -1):
+            if self.n_bytes % size == 0:
+                for low, high in combinations(range(0, self.n_bytes, size), 2):
+                    sums = list(map(sum, self._stretches(high, low, size)))
+                    yield self._made(Split(high, low, True), size, sums)
+
+    def _stretches(self, high: int, low: int, size: int) -> list[tuple[int, int]]:
+        mask = 256**size - 1
+        return [(value >> 8 * high & mask, value >> 8 * low & mask) for value in self.values]
+
+    def _made(self, split: Split, size: int, values: Sequence[int]) -> "Vector":
+        return Vector(self.name, size, [x % 256**size for x in values], (*self.splits, split))
+
+
+def recognise(
+    factors: Sequence[Vector], helpers: Sequence[Vector], pairs: Sequence[tuple[bytes, bytes]]
+) -> dict[bytes, Factor]:
+    """Name the signatures in `pairs`, going deeper while any remain.
+
+    `helpers` are constants that serve only to find a quotient. What they multiply needs no name.
+    """
+    known: dict[bytes, Factor] = {}
+    for helper in helpers:
+        known |= helper.signatures()
+    # A byte that never varies, such as one of a fixed modulus, is no difference of anything.
+    wanted = {x for pair in pairs if known.keys().isdisjoint(pair) for x in pair if len(set(x)) > 1}
+
+    vectors = list(factors)
+    while vectors:
+        for vector in vectors:
+            for signature, factor in vector.signatures().items():
+                known.setdefault(signature, factor)
+        if wanted <= known.keys():
+            break
+        deeper = (made for vector in vectors for made in vector.differences())
+        is_first_level = not vectors[0].splits
+        vectors = list(islice(deeper, _MOST_VECTORS))
+        if is_first_level:
+            share = _MOST_VECTORS // len(factors)
+            vectors += [made for vector in factors for made in islice(vector.digit_sums(), share)]
+    return known

@@ -55,6 +55,10 @@ class Kernel:
         return () if isinstance(self.source, Path) else tuple(self.source.__kwdefaults__ or ())
 
     @property
+    def parameters(self) -> tuple[str, ...]:
+        return (*contract_parameters(self.contract), *self.options)
+
+    @property
     def sizes_text(self) -> str:
         if isinstance(self.sizes, range):
             return f"{self.sizes[0]} to {self.sizes[-1]} in steps of {self.sizes.step}"
@@ -71,9 +75,8 @@ class Kernel:
             raise InputError(
                 f"{self.name} does not have {lacks}. Choose bits from: {self.sizes_text}."
             )
-        known = (*contract_parameters(self.contract), *self.options)
-        for name in sorted(parameters.keys() - known):
-            raise unknown(f"{self.name} parameter", name, ("bits", *known))
+        for name in sorted(parameters.keys() - self.parameters):
+            raise unknown(f"{self.name} parameter", name, ("bits", *self.parameters))
         options = {
             name: int(value) if isinstance(value, bool) else read_number(value, name, 16)
             for name in self.options

@@ -2,26 +2,31 @@
 
 import csv
 import io
+import sys
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
+from avrkit import catalogue
 from avrkit.commands.report import report, table
 from avrkit.commands.speed import measure_speed
-from avrkit.face import load, sizes
+from avrkit.experiments import Job, Row, measure_all
 from avrkit.host import toolchain
 from avrkit.host.files import write_new
-from avrkit.runs.tables import measure
 
-_BITS = (96, 128, 160, 192, 224, 256, 512, 1024, 2048)
+_BITS = (48, 64, 80, 96, 128, 160, 192, 224, 256, 512, 1024)
+_LONGEST_VARIABLE_TIME = 256  # Each of those rows is the mean of many runs.
 
 
-def measured_table() -> list[dict[str, str | int]]:
-    return [
-        measure(load(name, bits))
-        for name, available in sizes().items()
+def measured_table() -> list[Row]:
+    jobs = [
+        Job(name, bits, {})
+        for name, kernel in catalogue.entries().items()
         for bits in _BITS
-        if bits in available
+        if bits in kernel.sizes and (kernel.constant_time or bits <= _LONGEST_VARIABLE_TIME)
     ]
+    with ThreadPoolExecutor(2) as executor:  # Much of the time is spent waiting for avr-gcc.
+        return measure_all(jobs, executor, progress=sys.stderr.isatty())
 
 
 def as_csv(rows: Sequence[Mapping[str, object]]) -> str:

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from avrkit import catalogue
 from avrkit.commands.report import report, table
+from avrkit.errors import InputError
 from avrkit.face import load
 from avrkit.runs.compiled import CompiledKernel
 
@@ -11,17 +12,39 @@ from avrkit.runs.compiled import CompiledKernel
 def show_catalogue(arguments: Namespace) -> int:
     kernels = catalogue.entries().values()
     facts = [
-        {"name": k.name, "contract": k.contract, "bits": list(k.sizes), "method": k.title}
+        {
+            "name": k.name,
+            "contract": k.contract,
+            "bits": list(k.sizes),
+            "parameters": k.parameters,
+            "constant_time": k.constant_time,
+            "method": k.title,
+        }
         for k in kernels
     ]
-    rows = [{"name": k.name, "bits": k.sizes_text, "method": k.title} for k in kernels]
+    rows = [
+        {
+            "name": k.name,
+            "bits": k.sizes_text,
+            "parameters": " ".join(k.parameters),
+            "method": k.title + " (variable time)" * (not k.constant_time),
+        }
+        for k in kernels
+    ]
     report(arguments, {"kernels": facts}, table(rows))
     return 0
 
 
 def _chosen(arguments: Namespace) -> CompiledKernel:
-    given = {"bits": arguments.bits, "u": arguments.u}
-    return load(arguments.name, **{key: text for key, text in given.items() if text is not None})
+    given = {} if arguments.bits is None else {"bits": arguments.bits}
+    for setting in arguments.set:
+        name, equals, value = setting.partition("=")
+        if not equals or name in (*given, "name"):
+            raise InputError(
+                f"Cannot use --set {setting}. Give each parameter once, as NAME=VALUE."
+            )
+        given[name] = value
+    return load(arguments.name, **given)
 
 
 def run(arguments: Namespace) -> int:

@@ -32,7 +32,13 @@ def _parser() -> argparse.ArgumentParser:
     def choose_kernel(sub: argparse.ArgumentParser) -> None:
         sub.add_argument("name", metavar="NAME", help="a kernel from `avrkit list`")
         sub.add_argument("--bits", metavar="N", help="the operands' size (default: 192)")
-        sub.add_argument("--u", metavar="U", help="for opf_mul: p = U * 2^(N-16) + 1")
+        sub.add_argument(
+            "--set",
+            metavar="NAME=VALUE",
+            action="append",
+            default=[],
+            help="a parameter from `avrkit list`, such as u=65356 or d=4",
+        )
 
     command("list", "kernels.show_catalogue", "list the kernels and their sizes")
 

@@ -4,13 +4,14 @@ As in Seo and Kim (2014), a[0]·b[0] is the right corner and a[n-1]·b[0] the to
 Montgomery's q × p is a second rhombus underneath.
 """
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from math import hypot
 from operator import itemgetter
 
-from avrkit.analysis.products import MULTIPLICATION, REDUCTION, Block, Product, Products
+from avrkit.analysis.products import REDUCTION, SQUARING, Block, Product, Products
 from avrkit.figures import palette
 from avrkit.figures.figure import Figure
 from avrkit.figures.scene import Axis, Boxes, Dots, Label, Paths, Point, Scene, plot_width
@@ -56,7 +57,7 @@ class _Grid:
 
 def draw_rhombus(products: Products, name: str) -> Figure:
     n = products.n_bytes
-    panels = [MULTIPLICATION]
+    panels = [products.main]
     if any(product.rhombus == REDUCTION for product in products.labelled):
         panels.append(REDUCTION)
     width = plot_width(_MARGIN)
@@ -86,15 +87,17 @@ def draw_rhombus(products: Products, name: str) -> Figure:
 
 
 def _summary(products: Products, group: int) -> str:
-    reducing = sum(product.rhombus == REDUCTION for product in products.labelled)
-    multiplying, full = len(products.labelled) - reducing, products.n_bytes**2
-    text = f"{multiplying:,} multiplications for a × b"
-    if multiplying != full:
+    counts = Counter(product.rhombus for product in products.labelled)
+    main, full = counts[products.main], products.n_bytes**2
+    text = f"{main:,} multiplications for {' × '.join(products.main)}"
+    if 0 < main < full and not counts[REDUCTION]:
         text += f", where schoolbook takes {full:,}"
-    if reducing:
-        text += f", and {reducing:,} for q × p"
-    if products.unlabelled:
-        text += f"; {len(products.unlabelled):,} unlabelled, and not drawn"
+    others = {
+        "for q × p": counts[REDUCTION],
+        "to find q (not drawn)": len(products.for_quotient),
+        "unlabelled (not drawn)": len(products.unlabelled),
+    }
+    text += "".join(f"; {count:,} {what}" for what, count in others.items() if count)
     return text + (f". A dot is {group} × {group} bytes." if group > 1 else ".")
 
 
@@ -105,12 +108,12 @@ def _draw_panel(scene: Scene, grid: _Grid, products: Products, panel: tuple[str,
             i, j = product.place
             dots.setdefault((i // grid.group, j // grid.group), []).append((rank, product))
 
-    blocks = products.blocks if panel == MULTIPLICATION else []
+    blocks = products.blocks(panel)
     _draw_outlines(scene, grid, blocks)
-    _draw_gaps(scene, grid, blocks, set(dots))
+    _draw_gaps(scene, grid, [] if panel == SQUARING else blocks, set(dots))
     _draw_corners(scene, grid, panel)
-    if blocks:
-        _name_blocks(scene, grid, blocks[0], products)
+    if blocks and 2 * blocks[0].size == grid.n:
+        _name_blocks(scene, grid, blocks[0], [ran[0][1] for ran in dots.values()])
     if not dots:
         return
 
@@ -148,12 +151,13 @@ def _strokes(places: Sequence[_Place]) -> list[tuple[_Place, _Place]]:
 
 def _draw_outlines(scene: Scene, grid: _Grid, blocks: Sequence[Block]) -> None:
     beside = [sibling for block in blocks for sibling in block.siblings()[:2]]
-    squares = [Block(0, 0, grid.n, 0), *blocks, *beside]
+    squares = [Block(0, 0, grid.n), *blocks, *dict.fromkeys(beside)]
     for depth, (fill, edge) in enumerate(palette.DEPTHS):
         alike = [b for b in squares if min(b.depth, len(palette.DEPTHS) - 1) == depth]
         if alike:
             outlines = [grid.outline(block) for block in alike]
-            scene.marks.append(Paths(outlines, edge, fill=fill, name=_DEPTH_NAMES[depth]))
+            name = "sums of two digits" if alike[0].is_sum else _DEPTH_NAMES[depth]
+            scene.marks.append(Paths(outlines, edge, fill=fill, name=_once(scene, name)))
 
 
 def _draw_gaps(scene: Scene, grid: _Grid, blocks: Sequence[Block], done: set[_Place]) -> None:
@@ -174,7 +178,7 @@ def _draw_gaps(scene: Scene, grid: _Grid, blocks: Sequence[Block], done: set[_Pl
         scene.marks.append(Dots(points, [palette.RULE] * len(points), 3, name))
 
 
-def _name_blocks(scene: Scene, grid: _Grid, middle: Block, products: Products) -> None:
+def _name_blocks(scene: Scene, grid: _Grid, middle: Block, products: list[Product]) -> None:
     """Beside each of Karatsuba's three outermost products, the phase that it ran in."""
     low, high, _ = middle.siblings()
     half, gap = (middle.size - 1) / 2, 12 / grid.rise
@@ -183,7 +187,7 @@ def _name_blocks(scene: Scene, grid: _Grid, middle: Block, products: Products) -
         (high, (half, 2 * half + gap)),
         (middle, (2 * half + gap, half)),
     ):
-        phases = {product.phase[:1] for product in products.labelled if block.holds(product.place)}
+        phases = {product.phase[:1] for product in products if block.holds(product.place)}
         if len(phases) == 1 and (name := "".join(phases.pop())):
             at = grid.point(block.i + di, block.j + dj)
             scene.labels.append(

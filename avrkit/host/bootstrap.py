@@ -5,7 +5,6 @@ interrupted set-up resumes and a finished one costs a few file reads.
 """
 
 import hashlib
-import importlib.util
 import os
 import shutil
 import subprocess
@@ -39,7 +38,7 @@ def _call(*command: str | Path) -> None:
 
 
 def _install_pip(python: Path) -> None:
-    if importlib.util.find_spec("ensurepip") and not run([python, "-m", "ensurepip"]).returncode:
+    if not run([python, "-m", "ensurepip", "--default-pip"]).returncode:
         return
     if not debian.has_apt():
         raise SetupError(f"{sys.executable} has no ensurepip. Install a full Python 3.11 or later.")

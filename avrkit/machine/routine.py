@@ -1,6 +1,7 @@
 """`Routine`: a function in a program, called as its contract says."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -24,6 +25,12 @@ class Routine:
         self.entry = program.entry(symbol)
         self.rules = make_rules(program.words, program.code)
         self.usual_layout = lay_out(contract, program.static_data)
+
+    def under(self, contract: Contract) -> "Routine":
+        """The same code, called with another contract's constants."""
+        other = copy(self)
+        other.contract, other.usual_layout = contract, lay_out(contract, self.program.static_data)
+        return other
 
     def call(
         self,

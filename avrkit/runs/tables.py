@@ -1,13 +1,12 @@
 """Measurements as tables, and the published figures beside them."""
 
-import csv
 from functools import partial
-from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from avrkit.errors import InputError
 from avrkit.isa.table import Group
 from avrkit.runs.compiled import CompiledKernel
+from avrkit.runs.published import published_tables
 from avrkit.runs.run import Run
 
 if TYPE_CHECKING:
@@ -43,11 +42,6 @@ def _count(group: Group, run: Run) -> int:
     return run._breakdown.counts[group]
 
 
-def published() -> list[dict[str, str]]:
-    text = files("avrkit.data").joinpath("published.csv").read_text(encoding="utf-8")
-    return list(csv.DictReader(text.splitlines()))
-
-
 def compare(*kernels: CompiledKernel) -> "pandas.DataFrame":
     """Each kernel's measured cycles, beside what was published for that method and size.
 
@@ -58,19 +52,16 @@ def compare(*kernels: CompiledKernel) -> "pandas.DataFrame":
 
     if not kernels or not all(isinstance(kernel, CompiledKernel) for kernel in kernels):
         raise InputError("Give compare one or more kernels, each from avrkit.load(name, bits=...).")
-    figures = published()
+    figures = [row for table in published_tables().values() for row in table]
     rows = []
     for kernel in kernels:
         ours = [kernel.name, kernel.bits, *kernel._cycles]
         theirs = [
-            [int(row["cycles"]), row["convention"], _citation(row)]
+            [row.value, row.convention, f"{row.citation}: {row.method}"]
             for row in figures
-            if (row["kernel"], int(row["bits"])) == (kernel.name, kernel.bits)
+            if (row.kernel, row.bits, row.options) == (kernel.name, kernel.bits, kernel._options)
+            and (row.quantity, row.match) == ("cycles", "method")
         ]
         rows += [ours + row for row in theirs or [[None, "", ""]]]
     columns = ["kernel", "bits", "cycles", "body", "published", "compare with", "source"]
     return pandas.DataFrame(rows, columns=columns).astype({"published": "Int64"})
-
-
-def _citation(row: dict[str, str]) -> str:
-    return ", ".join(filter(None, (row["source"], row["table"], row["variant"])))

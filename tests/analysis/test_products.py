@@ -1,7 +1,7 @@
 import pytest
 from support import SMALL_MUL, altered, assemble, load
 
-from avrkit.analysis.products import MULTIPLICATION, REDUCTION, Block, products
+from avrkit.analysis.products import MULTIPLICATION, REDUCTION, products
 
 
 def of(name, bits):
@@ -28,11 +28,11 @@ def test_product_scanning_goes_by_columns():
 @pytest.mark.parametrize("name", ["karatsuba", "p192_rsr_mul"])
 def test_karatsuba_has_nine_whole_blocks(name):
     found = of(name, 192)
-    assert found.blocks == [
-        Block(12, 0, 12, 1),
-        Block(6, 0, 6, 1),
-        Block(18, 0, 6, 2),
-        Block(18, 12, 6, 1),
+    assert [block[:4] for block in found.blocks(MULTIPLICATION)] == [
+        (12, 0, 12, 1),
+        (6, 0, 6, 1),
+        (18, 0, 6, 2),
+        (18, 12, 6, 1),
     ]
     order = places(found)
     assert len(set(order)) == len(order) == 324

@@ -28,7 +28,9 @@ def test_run(cli):
     report = json.loads(out)
     assert (status, int(report["result"], 16)) == (0, 255_000)
     assert report["cycles"] == load("karatsuba", 96).run(255, 1000).cycles
-    assert "65356 * 2^144 + 1: holds" in cli("run", "opf_mul", 3, 5, "--bits=160", "--u=0xff4c")[1]
+    assert (
+        "65356 * 2^144 + 1: holds" in cli("run", "opf_mul", 3, 5, "--bits=160", "--set=u=0xff4c")[1]
+    )
 
 
 @pytest.mark.parametrize(
@@ -41,7 +43,9 @@ def test_run(cli):
         ("run karatsuba 2 -0x5", "b is negative"),
         ("run karatsuba 010 2", "ambiguous"),
         ("run karatsuba 1", "Give 2 operands"),
-        ("run karatsuba --u 40000 1 2", "no karatsuba parameter 'u'"),
+        ("run karatsuba --set u 1 2", "NAME=VALUE"),
+        ("run karatsuba --bits 96 --set bits=96 1 2", "once"),
+        ("run karatsuba --set u=40000 1 2", "no karatsuba parameter 'u'"),
     ],
 )
 def test_bad_usage_exits_with_2_and_one_line(cli, words, complaint):

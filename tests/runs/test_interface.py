@@ -15,6 +15,9 @@ SIGNATURES = {
     "from_montgomery": "x modulus bits=None",
     "from_rsr": "x",
     "load": "name bits=192 **parameters",
+    "find_opf_u": "bits",
+    "reproduce": "table",
+    "sweep": "names=None bits=192 executor=None progress=True **parameters",
     "picker": "name='product_scanning' bits=192",
     "register_usage": "run",
     "rhombus": "run",
@@ -95,5 +98,5 @@ def test_published_figures_stand_beside_ours_and_never_for_them():
     known, unknown = load("opf_mul", 160), load("opf_mul", 64)
     table = avrkit.compare(known, unknown)
     assert list(table.cycles) == [known.run(1, 1).cycles, unknown.run(1, 1).cycles]
-    assert list(table.iloc[0])[4:] == [3237, "cycles", "Liu et al. (2014), Table 1"]
+    assert list(table.iloc[0])[4:] == [3237, "cycles", "Liu et al. (2014), Table 1: multiplication"]
     assert list(table.published.isna()) == [False, True]

@@ -1,0 +1,130 @@
+"""Measuring many kernels at once: sweeps, and the papers' tables beside our own figures."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor, as_completed
+from functools import partial
+from itertools import product
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from tqdm import tqdm
+
+from avrkit import catalogue
+from avrkit.arith.numbers import Number, read_number
+from avrkit.errors import InputError, unknown
+from avrkit.face import USUAL_BITS, load
+from avrkit.runs.published import published_tables
+from avrkit.runs.tables import measure
+
+if TYPE_CHECKING:
+    import pandas
+
+Row = dict[str, str | int]
+_QUIET_SECONDS = 1
+
+
+class Job(NamedTuple):
+    name: str
+    bits: int
+    parameters: Mapping[str, Number]
+
+
+def _measure(job: Job) -> Row:
+    return measure(load(job.name, job.bits, **job.parameters))
+
+
+def measure_all(jobs: Sequence[Job], executor: Executor | None, progress: bool) -> list[Row]:
+    """A row for each job, in order."""
+    # A quick sweep shows no bar, and a slow one's is wiped when it ends.
+    bar = partial(
+        tqdm,
+        total=len(jobs),
+        unit="kernel",
+        delay=_QUIET_SECONDS,
+        leave=False,
+        disable=not progress,
+    )
+    if executor is None:
+        return [_measure(job) for job in bar(jobs)]
+    futures = [executor.submit(_measure, job) for job in jobs]
+    try:
+        for future in bar(as_completed(futures)):
+            future.result()
+    finally:
+        for future in futures:  # After an error or an interrupt, start no more.
+            future.cancel()
+    return [future.result() for future in futures]
+
+
+def _each(given: Any) -> list[Any]:
+    is_several = isinstance(given, Iterable) and not isinstance(given, str)
+    return list(given) if is_several else [given]
+
+
+def sweep(
+    names: str | Iterable[str] | None = None,
+    bits: Number | Iterable[Number] = USUAL_BITS,
+    *,
+    executor: Executor | None = None,
+    progress: bool = True,
+    **parameters: Number | Iterable[Number],
+) -> "pandas.DataFrame":
+    """Measure kernels (by default, all) at each size and each value of each parameter.
+
+    Sizes that a kernel does not have are left out. `executor` spreads the work.
+    """
+    import pandas
+
+    kernels = [
+        catalogue.find(name) for name in _each(catalogue.entries() if names is None else names)
+    ]
+    sizes = [read_number(size, "bits", 32) for size in _each(bits)]
+    values = [[read_number(x, name) for x in _each(given)] for name, given in parameters.items()]
+    settings = [dict(zip(parameters, chosen, strict=True)) for chosen in product(*values)]
+    jobs = [
+        Job(kernel.name, size, setting)
+        for kernel, size, setting in product(kernels, sizes, settings)
+        if size in kernel.sizes
+    ]
+    if not jobs:
+        choices = "; ".join(f"{kernel.name} has {kernel.sizes_text}" for kernel in kernels)
+        raise InputError(
+            f"There is nothing to measure. Give kernels and sizes that meet: {choices}."
+        )
+    table = pandas.DataFrame(measure_all(jobs, executor, progress))
+    for position, name in enumerate(parameters, 2):
+        table.insert(position, name, [job.parameters[name] for job in jobs])
+    return table
+
+
+def reproduce(table: str) -> "pandas.DataFrame":
+    """A published table, with our measurement of the same thing beside each figure.
+
+    Each is counted as its source counts. "measured" is empty where we have no such kernel.
+    """
+    import pandas
+
+    if not isinstance(table, str) or table not in published_tables():
+        raise unknown("table", table, published_tables())
+    measured: dict[str, Row] = {}
+    rows = []
+    for figure in published_tables()[table]:
+        ours, title = None, ""
+        if figure.kernel and figure.bits:
+            title = " ".join([figure.kernel, *(f"{k}={v}" for k, v in figure.options.items())])
+            if (key := f"{title} {figure.bits}") not in measured:
+                measured[key] = _measure(Job(figure.kernel, figure.bits, figure.options))
+            ours = measured[key][figure.our_column]
+        rows.append(
+            {
+                "method": figure.method,
+                "bits": figure.bits,
+                "quantity": figure.quantity,
+                "published": figure.value,
+                "measured": ours,
+                "counted as": figure.convention,
+                "kernel": title,
+                "same": figure.match,
+                "erratum": figure.erratum,
+            }
+        )
+    return pandas.DataFrame(rows).astype({"bits": "Int64", "measured": "Int64"})
