@@ -111,8 +111,14 @@
         rjmp 1b
 .endm
 
-/* The same for Q_I * m, but each byte lands one place lower. Byte 0, which is zero, drops out. */
-.macro add_reduction_row_and_shift
+/* Adds onto z the row Q_I * m that clears its byte 0, and stores each other byte one place lower.
+   Byte n of the sum is left in CARRY, and Z at its place, which is now z[n - 1]. */
+.macro reduce_row_and_shift
+phase quotient
+        movw ZL, Z_AT
+        ld   BYTE, Z
+        find_quotient BYTE
+phase reduce
         aim_at_row M_AT
         clr  CARRY
         row_step Q_I, 0

@@ -35,12 +35,7 @@ phase multiply
 
 ; t := (t + q[i] * m) / 256, and then its byte n - 1 takes column n + i of a * b.
 row_and_column:
-phase quotient
-        movw ZL, Z_AT
-        ld   BYTE, Z
-        find_quotient BYTE
-phase reduce
-        add_reduction_row_and_shift
+        reduce_row_and_shift
         add_byte CARRY
 phase multiply
         inc  FIRST

@@ -31,12 +31,7 @@ phase multiply
         movw ZL, Z_AT
         add_row A_I, B_AT
         add_byte CARRY                  ; T was one bit, so it is at most 256.
-phase quotient
-        movw ZL, Z_AT
-        ld   BYTE, Z
-        find_quotient BYTE
-phase reduce
-        add_reduction_row_and_shift
+        reduce_row_and_shift
         add_byte CARRY
         shift_out
         inc  ROW
