@@ -23,10 +23,15 @@ Pair = tuple[int, int]  # (i, j), for the product a[i] * a[j].
 def check_width(name: str, value: int, widest: int, need: str) -> None:
     """Refuse a block width or cache size. `need` says which registers it asks for."""
     if not 1 <= value <= widest:
-        reason = "a block has at least one byte" if value < 1 else f"{need}, and there are too few"
+        reason = "a block has at least one byte" if value < 1 else f"{need}, and 25 are free"
         raise InputError(
             f"{name}={value} is impossible: {reason}. Choose {name} from 1 to {widest}."
         )
+
+
+def idle_registers(asm: Asm) -> int:
+    """How many registers are free and have been used before, so cost no further push and pop."""
+    return sum(map(asm.pool.is_free, asm.pool.ever_taken))
 
 
 def diagonal(n: int) -> list[Pair]:
@@ -106,7 +111,7 @@ def scan_columns(
     `stored` holds, by column, the sum of any of its products that `columns` leaves out.
     """
     last = max(columns)
-    total = Sum(asm, last + 2)  # 2 T < a^2 and each pair i < j counts once, so T < 256^(2n - 1).
+    total = Sum(asm, last + 2)  # Row i of T is below 255 * 256^(n+i), so T < 256^(2n-1).
     for k, pairs in columns.items():
         with asm.phase("column", k):
             if k in stored:
@@ -168,8 +173,6 @@ def double_in_place(asm: Asm, z: Sequence[Cell], a: Operand) -> None:
     with asm.phase("last pass"):
         doubler = Doubler(asm, a, (load(asm, cell.name, [cell])[0] for cell in z[1:-1]))
         while (start := doubler.done) < a.n_bytes:
-            # Longer steps save fewer carries. m squares need 4m - 2 registers; take only those
-            # that have been used before, which cost no further push and pop.
-            idle = sum(map(asm.pool.is_free, asm.pool.ever_taken))
-            count = min(max(1, (idle + 1) // 4), a.n_bytes - start)
+            # Longer steps save fewer carries. m squares need 4m - 2 registers, and one for a.
+            count = min(max(1, (idle_registers(asm) + 1) // 4), a.n_bytes - start)
             store(asm, z[2 * start : 2 * (start + count)], doubler.next_bytes(count))

@@ -22,10 +22,12 @@ from ..blocks.squaring import Operand, check_width, store_word, word_columns
 from ..blocks.squaring_sum import Sum
 
 WIDEST = 5  # 2d + 1 registers of sum, 2d - 2 catchers and d + 1 bytes of a, out of 25.
+# By n. Short operands do not repay the pushes and pops that the widest words cost.
+FASTEST = {4: 2, 5: 3, 6: 2, 7: 2, 8: 2, 9: 3, 10: 4, 11: 4, 12: 4, 16: 4}
 
 
 def sqr_carry_catcher(asm: Asm, n: int, *, d: int | None = None) -> None:
-    d = fastest_width(n) if d is None else d
+    d = FASTEST.get(n, WIDEST) if d is None else d
     check_width("d", d, WIDEST, "the sum, its catchers and the factors need 5d registers")
     columns = word_columns(n, d)
     with asm.phase("entry"):
@@ -43,7 +45,3 @@ def sqr_carry_catcher(asm: Asm, n: int, *, d: int | None = None) -> None:
                 if i < j:
                     total.add_product(i + j)
             store_word(asm, z, total, k, d, is_last=k == len(columns) - 1)
-
-
-def fastest_width(n: int) -> int:
-    return 5

@@ -24,7 +24,14 @@ from avrkit.asm.chains import add, add_signed_byte, carry_mask, negate_if, subtr
 from avrkit.asm.memory import Byte, Cell, load, point, store
 from avrkit.asm.registers import Reg
 
-from ..blocks.squaring import Doubler, Operand, diagonal, scan_columns, triangle_columns
+from ..blocks.squaring import (
+    Doubler,
+    Operand,
+    diagonal,
+    idle_registers,
+    scan_columns,
+    triangle_columns,
+)
 
 ROOMY_BYTES = 12  # Halves up to this long leave the registers to add two squares at a time.
 
@@ -54,7 +61,7 @@ def sqr_karatsuba(asm: Asm, n: int) -> None:
         negate_if(asm, difference, is_negative)
         asm.release(is_negative, *a[0].pointer.registers)
     with asm.phase("M"):
-        subtract_middle(asm, z, Square(asm, difference))
+        combine(asm, z, Square(asm, difference))
 
 
 class Square:
@@ -80,43 +87,55 @@ def store_parts(asm: Asm, cells: list[Cell], parts: Iterator[list[Reg]]) -> None
         cells = cells[len(part) :]
 
 
-def subtract_middle(asm: Asm, z: list[Cell], m: Square) -> None:
+def combine(asm: Asm, z: list[Cell], m: Square) -> None:
     """Finish z, whose first, third and fourth quarters hold L_A, G_A and G_B."""
     half = len(z) // 4
+    g_a, g_b = z[2 * half : 3 * half], z[3 * half :]
     borrow, carry = asm.take_one("-borrow"), asm.take_one("-carry")
 
-    def combine(start: int, m_part: list[Reg], addend: Sequence[Byte]) -> list[Reg]:
-        """Bytes of (L_A, G_A) - M + G, from `start`. The carry is left in C."""
-        minuend = (z[:half] + z[2 * half :])[start : start + len(m_part)]
-        if start:
-            asm.lsr(borrow)
-        part = []
-        for i, (cell, byte) in enumerate(zip(minuend, m_part, strict=True), start):
-            part += load(asm, z[half + i].name, [cell])
-            (asm.sbc if i else asm.sub)(part[-1], byte)
-            asm.release(byte)
-        asm.sbc(borrow, borrow)
-        if start:
-            asm.lsr(carry)
-        add(asm, part, addend[: len(part)], carry=start > 0)
-        store(asm, z[half + start :][: len(part)], part)
-        return part
-
-    start = 0
+    done = 0
     for m_part in m.next_half():
+        here = slice(done, done + len(m_part))
         with asm.phase("combine"):
-            combine(start, m_part, z[2 * half + start :])
+            part = middle_part(asm, z[here], m_part, g_a[here], borrow, carry, is_first=not done)
             asm.sbc(carry, carry)
-        start += len(m_part)
+            store(asm, z[half:][here], part)
+        done = here.stop
 
     m_b = list(chain(*m.next_half()))
     with asm.phase("combine"):
         # G_B is needed twice, so as much of it as there is room for is loaded only once.
-        room = sum(map(asm.pool.is_free, asm.pool.ever_taken)) - 1
-        g_b = z[3 * half :]
+        room = idle_registers(asm) - 1
         top = load(asm, "G_B", g_b[:room])
-        combine(half, m_b, [*top, *g_b[room:]])
+        store(asm, g_a, middle_part(asm, g_a, m_b, [*top, *g_b[room:]], borrow, carry))
         asm.adc(borrow, asm.zero)
         top += load(asm, "G_B", g_b[room:])
         add_signed_byte(asm, top, borrow)  # -1 to 1. The square fits, so nothing carries out.
         store(asm, g_b, top)
+
+
+def middle_part(
+    asm: Asm,
+    x: Sequence[Cell],
+    m: Sequence[Reg],
+    y: Sequence[Byte],
+    borrow: Reg,
+    carry: Reg,
+    is_first: bool = False,
+) -> list[Reg]:
+    """Some bytes of x - m + y, using up m. Saves the new borrow, and leaves the new carry in C.
+
+    Between parts, the borrow and the carry wait in their registers as 0 or -1.
+    """
+    if not is_first:
+        asm.lsr(borrow)
+    part: list[Reg] = []
+    for i, (cell, byte) in enumerate(zip(x, m, strict=True)):
+        part += load(asm, f"middle[{i}]", [cell])
+        (asm.sub if is_first and i == 0 else asm.sbc)(part[i], byte)
+        asm.release(byte)  # The next byte of x may need its register.
+    asm.sbc(borrow, borrow)
+    if not is_first:
+        asm.lsr(carry)
+    add(asm, part, y, carry=not is_first)
+    return part

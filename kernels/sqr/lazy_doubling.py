@@ -21,11 +21,12 @@ from ..blocks.squaring import Operand, check_width, store_word, word_columns
 from ..blocks.squaring_sum import Sum
 
 REGISTERS = 25  # Besides r0, r1, zero and two pointers.
-WIDEST = 4
+WIDEST = 4  # The sums take 5d of them, and a row of products needs d + 1 bytes of a.
+FASTEST = {3: 2, 5: 3}  # By n. Otherwise single bytes win, for they need no catchers.
 
 
 def sqr_lazy_doubling(asm: Asm, n: int, *, d: int | None = None) -> None:
-    d = fastest_width(n) if d is None else d
+    d = FASTEST.get(n, 1) if d is None else d
     check_width("d", d, WIDEST, "two sums, the catchers and the factors need 6d + 1 registers")
     columns = [
         ([(i, j) for i, j in pairs if i < j], [(i, j) for i, j in pairs if i == j])
@@ -53,7 +54,3 @@ def sqr_lazy_doubling(asm: Asm, n: int, *, d: int | None = None) -> None:
             total.absorb(carry)
             store_word(asm, z, total, k, d, is_last=k == len(columns) - 1)
             carry = total
-
-
-def fastest_width(n: int) -> int:
-    return 1

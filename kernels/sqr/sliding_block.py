@@ -27,10 +27,11 @@ from ..blocks.squaring import (
 )
 
 WIDEST = 11  # 2e bytes of a and three of sum, out of 25 registers.
+FASTEST = {7: 3, 13: 6, 19: 9}  # By n. Here one more load is cheaper than one more saved register.
 
 
 def sqr_sliding_block(asm: Asm, n: int, *, e: int | None = None) -> None:
-    e = fastest_width(n) if e is None else e
+    e = FASTEST.get(n, WIDEST) if e is None else e
     check_width("e", e, WIDEST, "the two blocks and the sum need 2e + 3 registers")
     rows = [row(start, n - start, e) for start in reversed(range(0, n // 2, e))]
     schedule = [pair for columns in rows for pairs in columns.values() for pair in pairs]
@@ -53,7 +54,3 @@ def sqr_sliding_block(asm: Asm, n: int, *, e: int | None = None) -> None:
 def row(start: int, stop: int, e: int) -> dict[int, list[Pair]]:
     """The products of a[start:stop] with a factor among its first or last e bytes, by column."""
     return {k: pairs[:e] for k, pairs in triangle_columns(start, stop).items()}
-
-
-def fastest_width(n: int) -> int:
-    return 11
