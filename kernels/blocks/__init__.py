@@ -3,3 +3,4 @@
 from pathlib import Path
 
 WORD_MACROS = Path(__file__).with_name("words.inc")
+BLOCKS = Path(__file__).parent

@@ -1,1 +1,84 @@
 """Montgomery multiplication, for any odd modulus."""
+
+from pathlib import Path
+
+from avrkit.asm.kernel import Kernel
+
+from ..blocks import BLOCKS
+
+_HERE = Path(__file__).parent
+
+KERNELS = (
+    Kernel(
+        name="mont_sos",
+        title="Montgomery multiplication by separated operand scanning, rolled",
+        reference="Koç, Acar and Kaliski (1996)",
+        contract="montgomery",
+        sizes=range(32, 513, 32),
+        source=_HERE / "mont_sos.S",
+        includes=(BLOCKS / "montgomery_bytes.inc", BLOCKS / "montgomery.inc"),
+    ),
+    Kernel(
+        name="mont_sps",
+        title="Montgomery multiplication by separated product scanning, rolled",
+        reference="Koç, Acar and Kaliski (1996)",
+        contract="montgomery",
+        sizes=range(32, 513, 32),
+        source=_HERE / "mont_sps.S",
+        includes=(BLOCKS / "montgomery_bytes.inc", BLOCKS / "montgomery.inc"),
+    ),
+    Kernel(
+        name="mont_cios",
+        title="Montgomery multiplication by coarsely integrated operand scanning, rolled",
+        reference="Koç, Acar and Kaliski (1996)",
+        contract="montgomery",
+        sizes=range(32, 513, 32),
+        source=_HERE / "mont_cios.S",
+        includes=(BLOCKS / "montgomery_bytes.inc", BLOCKS / "montgomery.inc"),
+    ),
+    Kernel(
+        name="mont_fios",
+        title="Montgomery multiplication by finely integrated operand scanning, rolled",
+        reference="Koç, Acar and Kaliski (1996)",
+        contract="montgomery",
+        sizes=range(32, 513, 32),
+        source=_HERE / "mont_fios.S",
+        includes=(BLOCKS / "montgomery_bytes.inc", BLOCKS / "montgomery.inc"),
+    ),
+    Kernel(
+        name="mont_fips",
+        title="Montgomery multiplication by finely integrated product scanning, rolled",
+        reference="Koç, Acar and Kaliski (1996)",
+        contract="montgomery",
+        sizes=range(32, 513, 32),
+        source=_HERE / "mont_fips.S",
+        includes=(BLOCKS / "montgomery_bytes.inc", BLOCKS / "montgomery.inc"),
+    ),
+    Kernel(
+        name="mont_cihs",
+        title="Montgomery multiplication by coarsely integrated hybrid scanning, rolled",
+        reference="Koç, Acar and Kaliski (1996)",
+        contract="montgomery",
+        sizes=range(32, 513, 32),
+        source=_HERE / "mont_cihs.S",
+        includes=(BLOCKS / "montgomery_bytes.inc", BLOCKS / "montgomery.inc"),
+    ),
+    Kernel(
+        name="mont_hsps",
+        title="Montgomery multiplication by hybrid separated product scanning, rolled",
+        reference="Liu and Großschädl (2014)",
+        contract="montgomery",
+        sizes=range(64, 1025, 32),
+        source=_HERE / "mont_hsps.S",
+        includes=(BLOCKS / "montgomery_words.inc", BLOCKS / "montgomery.inc", BLOCKS / "words.inc"),
+    ),
+    Kernel(
+        name="mont_hfips",
+        title="Montgomery multiplication by hybrid finely integrated product scanning, rolled",
+        reference="Liu and Großschädl (2014)",
+        contract="montgomery",
+        sizes=range(64, 1025, 32),
+        source=_HERE / "mont_hfips.S",
+        includes=(BLOCKS / "montgomery_words.inc", BLOCKS / "montgomery.inc", BLOCKS / "words.inc"),
+    ),
+)

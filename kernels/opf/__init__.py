@@ -4,7 +4,9 @@ from pathlib import Path
 
 from avrkit.asm.kernel import Kernel
 
-from ..blocks import WORD_MACROS
+from ..blocks import BLOCKS
+
+_HERE = Path(__file__).parent
 
 KERNELS = (
     Kernel(
@@ -13,7 +15,7 @@ KERNELS = (
         reference="Liu, Großschädl and Wong (2014)",
         contract="opf_mul",
         sizes=range(64, 2049, 32),
-        source=Path(__file__).with_name("opf_mul.S"),
-        includes=(WORD_MACROS,),
+        source=_HERE / "opf_mul.S",
+        includes=(BLOCKS / "words.inc",),
     ),
 )
