@@ -14,8 +14,9 @@ from avrkit.errors import AvrkitError, BuildError, InputError, KernelFault, Setu
 
 if TYPE_CHECKING:
     from avrkit.arith.forms import from_montgomery, from_rsr, to_montgomery, to_rsr
+    from avrkit.arith.look_ahead import look_ahead_model
     from avrkit.arith.primes import find_opf_u
-    from avrkit.experiments import reproduce, sweep
+    from avrkit.experiments import look_ahead_ratios, reproduce, sweep
     from avrkit.face import load, picker, sizes
     from avrkit.runs.tables import compare
     from avrkit.runs.views import cycle_breakdown, register_usage, rhombus
@@ -32,6 +33,8 @@ __all__ = [
     "from_montgomery",
     "from_rsr",
     "load",
+    "look_ahead_model",
+    "look_ahead_ratios",
     "picker",
     "register_usage",
     "reproduce",
@@ -43,7 +46,15 @@ __all__ = [
 ]
 
 # Imported on first use, because `./run` loads this package before its dependencies exist.
-_HOMES = ("arith.forms", "arith.primes", "face", "experiments", "runs.tables", "runs.views")
+_HOMES = (
+    "arith.forms",
+    "arith.look_ahead",
+    "arith.primes",
+    "face",
+    "runs.tables",
+    "runs.views",
+    "experiments",
+)
 
 if not TYPE_CHECKING:
 

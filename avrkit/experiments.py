@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tqdm import tqdm
 
 from avrkit import catalogue
+from avrkit.arith.look_ahead import look_ahead_model
 from avrkit.arith.numbers import Number, read_number
+from avrkit.arith.primes import default_modulus
 from avrkit.errors import InputError, unknown
 from avrkit.face import USUAL_BITS, load
 from avrkit.runs.published import published_tables
@@ -128,3 +130,33 @@ def reproduce(table: str) -> "pandas.DataFrame":
             }
         )
     return pandas.DataFrame(rows).astype({"bits": "Int64", "measured": "Int64"})
+
+
+def look_ahead_ratios(digit_bits: Number = 16) -> "pandas.DataFrame":
+    """The cost of Blümel et al.'s method over that of Montgomery's: below 1, theirs is quicker.
+
+    "predicted" counts digit multiplications in the model. They do not state their FPGA's digit
+    width; 16 bits fits their rate of corrections. On AVR, both kernels have 32-bit digits.
+    """
+    import pandas
+
+    def predicted(bits: int, width: Number) -> float:
+        run = look_ahead_model(2, 3, default_modulus(bits), width)
+        return run.multiplications / run.montgomery_multiplications
+
+    fpga = published_tables()["bluemel2005_fpga"]
+    times = {(row.method, row.bits): row.value for row in fpga if "ECMult" in row.quantity}
+    rows = []
+    for bits in sorted({row.bits for row in fpga if row.bits}):
+        row = {
+            "bits": bits,
+            "FPGA predicted": predicted(bits, digit_bits),
+            "FPGA published": times["FPGA look-ahead", bits] / times["FPGA Montgomery", bits],
+        }
+        if bits in catalogue.find("look_ahead").sizes:
+            theirs, montgomery = (
+                load(name, bits)._cycles[0] for name in ("look_ahead", "mont_hfips")
+            )
+            row |= {"AVR predicted": predicted(bits, 32), "AVR measured": theirs / montgomery}
+        rows.append(row)
+    return pandas.DataFrame(rows).round(2)

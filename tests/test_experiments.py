@@ -95,3 +95,10 @@ def test_the_prime_search_misses_none_and_its_primes_work():
         assert avrkit.load("opf_mul", 288, u=u).run(3**100, 5**100).correct
     with pytest.raises(avrkit.InputError, match="64 to 2048"):
         avrkit.find_opf_u(100)
+
+
+def test_looking_ahead_pays_on_an_fpga_and_not_on_avr():
+    table = avrkit.look_ahead_ratios().set_index("bits")
+    assert table.loc[160, "FPGA predicted"] == round((100 + 70 - 3) / (200 + 10), 2)
+    assert (abs(table["FPGA predicted"] - table["FPGA published"]) < 0.05).all()
+    assert table.loc[256, "AVR predicted"] < 1 < table["AVR measured"].min()

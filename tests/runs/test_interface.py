@@ -18,6 +18,8 @@ SIGNATURES = {
     "find_opf_u": "bits",
     "reproduce": "table",
     "sweep": "names=None bits=192 executor=None progress=True **parameters",
+    "look_ahead_model": "x y modulus digit_bits",
+    "look_ahead_ratios": "digit_bits=16",
     "picker": "name='product_scanning' bits=192",
     "register_usage": "run",
     "rhombus": "run",
