@@ -15,7 +15,7 @@ from avrkit.machine.program import Program
 from avrkit.machine.trace import Profile, Trace
 
 MAX_CYCLES = 100_000_000
-MAX_TRACE_STEPS = 4_000_000  # At 12 bytes each.
+MAX_TRACE_STEPS = 8_000_000  # At 12 bytes each.
 
 
 class Routine:
