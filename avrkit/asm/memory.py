@@ -72,11 +72,25 @@ def _claim(asm: Asm, letter: str, name: str) -> Pointer:
 
 def seek(asm: Asm, cell: Cell) -> None:
     """Move the cell's pointer to it, unless it is in reach already. May change C."""
+    if not cell.pointer.reaches(cell.offset):
+        move_to(asm, cell)
+
+
+def move_to(asm: Asm, cell: Cell) -> None:
+    """Move the cell's pointer to it, so that Y or Z reaches all it can beyond. May change C."""
     pointer = cell.pointer
-    if not pointer.reaches(cell.offset):
-        distance = cell.offset - pointer.at
-        (asm.adiw if distance > 0 else asm.sbiw)(pointer.registers[0], abs(distance))
+    if cell.offset != pointer.at:
+        _move(asm, pointer, cell.offset - pointer.at)
         pointer.at = cell.offset
+
+
+def _move(asm: Asm, pointer: Pointer, distance: int) -> None:
+    low, high = pointer.registers
+    if abs(distance) <= MAX_DISPLACEMENT:  # adiw and sbiw have the same six bits as ldd.
+        (asm.adiw if distance >= 0 else asm.sbiw)(low, abs(distance))
+    else:
+        asm.subi(low, -distance & 0xFF)
+        asm.sbci(high, -distance >> 8 & 0xFF)
 
 
 def _address(asm: Asm, cell: Cell, advance: bool) -> tuple[str, str]:
@@ -156,12 +170,12 @@ def _unstack(asm: Asm, item: object, name: str) -> None:
 
 
 def open_frame(asm: Asm, letter: str, n_bytes: int) -> list[Cell]:
-    """Reserve up to 63 bytes of stack, and aim Y or Z at them. Changes C and r0."""
+    """Reserve stack, and aim Y or Z to reach its first 63 bytes. Changes C and r0."""
     frame = _claim(asm, letter, "frame")
     low, high = frame.registers
     asm.in_(low, SPL)
     asm.in_(high, SPH)
-    asm.sbiw(low, n_bytes)
+    _move(asm, frame, -n_bytes)
     _set_stack_pointer(asm, frame)
     frame.at = -1  # SP points just below the last byte in use.
     asm.stack.append(frame)
@@ -172,7 +186,7 @@ def close_frame(asm: Asm, cells: Sequence[Cell]) -> None:
     """Give back a frame and its pointer. Changes C and r0."""
     frame = cells[0].pointer
     _unstack(asm, frame, "The frame")
-    asm.adiw(frame.registers[0], len(cells) - 1 - frame.at)
+    _move(asm, frame, len(cells) - 1 - frame.at)
     _set_stack_pointer(asm, frame)
     asm.release(*frame.registers)
 

@@ -13,16 +13,21 @@ Hutter and Schwabe (2014). With L = L0 + L1 W and H + L1 = G0 + G1 W,
 They take absolute differences and then negate N or not. We leave both differences in two's
 complement and correct the product afterwards: that is shorter, and it lets N be summed straight
 onto L0 + G0.
+
+This schedule suits halves of six bytes. karatsuba_short.py and karatsuba_long.py arrange the same
+steps for halves that leave registers over, and for halves that leave too few.
 """
 
 from collections.abc import Sequence
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import add, add_signed_byte, carry_mask, subtract
-from avrkit.asm.memory import Cell, load, push, seek
+from avrkit.asm.memory import Byte, Cell, load, push, seek
 from avrkit.asm.registers import Reg
 
 from .rows import multiply
+
+INNER_HALF_BYTES = 6  # The most for which both differences and a window fit the registers.
 
 
 def karatsuba_inner(
@@ -33,36 +38,54 @@ def karatsuba_inner(
     Needs r2-r25, with `asm.zero` among them. Only a may be behind X. Changes C, and keeps T.
     """
     half = len(a) // 2
-    with asm.phase("low product"):
-        seek(asm, a[0])
-        b0 = load(asm, "b0", b[:half])
-        l1 = multiply(asm, a[:half], b0, low_to=low_to[:half])
-        asm.release(*b0)
-
+    l1 = low_product(asm, a[:half], b[:half], low_to[:half])
     with asm.phase("high product"):
         b1 = load(asm, "b1", b[half:])
         g = multiply(asm, a[half:], b1, window=l1)
         saved_g = push(asm, g, keep=True)
         asm.release(*g[half:])
 
-    with asm.phase("differences"):
-        signs = asm.take_one("signs")  # Both borrows share the one register that is left.
-        seek(asm, a[0])
-        d, e = load(asm, "a0-a1", a[:half]), b1
-        for difference, subtrahend in ((d, a[half:]), (e, b[:half])):
-            subtract(asm, difference, subtrahend)
-            asm.rol(signs)
-
+    d, e, signs = signed_differences(asm, a, b[:half], b1)
     with asm.phase("middle product"):
         upper = multiply(asm, d, e, window=g[:half], plus=low_to[:half], low_to=low_to[half:])
         carry = correct_for_signs(asm, upper, d, e, signs)
 
-    with asm.phase("combine"):
-        add(asm, [*upper, carry], saved_g[:half])
-        g1 = load(asm, "G1", saved_g[half:])
-        add(asm, [*upper, carry], g1)
-        add_signed_byte(asm, g1, carry)  # -1 to 2. The product fits, so nothing carries out.
-    return [*upper, *g1]
+    return add_g(asm, upper, carry, saved_g)
+
+
+def low_product(
+    asm: Asm, a0: Sequence[Cell], b0: Sequence[Cell], low_to: Sequence[Cell]
+) -> list[Reg]:
+    """L = a0 b0. L0 goes to `low_to`, and L1 is returned."""
+    with asm.phase("low product"):
+        seek(asm, a0[0])
+        y = load(asm, "b0", b0)
+        l1 = multiply(asm, a0, y, low_to=low_to)
+        asm.release(*y)
+    return l1
+
+
+def signed_differences(
+    asm: Asm, a: Sequence[Cell], b0: Sequence[Cell], b1: list[Reg]
+) -> tuple[list[Reg], list[Reg], Reg]:
+    """d = a0 - a1; e = b1 - b0, in the registers of b1; and their borrows, as bits 1 and 0."""
+    half = len(a) // 2
+    with asm.phase("differences"):
+        signs = asm.take_one("signs")  # Both borrows share the one register that is left.
+        seek(asm, a[0])
+        d, e = load(asm, "a0-a1", a[:half]), b1
+        for difference, subtrahend in ((d, a[half:]), (e, b0)):
+            subtract(asm, difference, subtrahend)
+            asm.rol(signs)
+    return d, e, signs
+
+
+def sign_masks(asm: Asm, signs: Reg) -> tuple[Reg, Reg]:
+    """The borrows of d and e, as masks s and t. Changes C."""
+    asm.lsr(signs)
+    t = carry_mask(asm, "t")
+    asm.lsr(signs)
+    return carry_mask(asm, "s"), t
 
 
 def correct_for_signs(asm: Asm, upper: list[Reg], d: list[Reg], e: list[Reg], signs: Reg) -> Reg:
@@ -71,10 +94,7 @@ def correct_for_signs(asm: Asm, upper: list[Reg], d: list[Reg], e: list[Reg], si
     With borrows s and t, (d - s W)(e - t W) = d e - (s e + t d) W + s t W^2. Uses up d, e and
     the signs. Returns the signed byte above `upper`.
     """
-    asm.lsr(signs)
-    t = carry_mask(asm, "t")
-    asm.lsr(signs)
-    s = carry_mask(asm, "s")
+    s, t = sign_masks(asm, signs)
     for number, mask in ((d, t), (e, s)):
         for register in number:
             asm.and_(register, mask)
@@ -86,3 +106,15 @@ def correct_for_signs(asm: Asm, upper: list[Reg], d: list[Reg], e: list[Reg], si
     subtract(asm, [*upper, carry], e)
     asm.release(*d, *e, t, signs)
     return carry
+
+
+def add_g(asm: Asm, upper: list[Reg], carry: Reg, g: Sequence[Byte]) -> list[Reg]:
+    """The upper half of a b: `upper` and its signed carry, plus (G0 + G1) + G1 W. Keeps G0."""
+    half = len(upper)
+    with asm.phase("combine"):
+        add(asm, [*upper, carry], g[:half])
+        g1 = [byte for byte in g[half:] if isinstance(byte, Reg)]
+        g1 += load(asm, "G1", g[half + len(g1) :])
+        add(asm, [*upper, carry], g1)
+        add_signed_byte(asm, g1, carry)  # -1 to 2. The product fits, so nothing carries out.
+    return [*upper, *g1]

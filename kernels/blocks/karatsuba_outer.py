@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import carry_mask, negate_if, subtract
-from avrkit.asm.memory import Byte, Cell, load, load_byte, store
+from avrkit.asm.memory import Byte, Cell, load, load_byte, seek, store
 from avrkit.asm.registers import R0, Reg
 
 from .karatsuba_inner import karatsuba_inner
@@ -24,14 +24,23 @@ def middle_product(
     """|M|, as `karatsuba_inner` gives it. T says whether M > 0. `scratch` is as long as a."""
     half = len(a) // 2
     with asm.phase("differences"):
-        a_is_negative = absolute_difference(asm, a[:half], a[half:], scratch[:half])
-        # Taking b's halves the other way round gives the sign of -M. If they are equal, M = 0.
-        b_is_positive = absolute_difference(asm, b[half:], b[:half], scratch[half:])
-        asm.eor(a_is_negative, b_is_positive)
-        asm.bst(a_is_negative, 0)
-        asm.release(a_is_negative, b_is_positive)
+        is_positive = absolute_differences(asm, a, b, scratch)
+        asm.bst(is_positive, 0)
+        asm.release(is_positive)
     with asm.phase("M"):
         return karatsuba_inner(asm, scratch[:half], scratch[half:], low_to)
+
+
+def absolute_differences(asm: Asm, a: Sequence[Cell], b: Sequence[Cell], to: Sequence[Cell]) -> Reg:
+    """Store |a0 - a1| and then |b0 - b1|. Returns a mask: 0xff if M > 0, and 0 if M < 0."""
+    half = len(a) // 2
+    seek(asm, a[0])
+    sign = absolute_difference(asm, a[:half], a[half:], to[:half])
+    # Taking b's halves the other way round gives the sign of -M. If they are equal, M = 0.
+    b_is_positive = absolute_difference(asm, b[half:], b[:half], to[half:])
+    asm.eor(sign, b_is_positive)
+    asm.release(b_is_positive)
+    return sign
 
 
 def absolute_difference(asm: Asm, x: Sequence[Cell], y: Sequence[Cell], to: Sequence[Cell]) -> Reg:
@@ -50,9 +59,14 @@ def subtract_middle(asm: Asm, total: Sequence[Reg], magnitude: Sequence[Byte]) -
     asm.clr(mask)
     asm.bld(mask, 0)
     asm.neg(mask)  # Also sets C = T: the 1 in -x = (x ^ -1) + 1.
-    for register, byte in zip(total[:-1], magnitude, strict=True):
+    add_flipped(asm, total[:-1], magnitude, mask)
+    asm.adc(total[-1], mask)
+    asm.release(mask)
+
+
+def add_flipped(asm: Asm, total: Sequence[Reg], term: Sequence[Byte], mask: Reg) -> None:
+    """total += (term ^ mask) + C. C is the carry out."""
+    for register, byte in zip(total, term, strict=True):
         load_byte(asm, R0, byte)
         asm.eor(R0, mask)  # Keeps C.
         asm.adc(register, R0)
-    asm.adc(total[-1], mask)
-    asm.release(mask)

@@ -5,7 +5,8 @@ Two facts make it quick. Products two columns apart do not overlap, so one can b
 y together, when c is as long as y and d as long as x. So two more numbers can be added on the
 way, for one cycle a byte, with no carry to chase.
 
-The *window* is the part of the sum that the next row adds to. It has as many bytes as y.
+The *window* is the part of the sum that the next row adds to. It has as many bytes as y. A row
+is worked in *cells* of a few bytes of y each, so that few products are parked at once.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,7 +17,8 @@ from avrkit.asm.memory import Byte, Cell, in_register, load, store
 from avrkit.asm.registers import R0, R1, Reg
 from avrkit.errors import BuildError
 
-CELL_BYTES = 3
+CELL_BYTES = 3  # The narrowest cell that wastes no cycle. It parks one product at a time.
+SPARE_REGISTERS = 2  # The fewest that a row needs beside x[i], y, the window and zero.
 
 
 def multiply(
@@ -24,16 +26,17 @@ def multiply(
     x: Sequence[Byte],
     y: Sequence[Reg],
     window: Sequence[Reg] = (),
-    plus: Sequence[Cell] = (),
+    plus: Sequence[Byte] = (),
     low_to: Sequence[Cell] = (),
+    keep_x: bool = True,
 ) -> list[Reg]:
     """x * y + window + plus, one row for each byte of x. Changes C.
 
-    The window's registers are used up; x and y are kept. Each row finishes one low byte, which
-    goes to `low_to` if that is given. Returns the bytes that remain in registers.
+    The window's registers are used up; y and `plus` are kept. Each row finishes one low byte,
+    which goes to `low_to` if that is given. Returns the bytes that remain in registers.
     """
-    if len(y) % CELL_BYTES or (plus and not window):
-        raise BuildError("multiply() needs y in whole 3-byte cells, and a window if given `plus`.")
+    if plus and not window:
+        raise BuildError("multiply() needs a window if given `plus`; pass that as the window.")
     spare = [] if isinstance(x[0], Reg) else [asm.take_one("x[i]")]
     finished = []
     for i, source in enumerate(x):
@@ -41,73 +44,125 @@ def multiply(
         if window:
             row = add_row(asm, window, x_i, y, plus[i] if plus else None)
         else:
-            row = iter(first_row(asm, x_i, y))
+            row = first_row(asm, x_i, y)
         low = next(row)
         if low_to:
             store(asm, [low_to[i]], [low])  # At once: the rest of the row may need its register.
         else:
             finished.append(low)
         window = list(row)
+        if x_i is source and not keep_x:
+            asm.release(x_i)
         for column, register in enumerate(window, i + 1):
             register.name = f"sum[{column}]"
     asm.release(*spare)
     return [*finished, *window]
 
 
+def free_registers(asm: Asm) -> int:
+    return sum(asm.pool.is_free(number) for number in range(32))
+
+
+def free_pairs(asm: Asm) -> int:
+    return sum(asm.pool.is_free(even) and asm.pool.is_free(even + 1) for even in range(0, 32, 2))
+
+
 def park(asm: Asm, x: Reg, y: Reg) -> list[Reg]:
-    """x * y in a new pair of registers."""
-    pair = asm.take_pair("product")
+    """x * y in two new registers: an aligned pair if there is one, for that saves a cycle."""
     asm.mul(x, y)
+    if not free_pairs(asm):
+        return load(asm, "product", [R0, R1])
+    pair = asm.take_pair("product")
     asm.movw(pair[0], R0)
     return pair
 
 
-def first_row(asm: Asm, x: Reg, y: Sequence[Reg]) -> list[Reg]:
-    """x * y. The even products tile the row, so they are moved into place, not added."""
+def first_row(asm: Asm, x: Reg, y: Sequence[Reg]) -> Iterator[Reg]:
+    """The bytes of x * y, as each is done. In one cell, if that many products can be parked."""
+    width = len(y) if free_pairs(asm) >= len(y) - 1 else CELL_BYTES
+    top: list[Reg] = []
+    for j in range(0, len(y), width):
+        row = first_cell(asm, x, y[j : j + width], top)
+        yield from row[:-1]
+        top = row[-1:]
+    yield from top
+
+
+def first_cell(asm: Asm, x: Reg, y: Sequence[Reg], extra: Sequence[Reg]) -> list[Reg]:
+    """x * y + at most one extra byte, which is used up.
+
+    The even products tile the row, so they are moved into place, not added.
+    """
     row = [byte for y_j in y[::2] for byte in park(asm, x, y_j)]
     parked = [byte for y_j in y[3::2] for byte in park(asm, x, y_j)]
-    if len(y) % 2 == 0:
-        row.append(parked.pop())
-    asm.mul(x, y[1])
-    add(asm, row[1:], [R0, R1, *parked])  # x * y fits the row: no carry out.
-    asm.release(*parked)
+    odd = []
+    if len(y) > 1:
+        asm.mul(x, y[1])
+        odd = [R0, R1, *parked]
+    if len(y) % 2 == 0:  # The top byte belongs to an odd product alone.
+        row += [parked.pop()] if parked else load(asm, "product", [R1])
+        odd.pop()
+    if extra or odd:
+        add(asm, row if extra else row[1:], [*extra, *odd])  # x * y + 255 fits: no carry out.
+    asm.release(*parked, *extra)
     return row
 
 
 def add_row(
-    asm: Asm, window: Sequence[Reg], x: Reg, y: Sequence[Reg], extra: Reg | Cell | None
+    asm: Asm, window: Sequence[Reg], x: Reg, y: Sequence[Reg], extra: Byte | None
 ) -> Iterator[Reg]:
     """The bytes of window + x * y + extra, as each is done. A cell's top is the next's extra."""
-    for j in range(0, len(y), CELL_BYTES):
-        cell = slice(j, j + CELL_BYTES)
-        *done, top = add_cell(asm, window[cell], x, y[cell], extra)
-        yield from done
-        extra = top
-    yield top
+    top: list[Reg] = []
+    start = 0
+    while start < len(y):
+        cell = slice(start, start + cell_width(asm, len(y) - start))
+        row = add_cell(asm, window[cell], x, y[cell], top[0] if top else extra)
+        asm.release(*top)
+        yield from row[:-1]
+        top, start = row[-1:], cell.stop
+    yield from top
+
+
+def cell_width(asm: Asm, remaining: int) -> int:
+    """Odd bytes widen a cell if it can park two products; else they make a slower, narrow one."""
+    odd_bytes = remaining % CELL_BYTES
+    if odd_bytes and free_pairs(asm) < 2:
+        return odd_bytes
+    return min(remaining, CELL_BYTES + odd_bytes)
 
 
 def add_cell(
-    asm: Asm, window: Sequence[Reg], x: Reg, y: Sequence[Reg], extra: Reg | Cell | None
+    asm: Asm, window: Sequence[Reg], x: Reg, y: Sequence[Reg], extra: Byte | None
 ) -> list[Reg]:
-    """Three bytes of window + x * three bytes of y + one extra byte, which is used up.
+    """k bytes of window + x * k bytes of y + one extra byte, on two carry chains.
 
-    That is at most (2^24 - 1) + 255 (2^24 - 1) + 255 = 2^32 - 1, so the top byte never overflows.
+    With K = 256^k that is at most (K - 1) + 255 (K - 1) + 255 = 256 K - 1, so the top byte never
+    overflows.
     """
-    w0, w1, w2 = window
-    parked, top = park(asm, x, y[2])
+    *lower, last = window
+    parked, top = park(asm, x, y[-1])
     # Either register can take this sum. Free the one that leaves a whole pair for the next park.
-    if asm.pool.is_free(w2.number ^ 1):
-        w2, parked = parked, w2
-    asm.mul(x, y[0])
-    add(asm, [w0, w1, w2, top], [R0, R1, parked])
-    asm.release(parked)
+    if asm.pool.is_free(last.number ^ 1):
+        last, parked = parked, last
+    total = [*lower, last, top]
 
-    if isinstance(extra, Cell):
-        (extra,) = load(asm, extra.name, [extra])
-    asm.mul(x, y[1])
-    if extra is None:
-        add(asm, [w1, w2, top], [R0, R1])
-    else:
-        add(asm, [w0, w1, w2, top], [extra, R0, R1])
-        asm.release(extra)
-    return [w0, w1, w2, top]
+    for start, tail in ((1 - len(y) % 2, [parked]), (len(y) % 2, [])):
+        # The chain of odd products starts at byte 1, which leaves byte 0 for the extra.
+        head = [extra] if start and extra else []
+        add_alternate(asm, total[start - len(head) :], head, x, y[start:-1:2], tail)
+    return total
+
+
+def add_alternate(
+    asm: Asm, total: list[Reg], head: Sequence[Byte], x: Reg, y: Sequence[Reg], tail: list[Reg]
+) -> None:
+    """total += the bytes of `head`, of each x * y[j] and of `tail`, end to end. Frees the tail."""
+    parked = [byte for y_j in y[1:] for byte in park(asm, x, y_j)]
+    loaded = []
+    if y:
+        if head and not isinstance(head[0], Reg):  # r0 is about to be in use.
+            head = loaded = load(asm, head[0].name, head)
+        asm.mul(x, y[0])
+    if term := [*head, *([R0, R1] if y else []), *parked, *tail]:
+        add(asm, total, term)
+    asm.release(*loaded, *parked, *tail)
