@@ -65,6 +65,16 @@ def point(asm: Asm, letter: str, name: str, address: Sequence[Reg | Pushed] = ()
     return pointer
 
 
+def restore(asm: Asm, pointer: Pointer, address: Sequence[Pushed], live: list[Reg]) -> list[Reg]:
+    """Pop a pointer that was pushed. Returns the number `live`, moved out of its way if need be."""
+    wanted = [register.number for register in pointer.registers]
+    reserved = [asm.pool.claim(n, pointer.letter) for n in wanted if asm.pool.is_free(n)]
+    moved = {old: load(asm, old.name, [old])[0] for old in live if old.number in wanted}
+    asm.release(*reserved, *moved)
+    pointer.registers = point(asm, pointer.letter, pointer.name, address).registers
+    return [moved.get(register, register) for register in live]
+
+
 def _claim(asm: Asm, letter: str, name: str) -> Pointer:
     registers = [asm.pool.claim(POINTERS[letter] + half, letter) for half in (0, 1)]
     return Pointer(letter, registers, name)

@@ -38,7 +38,12 @@ def karatsuba_inner(
     Needs r2-r25, with `asm.zero` among them. Only a may be behind X. Changes C, and keeps T.
     """
     half = len(a) // 2
-    l1 = low_product(asm, a[:half], b[:half], low_to[:half])
+    with asm.phase("low product"):
+        seek(asm, a[0])
+        b0 = load(asm, "b0", b[:half])
+        l1 = multiply(asm, a[:half], b0, low_to=low_to[:half])
+        asm.release(*b0)
+
     with asm.phase("high product"):
         b1 = load(asm, "b1", b[half:])
         g = multiply(asm, a[half:], b1, window=l1)
@@ -49,20 +54,7 @@ def karatsuba_inner(
     with asm.phase("middle product"):
         upper = multiply(asm, d, e, window=g[:half], plus=low_to[:half], low_to=low_to[half:])
         carry = correct_for_signs(asm, upper, d, e, signs)
-
     return add_g(asm, upper, carry, saved_g)
-
-
-def low_product(
-    asm: Asm, a0: Sequence[Cell], b0: Sequence[Cell], low_to: Sequence[Cell]
-) -> list[Reg]:
-    """L = a0 b0. L0 goes to `low_to`, and L1 is returned."""
-    with asm.phase("low product"):
-        seek(asm, a0[0])
-        y = load(asm, "b0", b0)
-        l1 = multiply(asm, a0, y, low_to=low_to)
-        asm.release(*y)
-    return l1
 
 
 def signed_differences(

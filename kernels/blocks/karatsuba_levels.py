@@ -30,7 +30,7 @@ def last_level(
 ) -> list[Reg]:
     """As `karatsuba_inner`, by the schedule that suits the size. `scratch` is as long as a."""
     half = len(a) // 2
-    if half < INNER_HALF_BYTES:
+    if half <= (5 if free_pointers else 4):
         return karatsuba_short(asm, a, b, low_to, free_pointers)
     if half > INNER_HALF_BYTES:
         return karatsuba_long(asm, a, b, low_to, scratch, free_pointers)

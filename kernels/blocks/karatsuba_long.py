@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import subtract
-from avrkit.asm.memory import Cell, Pushed, load, load_byte, push, store
+from avrkit.asm.memory import Cell, Pushed, load, load_byte, push, restore, seek, store
 from avrkit.asm.registers import R0, Reg
 
-from .karatsuba_inner import add_g, low_product, sign_masks, signed_differences
+from .karatsuba_inner import add_g, sign_masks, signed_differences
 from .rows import multiply
 
 LONG_HALF_BYTES = 10  # Twice that, x[i], zero and a parked product are all of r2-r25.
@@ -28,10 +28,13 @@ def karatsuba_long(
     """As `karatsuba_short`. `scratch` is as long as a."""
     half = len(a) // 2
     g0, saved_d = scratch[:half], scratch[half:]
-    l1 = low_product(asm, a[:half], b[:half], low_to[:half])
+    with asm.phase("low product"):
+        seek(asm, a[0])
+        b0, l1 = half_product(asm, a[:half], b[:half], [], low_to[:half])
+        asm.release(*b0)
     with asm.phase("high product"):
-        b1 = load(asm, "b1", b[half:])
-        g1 = push(asm, multiply(asm, a[half:], b1, window=l1, low_to=g0))
+        b1, upper = half_product(asm, a[half:], b[half:], l1, g0)
+        g1 = push(asm, upper)
 
     d, e, signs = signed_differences(asm, a, b[:half], b1)
     if free_pointers:
@@ -44,6 +47,19 @@ def karatsuba_long(
         upper = multiply(asm, saved_d, e, window, plus=low_to[:half], low_to=low_to[half:])
         carry = correct_from_memory(asm, upper, saved_d, e, saved_signs)
     return add_g(asm, upper, carry, [*g0, *g1])
+
+
+def half_product(
+    asm: Asm, x: Sequence[Cell], y: Sequence[Cell], window: list[Reg], low_to: Sequence[Cell]
+) -> tuple[list[Reg], list[Reg]]:
+    """x * y + window, as `multiply`. Returns y, now in registers, and the upper half."""
+    factor, pointer = load(asm, "b", y), y[0].pointer
+    if len(y) < LONG_HALF_BYTES or pointer is low_to[0].pointer:
+        return factor, multiply(asm, x, factor, window, low_to=low_to)
+    # The longest rows would leave no aligned pair for `movw`, so y's pointer lends its own.
+    address = push(asm, pointer.registers)
+    upper = multiply(asm, x, factor, window, low_to=low_to)
+    return factor, restore(asm, pointer, address, upper)
 
 
 def correct_from_memory(

@@ -12,13 +12,16 @@ from avrkit.asm.memory import Byte, Cell, load, push, seek
 from avrkit.asm.registers import Reg
 
 from .karatsuba_inner import add_g, correct_for_signs
-from .rows import SPARE_REGISTERS, free_registers, multiply
+from .rows import WIDE_CELL_REGISTERS, free_registers, multiply
 
 
 def karatsuba_short(
     asm: Asm, a: Sequence[Cell], b: Sequence[Cell], low_to: Sequence[Cell], free_pointers: bool
 ) -> list[Reg]:
-    """As `karatsuba_inner`. With `free_pointers`, those to a and b go on to hold numbers."""
+    """As `karatsuba_inner`. With `free_pointers`, those to a and b go on to hold numbers.
+
+    Halves of five bytes fit only with those four more registers.
+    """
     half = len(a) // 2
     with asm.phase("low product"):
         seek(asm, a[0])
@@ -34,7 +37,7 @@ def karatsuba_short(
         asm.rol(signs)
 
     with asm.phase("high product"):
-        kept = min(half, free_registers(asm) - SPARE_REGISTERS - 1)  # One for G0[i], not stored.
+        kept = bytes_to_keep(asm, half)
         asm.release(*b0[kept:])
         b1 = load(asm, "b1", b[half:])
         g = multiply(asm, a1, b1, window=l1, keep_x=False)
@@ -46,7 +49,7 @@ def karatsuba_short(
         asm.release(*b0[:kept], *(b[0].pointer.registers if free_pointers else ()))
 
     with asm.phase("middle product"):
-        kept = half + min(half, free_registers(asm) - SPARE_REGISTERS)
+        kept = half + bytes_to_keep(asm, half)
         saved_g: list[Byte] = [*g[:kept], *push(asm, g[kept:])]
         l0 = load(asm, "L0", low_to[:half])
         upper = multiply(asm, d, e, window=l0, plus=g[:half], low_to=low_to[half:])
@@ -55,3 +58,8 @@ def karatsuba_short(
     upper = add_g(asm, upper, carry, saved_g)
     asm.release(*g[:half])
     return upper
+
+
+def bytes_to_keep(asm: Asm, half: int) -> int:
+    """How much of an idle half may stay in registers, when another half is about to be loaded."""
+    return min(half, free_registers(asm) - WIDE_CELL_REGISTERS)

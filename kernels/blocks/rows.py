@@ -18,7 +18,7 @@ from avrkit.asm.registers import R0, R1, Reg
 from avrkit.errors import BuildError
 
 CELL_BYTES = 3  # The narrowest cell that wastes no cycle. It parks one product at a time.
-SPARE_REGISTERS = 2  # The fewest that a row needs beside x[i], y, the window and zero.
+WIDE_CELL_REGISTERS = 4  # A cell of four or five bytes parks two.
 
 
 def multiply(
@@ -124,11 +124,12 @@ def add_row(
 
 
 def cell_width(asm: Asm, remaining: int) -> int:
-    """Odd bytes widen a cell if it can park two products; else they make a slower, narrow one."""
-    odd_bytes = remaining % CELL_BYTES
-    if odd_bytes and free_pairs(asm) < 2:
-        return odd_bytes
-    return min(remaining, CELL_BYTES + odd_bytes)
+    """Odd bytes widen the last cell if there is room; if not, they make a slower, narrow one."""
+    if remaining >= 2 * CELL_BYTES:
+        return CELL_BYTES
+    if remaining > CELL_BYTES and free_registers(asm) < WIDE_CELL_REGISTERS:
+        return remaining - CELL_BYTES
+    return remaining
 
 
 def add_cell(

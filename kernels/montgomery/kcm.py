@@ -14,9 +14,9 @@ Requires  a, b: any n-byte values, least significant byte first; n <= 32. m is o
 Ensures   z < R. z is congruent, but may be m or more.
 Overlap   a may equal b; z overlaps no argument, for it also holds q.
 Timing    No branches. Addresses depend on the pointers only.
-Source    Montgomery (1985); KCM as in Liu and Großschädl (2014). The schedule is ours and may
-          not be the authors': it is unrolled, and its Karatsuba is subtractive, after Hutter and
-          Schwabe (2014), with as many levels as the registers require.
+Source    Montgomery (1985); KCM as in Seo and Kim (2014), Table 2, which times MIRACL's. The
+          schedule is inferred and may not be that one: it is unrolled, and its Karatsuba is
+          subtractive, after Hutter and Schwabe (2014).
 """
 
 from avrkit.asm.builder import Asm

@@ -15,8 +15,8 @@ Ensures   z is the whole 2n-byte product.
 Overlap   a may equal b; z overlaps neither, for it is also the scratch space.
 Timing    No branches. Addresses depend on the pointers only.
 Source    Hutter and Schwabe (2014). The schedule is ours: M comes first, and the last level
-          keeps its differences signed. They use one more level at 128, 160 and 256 bits than we
-          do by default.
+          keeps its differences signed. The default depth is the least that the registers allow,
+          which need not be theirs.
 """
 
 from avrkit.asm.builder import Asm
@@ -73,7 +73,6 @@ def karatsuba_product(
     """
     n = len(a)
     depth = choose_depth(n, depth)
-    pointers = [*a[0].pointer.registers, *b[0].pointer.registers]
     if depth == 1:
         upper = last_level(asm, a, b, z[:n], scratch=z[n:], free_pointers=True)
         with asm.phase("combine"):
@@ -82,7 +81,7 @@ def karatsuba_product(
         two_levels(asm, z, a, b)
     else:
         level_in_memory(asm, z, a, b, depth)
-        asm.release(*pointers)
+        asm.release(*a[0].pointer.registers, *b[0].pointer.registers)
 
 
 def two_levels(asm: Asm, z: list[Cell], a: list[Cell], b: list[Cell]) -> None:
