@@ -80,6 +80,14 @@ def sign_masks(asm: Asm, signs: Reg) -> tuple[Reg, Reg]:
     return carry_mask(asm, "s"), t
 
 
+def sign_product(asm: Asm, s: Reg, t: Reg) -> Reg:
+    """s t, which is 0 or 1, in the register of the mask s. Changes C."""
+    s.name = "carry"
+    asm.and_(s, t)
+    asm.neg(s)
+    return s
+
+
 def correct_for_signs(asm: Asm, upper: list[Reg], d: list[Reg], e: list[Reg], signs: Reg) -> Reg:
     """Turn the upper half of the unsigned d * e into that of the signed product.
 
@@ -91,9 +99,7 @@ def correct_for_signs(asm: Asm, upper: list[Reg], d: list[Reg], e: list[Reg], si
         for register in number:
             asm.and_(register, mask)
 
-    carry, s.name = s, "carry"
-    asm.and_(carry, t)
-    asm.neg(carry)  # s t
+    carry = sign_product(asm, s, t)
     subtract(asm, [*upper, carry], d)
     subtract(asm, [*upper, carry], e)
     asm.release(*d, *e, t, signs)

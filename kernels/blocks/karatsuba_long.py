@@ -11,7 +11,7 @@ from avrkit.asm.chains import subtract
 from avrkit.asm.memory import Cell, Pushed, load, load_byte, push, restore, seek, store
 from avrkit.asm.registers import R0, Reg
 
-from .karatsuba_inner import add_g, sign_masks, signed_differences
+from .karatsuba_inner import add_g, sign_masks, sign_product, signed_differences
 from .rows import multiply
 
 LONG_HALF_BYTES = 10  # Twice that, x[i], zero and a parked product are all of r2-r25.
@@ -71,9 +71,7 @@ def correct_from_memory(
     for register in e:
         asm.and_(register, s)
 
-    carry, s.name = s, "carry"
-    asm.and_(carry, t)
-    asm.neg(carry)  # s t
+    carry = sign_product(asm, s, t)
     subtract(asm, [*upper, carry], e)
     for i, (register, byte) in enumerate(zip(upper, d, strict=True)):
         load_byte(asm, R0, byte)
