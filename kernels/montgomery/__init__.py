@@ -5,6 +5,7 @@ from pathlib import Path
 from avrkit.asm.kernel import Kernel
 
 from ..blocks import BLOCKS
+from .kcm import mont_kcm
 
 _HERE = Path(__file__).parent
 
@@ -80,5 +81,13 @@ KERNELS = (
         sizes=range(64, 1025, 32),
         source=_HERE / "mont_hfips.S",
         includes=(BLOCKS / "montgomery_words.inc", BLOCKS / "montgomery.inc", BLOCKS / "words.inc"),
+    ),
+    Kernel(
+        name="mont_kcm",
+        title="Karatsuba-Comba-Montgomery: two Karatsuba products and half a column product",
+        reference="MIRACL's method, as in Seo and Kim (2014)",
+        contract="montgomery",
+        sizes=(32, 48, 64, 80, 96, 112, 128, 144, 160, 192, 224, 256),
+        source=mont_kcm,
     ),
 )

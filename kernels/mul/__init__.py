@@ -28,7 +28,7 @@ KERNELS = (
         title="Subtractive Karatsuba: three half-size products, not four",
         reference="Hutter and Schwabe (2014)",
         contract="mul",
-        sizes=(96, 192),
+        sizes=(32, 48, 64, 80, 96, 112, 128, 144, 160, 192, 224, 256),
         source=karatsuba,
     ),
 )
