@@ -31,6 +31,14 @@ class Pool:
     def is_free(self, number: int) -> bool:
         return number not in self._holders
 
+    @property
+    def free_registers(self) -> int:
+        return sum(map(self.is_free, _ORDER))
+
+    @property
+    def free_pairs(self) -> int:
+        return sum(self.is_free(n) and self.is_free(n ^ 1) for n in _ORDER) // 2
+
     def take(self, name: str, count: int, upper: bool = False) -> list[Reg]:
         """`count` registers, named name[0] and so on; with `upper`, from r16-r31.
 
@@ -51,7 +59,7 @@ class Pool:
 
     def take_pair(self, name: str) -> list[Reg]:
         """An even register and the next, as `movw` needs."""
-        if not any(self.is_free(n) and self.is_free(n ^ 1) for n in _ORDER):
+        if not self.free_pairs:
             raise self._shortage(f"{name} needs an aligned pair", 0)
         return self.take(name, 2)
 

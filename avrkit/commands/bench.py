@@ -42,7 +42,7 @@ def bench(arguments: Namespace) -> int:
     if arguments.output:
         write_new({arguments.output: as_csv(rows)}, arguments.force, "add --force")
     speed = measure_speed()
-    compiler = f"avr-gcc {toolchain.avr_gcc().ask('-dumpversion')}"
+    compiler = toolchain.avr_gcc().version()
     text = f"""{table(rows)}
 
 ATmega128, {compiler}. Cycles run from the first instruction through ret; body leaves

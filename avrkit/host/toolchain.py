@@ -28,6 +28,9 @@ class AvrGcc:
     def ask(self, option: str) -> str:
         return programs.run([self.path, "-mmcu=atmega128", option], env=self.env).stdout.strip()
 
+    def version(self) -> str:
+        return f"avr-gcc {self.ask('-dumpversion')}"
+
     def libc(self) -> Path | None:
         found = Path(self.ask("-print-file-name=libc.a"))
         return found.resolve() if found.is_absolute() else None

@@ -4,6 +4,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from avrkit.errors import InputError
+from avrkit.host import toolchain
 from avrkit.isa.table import Group
 from avrkit.runs.compiled import CompiledKernel
 from avrkit.runs.published import published_tables
@@ -35,7 +36,14 @@ def measure(kernel: CompiledKernel) -> dict[str, str | int]:
         "flash": kernel.flash_bytes,
         "stack": max(run.stack_bytes for run in kernel._typical),
         **{name: kernel._mean(partial(_count, group)) for name, group in _COUNTED.items()},
+        "note": _note(kernel),
     }
+
+
+def _note(kernel: CompiledKernel) -> str:
+    if kernel._kernel.is_c:
+        return f"compiled by {toolchain.avr_gcc().version()}"
+    return "" if kernel._kernel.constant_time else f"mean of {len(kernel._typical)} runs"
 
 
 def _count(group: Group, run: Run) -> int:

@@ -12,7 +12,7 @@ from avrkit.asm.memory import Byte, Cell, load, push, seek
 from avrkit.asm.registers import Reg
 
 from .karatsuba_inner import add_g, correct_for_signs
-from .rows import WIDE_CELL_REGISTERS, free_registers, multiply
+from .rows import WIDE_CELL_REGISTERS, multiply
 
 
 def karatsuba_short(
@@ -62,4 +62,4 @@ def karatsuba_short(
 
 def bytes_to_keep(asm: Asm, half: int) -> int:
     """How much of an idle half may stay in registers, when another half is about to be loaded."""
-    return min(half, free_registers(asm) - WIDE_CELL_REGISTERS)
+    return min(half, asm.pool.free_registers - WIDE_CELL_REGISTERS)

@@ -59,18 +59,10 @@ def multiply(
     return [*finished, *window]
 
 
-def free_registers(asm: Asm) -> int:
-    return sum(asm.pool.is_free(number) for number in range(32))
-
-
-def free_pairs(asm: Asm) -> int:
-    return sum(asm.pool.is_free(even) and asm.pool.is_free(even + 1) for even in range(0, 32, 2))
-
-
 def park(asm: Asm, x: Reg, y: Reg) -> list[Reg]:
     """x * y in two new registers: an aligned pair if there is one, for that saves a cycle."""
     asm.mul(x, y)
-    if not free_pairs(asm):
+    if not asm.pool.free_pairs:
         return load(asm, "product", [R0, R1])
     pair = asm.take_pair("product")
     asm.movw(pair[0], R0)
@@ -79,7 +71,7 @@ def park(asm: Asm, x: Reg, y: Reg) -> list[Reg]:
 
 def first_row(asm: Asm, x: Reg, y: Sequence[Reg]) -> Iterator[Reg]:
     """The bytes of x * y, as each is done. In one cell, if that many products can be parked."""
-    width = len(y) if free_pairs(asm) >= len(y) - 1 else CELL_BYTES
+    width = len(y) if asm.pool.free_pairs >= len(y) - 1 else CELL_BYTES
     top: list[Reg] = []
     for j in range(0, len(y), width):
         row = first_cell(asm, x, y[j : j + width], top)
@@ -127,7 +119,7 @@ def cell_width(asm: Asm, remaining: int) -> int:
     """Odd bytes widen the last cell if there is room; if not, they make a slower, narrow one."""
     if remaining >= 2 * CELL_BYTES:
         return CELL_BYTES
-    if remaining > CELL_BYTES and free_registers(asm) < WIDE_CELL_REGISTERS:
+    if remaining > CELL_BYTES and asm.pool.free_registers < WIDE_CELL_REGISTERS:
         return remaining - CELL_BYTES
     return remaining
 

@@ -36,7 +36,6 @@ from avrkit.asm.memory import (
 )
 from avrkit.asm.registers import R0, R1, Reg
 
-from ..blocks.rows import free_registers
 from ..mul.karatsuba import karatsuba_product
 from ..mul.product_scanning import column
 
@@ -81,7 +80,7 @@ def low_half_product(asm: Asm, q: list[Cell], x: list[Cell], y: list[Cell]) -> N
     n = len(q)
     low, mid = asm.take_pair("sum")
     top, x_i, y_j = asm.take_one("sum[2]"), asm.take_one("t[i]"), asm.take_one("m_prime[j]")
-    held = min(n - 1, free_registers(asm) // 2)
+    held = min(n - 1, asm.pool.free_registers // 2)
     x_low, y_low = load(asm, "t", x[:held]), load(asm, "m_prime", y[:held])
     xs: list[Byte] = [*x_low, *x[held:]]
     ys: list[Byte] = [*y_low, *y[held:]]
@@ -112,7 +111,7 @@ def upper_half_of_sum(asm: Asm, qm: list[Cell], t: list[Cell]) -> tuple[list[Byt
     move_to(asm, qm[n])
     asm.neg(spare)  # Sets C unless the lower half is 0.
 
-    held = load(asm, "sum", qm[n:][: free_registers(asm)])
+    held = load(asm, "sum", qm[n:][: asm.pool.free_registers])
     add(asm, held, t[n:][: len(held)], carry=True)
     for i in range(n + len(held), 2 * n):
         load_byte(asm, spare, qm[i])

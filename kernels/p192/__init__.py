@@ -2,9 +2,36 @@
 
 from avrkit.asm.kernel import Kernel
 
+from .mul import p192_mul
+from .mul_coc import p192_mul_coc
+from .reduce import p192_reduce
 from .rsr_mul import p192_rsr_mul
 
 KERNELS = (
+    Kernel(
+        name="p192_reduce",
+        title="P-192: NIST's reduction alone",
+        reference="NIST (1999)",
+        contract="p192_reduce",
+        sizes=(192,),
+        source=p192_reduce,
+    ),
+    Kernel(
+        name="p192_mul_coc",
+        title="P-192: consecutive operand caching, then NIST's reduction",
+        reference="Liu et al. (2016)",
+        contract="p192_mul",
+        sizes=(192,),
+        source=p192_mul_coc,
+    ),
+    Kernel(
+        name="p192_mul",
+        title="P-192: Karatsuba, then NIST's reduction",
+        reference="Liu et al. (2016)",
+        contract="p192_mul",
+        sizes=(192,),
+        source=p192_mul,
+    ),
     Kernel(
         name="p192_rsr_mul",
         title="P-192 in RSR: reduction merged into Karatsuba",

@@ -19,11 +19,11 @@ def test_a_breakdown_that_can_be_counted_by_hand():
 
 @pytest.mark.parametrize("name", avrkit.sizes())
 def test_classes_and_phases_each_sum_to_the_total(name):
-    run = load(name).run(3, 5)
+    run = load(name)._sample
     found = breakdown(run._call.profile)
     assert found.total == sum(phase.total() for phase in found.phases.values()) == run.cycles
     assert found.counts.total() == sum(run.instructions.values()) == len(run.trace)
-    assert "no phase" not in found.phases
+    assert "no phase" not in found.phases or load(name)._kernel.is_c
 
 
 @pytest.mark.parametrize("name", ["karatsuba", "p192_rsr_mul", "opf_mul"])
@@ -52,7 +52,7 @@ def test_a_value_is_live_from_its_write_to_its_last_read():
 
 @pytest.mark.parametrize("name", avrkit.sizes())
 def test_stays_never_overlap_and_bands_tile_the_run(name):
-    run = load(name).run(3, 5)
+    run = load(name)._sample
     usage = liveness(dataflow(run.trace))
     for one, following in pairwise(sorted(usage.stays)):
         assert one.register != following.register or one.stop <= following.start

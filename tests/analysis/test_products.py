@@ -1,7 +1,8 @@
 import pytest
 from support import SMALL_MUL, altered, assemble, load
 
-from avrkit.analysis.products import MULTIPLICATION, REDUCTION, products
+import avrkit
+from avrkit.analysis.products import MULTIPLICATION, REDUCTION, SQUARING, products
 
 
 def of(name, bits):
@@ -46,6 +47,36 @@ def test_opf_reduction_meets_only_the_top_of_p(u):
     assert sorted(places(found, REDUCTION)) == [(i, j) for i in range(20) for j in (18, 19)]
     word_columns = [i // 4 + j // 4 for i, j in (p.place for p in found.labelled)]
     assert (len(word_columns), word_columns) == (440, sorted(word_columns))
+
+
+# These multiply by numbers of their own making, such as a reciprocal.
+NOT_A_RHOMBUS = ("opf_mul16", "opf_inv")
+
+
+@pytest.mark.parametrize("name", [name for name in avrkit.sizes() if name not in NOT_A_RHOMBUS])
+def test_every_multiplication_of_every_method_is_accounted_for(name):
+    run = load(name)._sample
+    found = products(run._call)
+    assert found.unlabelled == []
+    assert len(found.labelled) + len(found.for_quotient) == run.instructions.get("mul", 0)
+
+
+def test_a_square_is_the_upper_triangle():
+    found = products(load("sqr_sliding_block", 48).run(0)._call)
+    assert sorted(places(found, SQUARING)) == [(i, j) for i in range(6) for j in range(i + 1)]
+
+
+def test_a_general_modulus_fills_the_second_rhombus():
+    found = products(load("mont_cios", 32, modulus=0x01010101).run(0, 0)._call)
+    assert places(found, REDUCTION) == [(i, j) for i in range(4) for j in range(4)]
+    assert len(found.for_quotient) == 4
+
+
+def test_sums_of_digits_stand_above_the_diagonal():
+    blocks = of("pairwise", 96).blocks(MULTIPLICATION)
+    assert {(b.i, b.j, b.size, b.is_sum) for b in blocks} == {
+        (i, j, 4, True) for i, j in ((4, 0), (8, 0), (8, 4))
+    }
 
 
 def test_anyones_kernel_is_labelled_from_its_machine_code():

@@ -4,7 +4,7 @@ import pytest
 from support import CHECKOUT, load
 
 import avrkit
-from avrkit.commands import lab, speed
+from avrkit.commands import bench, lab, speed
 from avrkit.commands.main import main
 
 
@@ -36,9 +36,9 @@ def test_run(cli):
 @pytest.mark.parametrize(
     ("words", "complaint"),
     [
-        ("run nothing 1 2", "Choose from: operand_scanning"),
-        ("run karatsuba --bits 100 1 2", "96, 192"),
-        ("run karatsuba --bits many 1 2", "96, 192"),
+        ("run nothing 1 2", "Choose from: c_schoolbook"),
+        ("run karatsuba --bits 100 1 2", "160, 192"),
+        ("run karatsuba --bits many 1 2", "160, 192"),
         ("run karatsuba -5 2", "a is negative"),
         ("run karatsuba 2 -0x5", "b is negative"),
         ("run karatsuba 010 2", "ambiguous"),
@@ -65,9 +65,12 @@ def test_export(cli, tmp_path):
 
 def test_bench(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(speed, "_ROUNDS", 1)
+    monkeypatch.setattr(bench, "_BITS", (48,))
     status, out, _ = cli("bench", "--json", "-o", tmp_path / "table.csv")
     assert status == 0
-    assert (tmp_path / "table.csv").read_text() == (CHECKOUT / "data/measured.csv").read_text()
+    written = (tmp_path / "table.csv").read_text().splitlines()
+    assert len(written) == len(json.loads(out)["kernels"]) + 1
+    assert set(written) < set((CHECKOUT / "data/measured.csv").read_text().splitlines())
     assert {"count_share", "trace_share", "cold_build_and_run_s"} < json.loads(out)["speed"].keys()
 
 

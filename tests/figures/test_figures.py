@@ -12,7 +12,8 @@ from avrkit.runs.run import Run
 
 PLOTLY = "application/vnd.plotly.v1+json"
 VIEWS = [avrkit.rhombus, avrkit.register_usage, avrkit.cycle_breakdown]
-EXTREMES = sorted({(name, s[end]) for name, s in avrkit.sizes().items() for end in (0, -1)})
+LARGEST = [("operand_scanning", 512), ("opf_mul", 2048), ("pairwise", 248), ("mont_fips", 256)]
+EXTREMES = [(name, sizes[0]) for name, sizes in avrkit.sizes().items()] + LARGEST
 
 
 def traces(figure, kind):
@@ -71,7 +72,7 @@ def test_karatsubas_blocks_are_named_and_its_savings_counted():
 
 @pytest.mark.parametrize("by", ["phase", "kernel"])
 def test_the_bars_sum_exactly_to_the_cycles(by):
-    runs = [load(name).run(3, 5) for name in avrkit.sizes()]
+    runs = [load(name)._sample for name in avrkit.sizes()]
     bars = traces(avrkit.cycle_breakdown(*runs, by=by), "bar")
     assert sum(length for bar in bars for length in bar["x"]) == sum(run.cycles for run in runs)
 

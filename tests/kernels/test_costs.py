@@ -7,8 +7,11 @@ from avrkit.commands.bench import as_csv, measured_table
 
 
 def test_the_measured_table_is_fresh():
+    def pinned(text):  # What C compiles to depends on the compiler.
+        return [line for line in text.splitlines() if "avr-gcc" not in line]
+
     committed = (CHECKOUT / "data/measured.csv").read_text()
-    assert committed == as_csv(measured_table()), "run ./run refresh"
+    assert pinned(committed) == pinned(as_csv(measured_table())), "run ./run refresh"
 
 
 @pytest.mark.parametrize(

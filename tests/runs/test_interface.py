@@ -56,9 +56,9 @@ def test_operands_may_be_int_mpz_or_text():
 @pytest.mark.parametrize(
     ("mistake", "complaint"),
     [
-        (lambda: avrkit.load("karatsuber"), "Did you mean 'karatsuba'? Choose from: operand_scan"),
+        (lambda: avrkit.load("karatsuber"), "Did you mean 'karatsuba'? Choose from: c_schoolbook"),
         (lambda: avrkit.load(192), "no kernel 192"),
-        (lambda: avrkit.load("karatsuba", 100), "100-bit version. Choose bits from: 96, 192"),
+        (lambda: avrkit.load("karatsuba", 100), "100-bit version. Choose bits from: 32, 48"),
         (lambda: avrkit.load("opf_mul", 100), "64 to 2048 in steps of 32"),
         (lambda: avrkit.load("opf_mul", 64.0), "64 to 2048"),
         (lambda: avrkit.load("opf_mul", -64), "64 to 2048"),

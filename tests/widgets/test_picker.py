@@ -11,8 +11,9 @@ def test_the_picker_follows_its_controls():
     assert picture.value == avrkit.rhombus(load("product_scanning", 160)).to_svg()
     assert "Published: 3,805" in status.value
 
-    method.value = "karatsuba"  # Has no 160, so the nearest size is taken.
-    assert (bits.options, bits.value) == ((96, 192), 192)
+    method.value = "p192_mul"  # Has no 160, so the nearest size is taken.
+    assert (bits.options, bits.value) == ((192,), 192)
+    method.value = "karatsuba"
     bits.value, view.value = 96, "Registers"
     assert picture.value == avrkit.register_usage(load("karatsuba", 96)).to_svg()
     assert f"{load('karatsuba', 96).run(1, 1).cycles} cycles" in status.value
