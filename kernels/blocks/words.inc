@@ -97,8 +97,8 @@
 .endm
 
 /* Adds word products to T until the low byte of a pointer equals `stop`. */
-.macro add_column pointer, stop
-1:      add_word_product
+.macro add_column pointer, stop, product=add_word_product
+1:      \product
         cpse \pointer, \stop
         rjmp 1b                                         ; Too far for a branch.
 .endm
@@ -110,6 +110,13 @@
         add  YL, \span
         adc  YH, ZERO
         adiw YL, 4
+.endm
+
+/* Stores a word at Z, moving Z up. Keeps C. */
+.macro store_at_z b0, b1, b2, b3
+.irp byte, \b0, \b1, \b2, \b3
+        st   Z+, \byte
+.endr
 .endm
 
 /* T := 0. Also sets ZERO. */

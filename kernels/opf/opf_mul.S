@@ -17,29 +17,7 @@
 
 #include "avrkit.inc"
 #include "words.inc"
-
-#define U0    r22
-#define U1    r23
-#define LAST  r23   /* n - 4, until U1 comes off the stack. */
-#define SPAN  r24   /* The bytes of each operand that a column reads, modulo 256. */
-#define STOP  r25   /* The low byte of the address at which a column ends. */
-
-/* T += (the word at Z + offset) * u * 2^16. Requires T < 2^48, as it is after a shift, so that
-   the two rows can make T6 and T7 afresh. */
-.macro add_q_times_u offset
-        ldd  B0, Z + \offset
-        ldd  B1, Z + \offset + 1
-        ldd  B2, Z + \offset + 2
-        ldd  B3, Z + \offset + 3
-        row  U0, T2, T3, T4, T5, PL, PH, QL, QH, T5
-        row  U1, T3, T4, T5, PH, T6, T7, QL, QH, T6
-.endm
-
-.macro store_word b0, b1, b2, b3
-.irp byte, \b0, \b1, \b2, \b3
-        st   Z+, \byte
-.endr
-.endm
+#include "opf_montgomery.inc"
 
 function opf_mul, CALLEE_SAVED
         movw ZL, r24
@@ -47,16 +25,7 @@ function opf_mul, CALLEE_SAVED
         movw YL, r20
 
 phase set_up
-        movw U0, r16
-        push U1
-        mov  LAST, r18
-        dec  LAST
-        lsl  LAST
-        lsl  LAST
-        mov  STOP, YL
-        clr  SPAN
-        clear_sum
-        clt                             ; The T flag is set for column s - 1.
+        start_low_columns r18, r16
 
 ; Columns 0 to s - 1 each find one word of Q, and leave it in z.
 low_column:
@@ -66,41 +35,20 @@ phase multiply
         add_column YL, STOP
 
 phase quotient
-        clr  PL
-        clr  PH
-        movw QL, PL
-        sub  PL, T0
-        sbc  PH, T1
-        sbc  QL, T2
-        sbc  QH, T3
-        store_word PL, PH, QL, QH       ; Q[i] = -T mod 2^32.
-        shift_sum                       ; Adding Q[i] would clear the word that is shifted out,
-.irp byte, T0, T1, T2, T3, T4           ; and carry just when the negation borrowed.
-        adc  \byte, ZERO                ; T4 is at most 64: no carry out.
-.endr
+        find_quotient_word
         brts low_columns_done
         cpse SPAN, LAST
         rjmp low_column
 
 ; Column s - 1 is the first to meet the top word of p, so it starts with Q[0] * u.
 phase reduce
-        pop  U1
-        sub  ZL, SPAN
-        sbc  ZH, ZERO
-        add_q_times_u 0
-        add  ZL, SPAN
-        adc  ZH, ZERO
-        set
+        start_last_low_column
         rjmp low_column
 
 low_columns_done:
 phase set_up
         mov  STOP, XL
-        subi SPAN, 4
-        push SPAN
-        sbiw ZL, 4
-        sub  ZL, SPAN
-        sbc  ZH, ZERO
+        start_high_columns
 
 ; Columns s to 2s - 2 each read Q[j], and write word j - 1 of the result over Q[j - 1].
 high_column:
@@ -110,35 +58,14 @@ phase multiply
         next_column SPAN
         add_column XL, STOP
 phase store
-        store_word T0, T1, T2, T3
+        store_at_z T0, T1, T2, T3
         shift_sum
         subi SPAN, 4
         breq 2f
         rjmp high_column
 
-; The top word is in T0..T3, and T4 is the bit above it. The sum is below 2^(8n) + p, so
-; subtracting p when that bit is set brings it below 2^(8n), and the last borrow cancels the bit.
 2:
 phase final_subtraction
-        pop  SPAN
-        mov  STOP, ZL
-        sub  ZL, SPAN
-        sbc  ZH, ZERO
-        neg  T4                         ; A mask for u. The borrow stands for p's lowest bit.
-        and  U0, T4
-        and  U1, T4
-3:
-.rept 4
-        ld   r0, Z
-        sbc  r0, ZERO
-        st   Z+, r0
-.endr
-        cpse ZL, STOP                   ; Keeps the borrow.
-        rjmp 3b
-        sbc  T0, ZERO
-        sbc  T1, ZERO
-        sbc  T2, U0
-        sbc  T3, U1
-        store_word T0, T1, T2, T3
+        subtract_p_if_over
 
 end_function opf_mul, CALLEE_SAVED
