@@ -11,6 +11,10 @@
 
 #include "rps.inc"
 
+#define SPL        0x3D
+#define SPH        0x3E
+#define SREG       0x3F
+
 /* A product of the halves uses every register, so these last only until the next one. */
 #define W0         r2   /* The word in hand. */
 #define W1         r3
@@ -54,11 +58,11 @@
 
 /* SP := the pair. The instruction after the one that restores SREG runs before any interrupt. */
 .macro set_stack_pointer low, high
-        in   r0, 0x3F
+        in   r0, SREG
         cli
-        out  0x3E, \high
-        out  0x3F, r0
-        out  0x3D, \low
+        out  SPH, \high
+        out  SREG, r0
+        out  SPL, \low
 .endm
 
 /* (the m bytes at Z) := |x0 - x1| for the x at X, and MASK := its sign. Moves Z past them. */
@@ -183,7 +187,7 @@
         subi LIMIT, -8
         third_quarter , \mask
 
-2:      add  CARRY_U, CARRY_LATE        ; The last quarter is owed from -1 to 3.
+2:      add  CARRY_U, CARRY_LATE        ; The last quarter is owed a small number, -1 or more.
         add  CARRY_U, CARRY_ADD
 .ifnb \mask
         sub  CARRY_U, \mask             ; The complement took V^2 too much.
@@ -215,8 +219,8 @@
 /* Makes room for |M|, and pushes what `combine` needs, then the arguments of H and of L.
    Leaves those of |M| in the registers. */
 .macro plan_products operands
-        in   XL, 0x3D
-        in   XH, 0x3E
+        in   XL, SPL
+        in   XH, SPH
         back_half XL, XH
         back_half XL, XH
         set_stack_pointer XL, XH
@@ -297,8 +301,8 @@ phase combine
 .endif
         pop_all WORDS, YL, YH
         find_halves
-        in   XL, 0x3D
-        in   XH, 0x3E
+        in   XL, SPL
+        in   XH, SPH
         adiw XL, 1
 .if \operands == 2
         combine SIGN

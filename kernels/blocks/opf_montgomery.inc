@@ -77,7 +77,7 @@
 /* Finishes z, of which all but the top word is stored. Pops n - 4.
 
    The top word is in T0..T3, and T4 is the bit above it. The sum is below 2^(8n) + p, so
-   subtracting p when that bit is set brings it below 2^(8n), and the last borrow cancels the bit. */
+   subtracting p when that bit is set brings it below 2^(8n). The last borrow cancels the bit. */
 .macro subtract_p_if_over
         pop  SPAN
         mov  STOP, ZL

@@ -2,8 +2,8 @@
 
    void karatsuba_rps(uint8_t *z, const uint8_t *a, const uint8_t *b, uint8_t words);
 
-   Karatsuba's method makes a product from three of half the length. It recurs while that saves
-   time, and leaves shorter products to reverse product scanning.
+   Karatsuba's method makes a product from three of half the length. It recurs, and leaves the
+   short products to reverse product scanning.
 
    Requires  n = 4 * words, 2 <= words <= 64. The stack needs up to 2n + 100 bytes.
              a, b: any n-byte values, least significant byte first.
