@@ -1,9 +1,10 @@
 """The catalogue, one method a file. Import it as `avrkit.kernels`."""
 
-from . import montgomery, mul, opf, p192, pairwise, sqr
+from . import montgomery, mul, opf, p192, pairwise, rps, sqr
 
 KERNELS = (
     *mul.KERNELS,
+    *rps.KERNELS,
     *sqr.KERNELS,
     *p192.KERNELS,
     *montgomery.KERNELS,

@@ -2,5 +2,4 @@
 
 from pathlib import Path
 
-WORD_MACROS = Path(__file__).with_name("words.inc")
 BLOCKS = Path(__file__).parent

@@ -16,7 +16,16 @@ KERNELS = (
         contract="opf_mul",
         sizes=range(64, 2049, 32),
         source=_HERE / "opf_mul.S",
-        includes=(BLOCKS / "words.inc",),
+        includes=(BLOCKS / "words.inc", BLOCKS / "opf_montgomery.inc"),
+    ),
+    Kernel(
+        name="opf_sqr",
+        title="Montgomery squaring over an optimal prime field, rolled",
+        reference="Liu, Großschädl and Wong (2014)",
+        contract="opf_sqr",
+        sizes=range(64, 2049, 32),
+        source=_HERE / "opf_sqr.S",
+        includes=(BLOCKS / "words.inc", BLOCKS / "word_squares.inc", BLOCKS / "opf_montgomery.inc"),
     ),
     Kernel(
         name="opf_add",
