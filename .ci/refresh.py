@@ -1,31 +1,63 @@
 """`./run refresh`: rewrite everything that is committed but computed."""
 
+import inspect
 import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
 
 import avrkit
+from avrkit import catalogue
+from avrkit.asm.kernel import Kernel
 from avrkit.commands.bench import as_csv, measured_table
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 HEADLINES = (
-    ("operand_scanning", 160),
     ("product_scanning", 160),
+    ("operand_caching", 160),
+    ("sqr_sliding_block", 160),
     ("karatsuba", 192),
     ("p192_rsr_mul", 192),
+    ("mont_hfips", 160),
     ("opf_mul", 160),
 )
 
 
-def fresh_readme() -> str:
+def _with_table(
+    page: str, marker: str, header: Sequence[str], rows: Iterable[Sequence[object]]
+) -> str:
+    """The page's text, with a new table between its pair of marker comments."""
+    lines = [header, ["---"] * len(header), *rows]
+    table = "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+    text = (CHECKOUT / page).read_text(encoding="utf-8")
+    return re.sub(rf"(?s)(?<=<!-- {marker} -->).*(?=<!-- /{marker} -->)", f"\n\n{table}\n", text)
+
+
+def _catalogue_row(kernel: Kernel) -> list[str]:
+    file = (
+        kernel.source if isinstance(kernel.source, Path) else Path(inspect.getfile(kernel.source))
+    )
+    return [
+        f"[`{kernel.name}`](../kernels/{file.parent.name}/{file.name})",
+        kernel.sizes_text,
+        f"`{kernel.contract}`",
+        ", ".join(f"`{name}`" for name in kernel.parameters),
+        kernel.title + " (**variable time**)" * (not kernel.constant_time),
+        kernel.reference,
+    ]
+
+
+def fresh_pages() -> dict[str, str]:
     table = avrkit.compare(*(avrkit.load(name, bits) for name, bits in HEADLINES))
-    rows = [table.columns, ["---"] * len(table.columns), *table.itertuples(index=False)]
-    text = "".join(f"| {' | '.join(map(str, row))} |\n" for row in rows)
-    readme = (CHECKOUT / "README.md").read_text(encoding="utf-8")
-    return re.sub(r"(?s)(?<=<!-- measured -->).*(?=<!-- /measured -->)", f"\n\n{text}\n", readme)
+    header = ("name", "bits", "contract", "parameters", "method", "after")
+    kernels = map(_catalogue_row, catalogue.entries().values())
+    return {
+        "README.md": _with_table("README.md", "measured", table.columns, table.to_numpy()),
+        "docs/kernels.md": _with_table("docs/kernels.md", "catalogue", header, kernels),
+    }
 
 
 def refresh_notebook(path: Path) -> None:
@@ -41,7 +73,8 @@ def refresh_notebook(path: Path) -> None:
 
 if __name__ == "__main__":
     (CHECKOUT / "data/measured.csv").write_text(as_csv(measured_table()))
-    (CHECKOUT / "README.md").write_text(fresh_readme(), encoding="utf-8")
+    for name, content in fresh_pages().items():
+        (CHECKOUT / name).write_text(content, encoding="utf-8")
     figure = avrkit.rhombus(avrkit.load("p192_rsr_mul"))
     figure.save(CHECKOUT / "docs/rhombus.svg", overwrite=True)
     for notebook_path in sorted(CHECKOUT.glob("notebooks/*.ipynb")):

@@ -5,14 +5,16 @@ import pytest
 from support import CHECKOUT
 
 import avrkit
+from avrkit.runs.published import published_tables
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 
 
-def test_the_readmes_table_is_fresh():
-    fresh = runpy.run_path(CHECKOUT / ".ci/refresh.py")["fresh_readme"]()
-    assert "| karatsuba | 192 |" in fresh
-    assert PAGES[0].read_text(encoding="utf-8") == fresh, "run ./run refresh"
+def test_the_computed_tables_are_fresh():
+    fresh = runpy.run_path(CHECKOUT / ".ci/refresh.py")["fresh_pages"]()
+    assert "| karatsuba | 192 |" in fresh["README.md"]
+    for name, text in fresh.items():
+        assert (CHECKOUT / name).read_text(encoding="utf-8") == text, "run ./run refresh"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -24,9 +26,15 @@ def test_examples_run_and_links_lead_somewhere(page):
         target = page.parent / path if path else page
         assert target.exists()
         if anchor:
-            assert f"# {anchor.replace('-', ' ')}\n" in target.read_text(encoding="utf-8").lower()
+            assert f"# {anchor.replace('-', ' ')}\n" in target.read_text(
+                encoding="utf-8"
+            ).lower().replace(",", "")
 
 
 def test_the_manual_names_everything_public():
     manual = "".join(page.read_text(encoding="utf-8") for page in PAGES[1:])
-    assert [name for name in (*avrkit.__all__, *avrkit.sizes()) if f"`{name}" not in manual] == []
+    assert [
+        name
+        for name in (*avrkit.__all__, *avrkit.sizes(), *published_tables())
+        if f"`{name}" not in manual
+    ] == []

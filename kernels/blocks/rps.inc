@@ -14,7 +14,13 @@
 #define CATCH6   QH
 
 #define WORDS    r22
-#define WIDEST   r23    /* The value of REACH at the middle column. */
+
+#define A_END    r22    /* In a product: the low bytes of the addresses at which columns end. */
+#define B_END    r23
+#define A_START  r24
+#define B_START  r25
+
+#define WIDEST   r23    /* In a square: the value of REACH at the middle column. */
 #define REACH    r24    /* The bytes that each pointer walks in a column, modulo 256. */
 #define FINISH   r25    /* The low byte of the address at which a column ends. */
 
@@ -41,27 +47,65 @@
         adc  \catcher, ZERO
 .endm
 
-/* T += (the word at X) * (the word below Y), moving X up and Y down. Changes C.
-   It takes 16 multiplications and 49 additions. */
-.macro add_reverse_product
+/* The four groups of a word product: B times the word at X, which moves `way`, up or down.
+   They take 16 multiplications and 44 additions, and leave carries in the catchers. */
+.macro add_groups way
+.ifc \way, up
+        ld   A_LOW, X+
+        ld   A_HIGH, X+
+        add_lower_groups
+        ld   A_LOW, X+
+        ld   A_HIGH, X+
+        add_upper_groups
+.else
+        ld   A_HIGH, -X
+        ld   A_LOW, -X
+        add_upper_groups
+        ld   A_HIGH, -X
+        ld   A_LOW, -X
+        add_lower_groups
+.endif
+.endm
+
+.macro add_lower_groups
+        add_group B0, B1, T0, T1, T2, T3, CATCH4
+        add_group B2, B3, T2, T3, T4, T5, CATCH6
+.endm
+
+.macro add_upper_groups
+        add_group B0, B1, T2, T3, T4, T5, CATCH6
+        add_group B2, B3, T4, T5, T6, T7, T8
+.endm
+
+/* B := the next word behind Y, which moves against X. */
+.macro load_b way
+.ifc \way, up
 .irp byte, B3, B2, B1, B0
         ld   \byte, -Y
 .endr
-        clr  CATCH4
-        clr  CATCH6
-        ld   A_LOW, X+
-        ld   A_HIGH, X+
-        add_group B0, B1, T0, T1, T2, T3, CATCH4
-        add_group B2, B3, T2, T3, T4, T5, CATCH6
-        ld   A_LOW, X+
-        ld   A_HIGH, X+
-        add_group B0, B1, T2, T3, T4, T5, CATCH6
-        add_group B2, B3, T4, T5, T6, T7, T8
+.else
+.irp byte, B0, B1, B2, B3
+        ld   \byte, Y+
+.endr
+.endif
+.endm
+
+/* Pays T what the catchers hold. A word product adds at most 2 to each, so 64 of them fit. */
+.macro add_catchers
         add  T4, CATCH4
         adc  T5, ZERO
         adc  T6, CATCH6
         adc  T7, ZERO
         adc  T8, ZERO                   ; 64 word products stay below 2^71.
+.endm
+
+/* T += (the word at X) * (the word below Y), moving X up and Y down. Changes C. */
+.macro add_reverse_product
+        load_b up
+        clr  CATCH4
+        clr  CATCH6
+        add_groups up
+        add_catchers
 .endm
 
 /* Stores the word that a column has finished, and keeps the rest of T as the carry. */
@@ -71,39 +115,71 @@ phase store
         shift_sum
 .endm
 
-/* (the number at Z) := (that at X) * (that at Y), for 2 <= WORDS <= 64. Uses every register. */
+/* A whole column, in which X moves `way`, until a pointer's low byte equals `stop`. It has two
+   entries: `name`, and `name`_b_loaded for when B already holds its first word of b. */
+.macro rps_column name, way, pointer, stop
+\name:
+phase multiply
+        load_b \way
+\name\()_b_loaded:
+        add_groups \way
+        cpse \pointer, \stop
+        rjmp \name
+        add_catchers
+        finish_column
+        movw CATCH4, T8                 ; Two zeros, after the shift.
+phase turn
+.endm
+
+/* (the number at Z) := (that at X) * (that at Y), for 2 <= WORDS <= 64. Uses every register.
+
+   Columns run up and down in turn, so each starts beside the place where the last one ended. The
+   pointers barely move, and at every other turn the word of b stays where it is. */
 .macro rps_multiply
 phase set_up
-        mov  WIDEST, WORDS
-        lsl  WIDEST
-        lsl  WIDEST
-        mov  FINISH, YL
-        clr  REACH
+        lsl  WORDS
+        lsl  WORDS
+        mov  B_END, WORDS
+        add  B_END, YL
+        add  A_END, XL
+        mov  A_START, XL
+        mov  B_START, YL
+        adiw YL, 4
         clear_sum
+        movw CATCH4, T8
 
-.Lgrowing\@:                            ; These columns end when Y is at the bottom of b,
-phase multiply
-        next_column REACH
-        subi REACH, -4
-        add_column YL, FINISH, add_reverse_product
-        finish_column
-        cpse REACH, WIDEST
-        rjmp .Lgrowing\@
+; Growing columns end at the bottom of b or of a. The longest ends at the top of the other too.
+        rps_column .Lgrow_up\@, up, YL, B_START
+        adiw YL, 4
+        cp   XL, A_END
+        breq 1f
+        adiw XL, 4
+        rjmp .Lgrow_down\@_b_loaded
+1:      rjmp .Lshrink_down\@
 
-phase set_up
-        mov  FINISH, XL
-        subi REACH, 4
+        rps_column .Lgrow_down\@, down, XL, A_START
+        cp   YL, B_END
+        breq 1f
+        adiw YL, 4
+        rjmp .Lgrow_up\@
+1:      rjmp .Lturn_up\@
 
-.Lshrinking\@:                          ; and these when X is at the top of a.
-phase multiply
-        next_column REACH
-        add_column XL, FINISH, add_reverse_product
-        finish_column
-        subi REACH, 4
-        breq .Ltop\@
-        rjmp .Lshrinking\@
+; Shrinking columns end at the top of b or of a. The last ends at the top of both.
+        rps_column .Lshrink_down\@, down, YL, B_END
+.Lturn_up\@:
+        adiw XL, 4
+        sbiw YL, 4
+        cpse XL, A_END
+        rjmp .Lshrink_up\@_b_loaded
+        rjmp .Ltop\@
+
+        rps_column .Lshrink_up\@, up, XL, A_END
+        adiw YL, 4
+        cpse YL, B_END
+        rjmp .Lshrink_down\@
 
 .Ltop\@:
+phase store
         store_at_z T0, T1, T2, T3       ; The product has 2 * WORDS words, so T4 is 0.
 .endm
 

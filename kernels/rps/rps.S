@@ -4,7 +4,7 @@
 
    Reverse product scanning sums the columns of 32-bit words. It cuts each word product into four
    groups of 2 x 2 bytes, and runs a group's byte products from the highest to the lowest. Two
-   registers catch the groups' carries, which are added once for each word product.
+   registers catch the groups' carries, which are added once for each column.
 
    Requires  n = 4 * words, 2 <= words <= 64.
              a, b: any n-byte values, least significant byte first.
@@ -13,7 +13,7 @@
    Timing    Branches and addresses depend on n and the pointers only.
    Source    Liu, Seo, Großschädl and Kim (2015). Their abstract gives the word size, the reverse
              order and the two carry catchers. The rest of the construction is inferred, and may
-             not be theirs. */
+             not be theirs: in particular, that columns run up and down in turn. */
 
 #include "avrkit.inc"
 #include "rps.inc"

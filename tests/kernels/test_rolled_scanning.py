@@ -48,15 +48,7 @@ def squared_places(name, words):
         ("opf_sqr", 192, 3909),
         ("opf_sqr", 224, 5058),
         ("opf_sqr", 256, 6347),
-        pytest.param(
-            "rps",
-            160,
-            2778,
-            marks=pytest.mark.xfail(
-                reason="The inferred word product, of 49 additions, is too slow for this.",
-                strict=True,
-            ),
-        ),
+        ("rps", 160, 2778),
     ],
 )
 def test_cycle_limits(name, bits, limit):
@@ -76,13 +68,16 @@ def test_the_header_says_what_is_inferred(name):
 @pytest.mark.parametrize("words", [2, 5])
 def test_rps_scans_columns_of_words_and_reverses_each_group(words):
     found = products(run("rps", 32 * words)._call)
-    pairs = [pair for k in range(2 * words - 1) for pair in column(k, words)]
+    downwards = [*REVERSED_GROUPS[8:], *REVERSED_GROUPS[:8]]
     assert [each.place for each in found.labelled] == [
-        place for i, j in pairs for place in bytes_of(i, j, REVERSED_GROUPS)
+        place
+        for k in range(2 * words - 1)
+        for i, j in column(k, words)[:: -1 if k % 2 else 1]
+        for place in bytes_of(i, j, downwards if k % 2 else REVERSED_GROUPS)
     ]
 
 
-def test_a_word_product_has_16_multiplications_and_49_additions():
+def test_a_word_product_has_16_multiplications_and_44_additions_and_a_column_5_more():
     trace = run("rps", 96).trace
     starts = steps_of(trace, "mul")[::16]
     ends = steps_of(trace, "cpse")
@@ -90,7 +85,9 @@ def test_a_word_product_has_16_multiplications_and_49_additions():
     for start in starts:
         steps = range(start, min(end for end in ends if end > start))
         names = [trace.instruction(step).mnemonic for step in steps]
-        assert (names.count("mul"), names.count("add") + names.count("adc")) == (16, 49)
+        assert (names.count("mul"), names.count("add") + names.count("adc")) == (16, 44)
+    ran = run("rps", 96).instructions
+    assert ran["add"] + ran["adc"] == 9 * 44 + 5 * 5 + 2  # Two more find the operands' ends.
 
 
 @pytest.mark.parametrize("n", [8, 20, 256])
@@ -98,7 +95,7 @@ def test_counts(n):
     s = n // 4
     multiply, square, opf = (run(name, 8 * n) for name in ("rps", "sqr_rps", "opf_sqr"))
     assert multiply.instructions["mul"] == n * n
-    assert (multiply.loads(), multiply.stores()) == (2 * n * n // 4, 2 * n)
+    assert (multiply.loads(), multiply.stores()) == (2 * n * n // 4 - 4 * (s - 1), 2 * n)
     assert square.instructions["mul"] == n * (n + 1) // 2
     assert (square.loads(), square.stores()) == (n * n // 4, 2 * n)
     assert opf.instructions["mul"] == 8 * s * s + 10 * s
