@@ -14,10 +14,11 @@ _WIDEST_DIGIT = 16
 
 
 class Split(NamedTuple):
-    """Two stretches of a number, which start at these bytes, subtracted or added."""
+    """Two stretches of a number, from bytes `high` and `low`, subtracted or added."""
 
     high: int
     low: int
+    size: int
     is_sum: bool
 
 
@@ -59,35 +60,34 @@ class Vector:
                 pairs = self._stretches(low + size, low, size)
                 ways = [(abs(x - y), x - y, y - x) for x, y in pairs]
                 for way in zip(*ways, strict=True):
-                    yield self._made(Split(low + size, low, False), size, way)
-                yield self._made(Split(low + size, low, True), size, list(map(sum, pairs)))
+                    yield self._made(Split(low + size, low, size, False), way)
+                yield self._made(Split(low + size, low, size, True), list(map(sum, pairs)))
 
     def digit_sums(self) -> Iterator["Vector"]:
-        """The sum of any two digits, as in Blümel et al. (2005), at each width: widest first."""
+        """The sum of any two digits, as in Blümel et al. (2005), at each width."""
         for size in range(min(self.n_bytes // 2, _WIDEST_DIGIT), 0, -1):
             if self.n_bytes % size == 0:
                 for low, high in combinations(range(0, self.n_bytes, size), 2):
                     sums = list(map(sum, self._stretches(high, low, size)))
-                    yield self._made(Split(high, low, True), size, sums)
+                    yield self._made(Split(high, low, size, True), sums)
 
     def _stretches(self, high: int, low: int, size: int) -> list[tuple[int, int]]:
         mask = 256**size - 1
         return [(value >> 8 * high & mask, value >> 8 * low & mask) for value in self.values]
 
-    def _made(self, split: Split, size: int, values: Sequence[int]) -> "Vector":
-        return Vector(self.name, size, [x % 256**size for x in values], (*self.splits, split))
+    def _made(self, split: Split, values: Sequence[int]) -> "Vector":
+        trimmed = [value % 256**split.size for value in values]
+        return Vector(self.name, split.size, trimmed, (*self.splits, split))
 
 
 def recognise(
     factors: Sequence[Vector], helpers: Sequence[Vector], pairs: Sequence[tuple[bytes, bytes]]
-) -> dict[bytes, Factor]:
-    """Name the signatures in `pairs`, going deeper while any remain.
+) -> dict[bytes, list[Factor]]:
+    """All that each signature in `pairs` might be, going deeper while any is unknown.
 
     `helpers` are constants that serve only to find a quotient. What they multiply needs no name.
     """
-    known: dict[bytes, Factor] = {}
-    for helper in helpers:
-        known |= helper.signatures()
+    known = {x: [factor] for helper in helpers for x, factor in helper.signatures().items()}
     # A byte that never varies, such as one of a fixed modulus, is no difference of anything.
     wanted = {x for pair in pairs if known.keys().isdisjoint(pair) for x in pair if len(set(x)) > 1}
 
@@ -95,7 +95,7 @@ def recognise(
     while vectors:
         for vector in vectors:
             for signature, factor in vector.signatures().items():
-                known.setdefault(signature, factor)
+                known.setdefault(signature, []).append(factor)
         if wanted <= known.keys():
             break
         deeper = (made for vector in vectors for made in vector.differences())

@@ -1,5 +1,6 @@
 """Which byte product each `mul` computes, and where that lies in the rhombus."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from avrkit.machine.routine import Call
 from avrkit.machine.trace import Trace
 
 Rhombus = tuple[str, str]
+_Pair = tuple[Factor, Factor]
 MULTIPLICATION, SQUARING, REDUCTION = ("a", "b"), ("a", "a"), ("q", "p")
 
 
@@ -70,13 +72,11 @@ class Products:
 
     def blocks(self, rhombus: Rhombus) -> list[Block]:
         """The products of differences or sums, largest first."""
-        sizes: dict[tuple[Split, ...], int] = {}
-        for product in self.labelled:
-            if product.rhombus == rhombus and (path := product.left.splits):
-                sizes[path] = max(sizes.get(path, 0), product.left.byte + 1)
+        paths = {each.left.splits for each in self.labelled if each.rhombus == rhombus} - {()}
         return [
-            Block(*_corner(path), size, len(path), path[-1].high - path[-1].low, path[-1].is_sum)
-            for path, size in sorted(sizes.items(), key=lambda item: (-item[1], item[0]))
+            Block(*_corner(path), last.size, len(path), last.high - last.low, last.is_sum)
+            for path in sorted(paths, key=lambda path: (-path[-1].size, path))
+            for last in path[-1:]
         ]
 
 
@@ -85,35 +85,46 @@ def products(call: Call) -> Products:
     steps = multiplications(trace).tolist()
     probes = probe(call)
     known = recognise(probes.factors, probes.helpers, probes.pairs)
-    factors = [[known.get(signature) for signature in pair] for pair in probes.pairs]
-    if any(None in pair for pair in factors):
+    factors = [[known.get(signature, []) for signature in pair] for pair in probes.pairs]
+    if not all(map(all, factors)):
         _add_modulus_bytes(trace, steps, factors)
 
     main = SQUARING if contract.operation is Operation.SQUARE else MULTIPLICATION
+    readings = _choose([_readings(xs, ys, (main, REDUCTION)) for xs, ys in factors])
     helpers = {vector.name for vector in probes.helpers}
     found = Products(contract.n_bytes, main, [], [], [])
-    for step, (x, y) in zip(steps, factors, strict=True):
-        if pair := _in_order(x, y, (main, REDUCTION)):
+    for step, pair, (xs, ys) in zip(steps, readings, factors, strict=True):
+        if pair:
             found.labelled.append(Product(step, int(trace.clock[step]), trace.phase(step), *pair))
-        elif any(factor and factor.name in helpers for factor in (x, y)):
+        elif any(factor.name in helpers for factor in xs + ys):
             found.for_quotient.append(step)
         else:
             found.unlabelled.append(step)
     return found
 
 
-def _in_order(
-    x: Factor | None, y: Factor | None, rhombi: Sequence[Rhombus]
-) -> tuple[Factor, Factor] | None:
-    """The factors as the left and right of a product, if they belong together in a rhombus."""
-    if x and y and x.splits == y.splits:
-        for left, right in sorted([(x, y), (y, x)], key=lambda pair: -pair[0].byte):
-            if (left.name, right.name) in rhombi:
-                return left, right
-    return None
+def _readings(xs: list[Factor], ys: list[Factor], rhombi: Sequence[Rhombus]) -> list[_Pair]:
+    """The ways to take two bytes as the left and right factor of a product in some rhombus."""
+    pairs = {pair for x in xs for y in ys if x.splits == y.splits for pair in ((x, y), (y, x))}
+    return sorted(
+        (x, y)
+        for x, y in pairs
+        if (x.name, y.name) in rhombi and (x.name != y.name or x.byte >= y.byte)
+    )
 
 
-def _add_modulus_bytes(trace: Trace, steps: list[int], factors: list[list[Factor | None]]) -> None:
+def _choose(readings: list[list[_Pair]]) -> list[_Pair | None]:
+    """A wide sum shares bytes with narrow ones. Believe the block that the run fills the most."""
+    filled = Counter((x.name, x.splits) for x, _ in {pair for pairs in readings for pair in pairs})
+
+    def merit(pair: _Pair) -> tuple[float, int]:
+        size = pair[0].splits[-1].size if pair[0].splits else 1
+        return filled[pair[0].name, pair[0].splits] / size**2, size
+
+    return [max(pairs, key=merit, default=None) for pairs in readings]
+
+
+def _add_modulus_bytes(trace: Trace, steps: list[int], factors: list[list[list[Factor]]]) -> None:
     """The bytes of a setting never vary, so those of the modulus are known by their origin."""
     starts = {
         each.name: each.modulus_byte
@@ -126,4 +137,4 @@ def _add_modulus_bytes(trace: Trace, steps: list[int], factors: list[list[Factor
     for step, pair in zip(steps, factors, strict=True):
         for side, holding in enumerate(reads[step]):
             if (source := holding.value.copy_of) and source[0] in starts:
-                pair[side] = Factor("p", (), starts[source[0]] + source[1])
+                pair[side] = [Factor("p", (), starts[source[0]] + source[1])]

@@ -15,10 +15,10 @@
 
 #define WORDS    r22
 
-#define A_END    r22    /* In a product: the low bytes of the addresses at which columns end. */
-#define B_END    r23
-#define A_START  r24
-#define B_START  r25
+#define A_TOP    r22    /* In a product: the low bytes of the addresses at which columns end. */
+#define B_TOP    r23
+#define A_BOTTOM r24
+#define B_BOTTOM r25
 
 #define WIDEST   r23    /* In a square: the value of REACH at the middle column. */
 #define REACH    r24    /* The bytes that each pointer walks in a column, modulo 256. */
@@ -139,43 +139,43 @@ phase turn
 phase set_up
         lsl  WORDS
         lsl  WORDS
-        mov  B_END, WORDS
-        add  B_END, YL
-        add  A_END, XL
-        mov  A_START, XL
-        mov  B_START, YL
+        mov  B_TOP, WORDS
+        add  B_TOP, YL
+        add  A_TOP, XL
+        mov  A_BOTTOM, XL
+        mov  B_BOTTOM, YL
         adiw YL, 4
         clear_sum
         movw CATCH4, T8
 
 ; Growing columns end at the bottom of b or of a. The longest ends at the top of the other too.
-        rps_column .Lgrow_up\@, up, YL, B_START
+        rps_column .Lgrow_up\@, up, YL, B_BOTTOM
         adiw YL, 4
-        cp   XL, A_END
+        cp   XL, A_TOP
         breq 1f
         adiw XL, 4
         rjmp .Lgrow_down\@_b_loaded
 1:      rjmp .Lshrink_down\@
 
-        rps_column .Lgrow_down\@, down, XL, A_START
-        cp   YL, B_END
+        rps_column .Lgrow_down\@, down, XL, A_BOTTOM
+        cp   YL, B_TOP
         breq 1f
         adiw YL, 4
         rjmp .Lgrow_up\@
 1:      rjmp .Lturn_up\@
 
 ; Shrinking columns end at the top of b or of a. The last ends at the top of both.
-        rps_column .Lshrink_down\@, down, YL, B_END
+        rps_column .Lshrink_down\@, down, YL, B_TOP
 .Lturn_up\@:
         adiw XL, 4
         sbiw YL, 4
-        cpse XL, A_END
+        cpse XL, A_TOP
         rjmp .Lshrink_up\@_b_loaded
         rjmp .Ltop\@
 
-        rps_column .Lshrink_up\@, up, XL, A_END
+        rps_column .Lshrink_up\@, up, XL, A_TOP
         adiw YL, 4
-        cpse YL, B_END
+        cpse YL, B_TOP
         rjmp .Lshrink_down\@
 
 .Ltop\@:

@@ -56,7 +56,7 @@ KERNELS = (
     ),
     Kernel(
         name="opf_inv",
-        title="Binary inversion over an optimal prime field, rolled, variable time",
+        title="Binary inversion over an optimal prime field, rolled",
         reference="Liu, Großschädl and Wong (2014)",
         contract="opf_inv",
         sizes=range(64, 2049, 32),

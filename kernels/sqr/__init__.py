@@ -44,7 +44,7 @@ KERNELS = (
     Kernel(
         name="sqr_karatsuba",
         title="Karatsuba squaring: three half-size squares",
-        reference="after Hutter and Schwabe (2014)",
+        reference="Hutter and Schwabe (2014)",
         contract="sqr",
         sizes=range(32, 257, 32),
         source=sqr_karatsuba,

@@ -72,10 +72,11 @@ def test_a_general_modulus_fills_the_second_rhombus():
     assert len(found.for_quotient) == 4
 
 
-def test_sums_of_digits_stand_above_the_diagonal():
-    blocks = of("pairwise", 96).blocks(MULTIPLICATION)
+@pytest.mark.parametrize(("bits", "d"), [(96, 4), (192, 4), (96, 2), (48, 1)])
+def test_sums_of_digits_stand_above_the_diagonal(bits, d):
+    blocks = products(load("pairwise", bits, d=d)._sample._call).blocks(MULTIPLICATION)
     assert {(b.i, b.j, b.size, b.is_sum) for b in blocks} == {
-        (i, j, 4, True) for i, j in ((4, 0), (8, 0), (8, 4))
+        (i, j, d, True) for i in range(0, bits // 8, d) for j in range(0, i, d)
     }
 
 

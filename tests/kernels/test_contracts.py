@@ -61,6 +61,8 @@ def test_every_hard_vector_runs_and_agrees_with_its_stored_answer():
         contract = make_contract(vector.contract, vector.bits, **vector.parameters)
         assert vector.suits(contract)
         names = [k.name for k in catalogue.entries().values() if k.contract == vector.contract]
+        names = [name for name in names if vector.bits in KERNELS[name].sizes]
+        assert names
         for name in names:
             run = load(name, vector.bits, **vector.parameters).run(*vector.operands)
             assert run.result % contract.modulus == vector.expected, vector.reason

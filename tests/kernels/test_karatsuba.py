@@ -96,7 +96,7 @@ def test_one_level_runs_low_then_high_then_middle_by_rows(bits):
 def test_two_levels_have_four_middle_products():
     found = products(load("karatsuba", 256).run(3, 5)._call)
     assert found.unlabelled == []
-    assert [block.size for block in found.blocks] == [16, 8, 8, 8]
+    assert [block.size for block in found.blocks(found.main)] == [16, 8, 8, 8]
 
 
 @pytest.mark.parametrize("name", ["karatsuba", "mont_kcm"])

@@ -95,7 +95,7 @@ def test_counts(n):
     s = n // 4
     multiply, square, opf = (run(name, 8 * n) for name in ("rps", "sqr_rps", "opf_sqr"))
     assert multiply.instructions["mul"] == n * n
-    assert (multiply.loads(), multiply.stores()) == (2 * n * n // 4 - 4 * (s - 1), 2 * n)
+    assert (multiply.loads(), multiply.stores()) == (2 * n * n // 4 - 8 * (s // 2), 2 * n)
     assert square.instructions["mul"] == n * (n + 1) // 2
     assert (square.loads(), square.stores()) == (n * n // 4, 2 * n)
     assert opf.instructions["mul"] == 8 * s * s + 10 * s
