@@ -6,10 +6,11 @@ over 16 random inputs, no two named bytes take the same values.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 from typing import NamedTuple
 
-_MOST_VECTORS = 4000  # At one depth. Bounds the search when some factors match nothing.
+_MOST_DIGIT_SUMS = 1000
+_MOST_VECTORS = 20_000  # At one depth. Bounds the search when some factors match nothing.
 _WIDEST_DIGIT = 16
 
 
@@ -53,15 +54,14 @@ class Vector:
 
     def differences(self) -> Iterator["Vector"]:
         """What one level of Karatsuba might make of this number, or of a half, a quarter..."""
-        size = self.n_bytes
-        while size % 2 == 0:
-            size //= 2
-            for low in range(0, self.n_bytes, 2 * size):
-                pairs = self._stretches(low + size, low, size)
-                ways = [(abs(x - y), x - y, y - x) for x, y in pairs]
-                for way in zip(*ways, strict=True):
-                    yield self._made(Split(low + size, low, size, False), way)
-                yield self._made(Split(low + size, low, size, True), list(map(sum, pairs)))
+        for low, size, length in dict.fromkeys(_halvings(0, self.n_bytes)):
+            pairs = [
+                (x % 256 ** (length - size), y) for x, y in self._stretches(low + size, low, size)
+            ]
+            ways = [(abs(x - y), x - y, y - x) for x, y in pairs]
+            for way in zip(*ways, strict=True):
+                yield self._made(Split(low + size, low, size, False), way)
+            yield self._made(Split(low + size, low, size, True), list(map(sum, pairs)))
 
     def digit_sums(self) -> Iterator["Vector"]:
         """The sum of any two digits, as in Blümel et al. (2005), at each width."""
@@ -80,6 +80,17 @@ class Vector:
         return Vector(self.name, split.size, trimmed, (*self.splits, split))
 
 
+def _halvings(start: int, length: int) -> Iterator[tuple[int, int, int]]:
+    """(start, size of the low part, length) for a stretch, its halves, and so on down."""
+    sizes = {length // 2} if length % 2 == 0 else set()
+    if length % 8 == 4 and length > 4:  # An odd number of 32-bit words: the low part has one more.
+        sizes.add(length // 2 + 2)
+    for size in sorted(sizes):
+        yield start, size, length
+        yield from _halvings(start, size)
+        yield from _halvings(start + size, length - size)
+
+
 def recognise(
     factors: Sequence[Vector], helpers: Sequence[Vector], pairs: Sequence[tuple[bytes, bytes]]
 ) -> dict[bytes, list[Factor]]:
@@ -93,15 +104,19 @@ def recognise(
 
     vectors = list(factors)
     while vectors:
+        used = []
         for vector in vectors:
-            for signature, factor in vector.signatures().items():
-                known.setdefault(signature, []).append(factor)
+            signatures = vector.signatures()
+            # Part of whatever Karatsuba splits again is multiplied as it is. So one that is
+            # seen nowhere, or only by a byte that it shares with another, is a dead end.
+            if len(wanted & signatures.keys()) >= min(2, vector.n_bytes) or not vector.splits:
+                used.append(vector)
+            for signature in wanted & signatures.keys():
+                known.setdefault(signature, []).append(signatures[signature])
         if wanted <= known.keys():
             break
-        deeper = (made for vector in vectors for made in vector.differences())
-        is_first_level = not vectors[0].splits
+        deeper: Iterator[Vector] = chain.from_iterable(vector.differences() for vector in used)
+        if not vectors[0].splits:
+            deeper = chain(deeper, *(islice(x.digit_sums(), _MOST_DIGIT_SUMS) for x in factors))
         vectors = list(islice(deeper, _MOST_VECTORS))
-        if is_first_level:
-            share = _MOST_VECTORS // len(factors)
-            vectors += [made for vector in factors for made in islice(vector.digit_sums(), share)]
     return known

@@ -56,7 +56,8 @@ class _Grid:
 
 
 def draw_rhombus(products: Products, name: str) -> Figure:
-    n = products.n_bytes
+    # An uneven split pads the high half with zeros, so its middle product reaches further.
+    n = max([products.n_bytes, *(block.i + block.size for block in products.blocks(products.main))])
     panels = [products.main]
     if any(product.rhombus == REDUCTION for product in products.labelled):
         panels.append(REDUCTION)
@@ -72,7 +73,7 @@ def draw_rhombus(products: Products, name: str) -> Figure:
     x = Axis(n - 1 + reach, n - 1 - reach, "column i + j (byte of the product)", ticks)
     scene = Scene(
         f"{name}: order of the byte products",
-        _summary(products, group),
+        _summary(products, group) + f" Padded to {n} bytes." * (n > products.n_bytes),
         x,
         Axis(0, height),
         height,
@@ -87,6 +88,8 @@ def draw_rhombus(products: Products, name: str) -> Figure:
 
 
 def _summary(products: Products, group: int) -> str:
+    if not (products.labelled or products.for_quotient or products.unlabelled):
+        return "This kernel multiplies nothing."
     counts = Counter(product.rhombus for product in products.labelled)
     main, full = counts[products.main], products.n_bytes**2
     text = f"{main:,} multiplications for {' × '.join(products.main)}"
@@ -110,7 +113,8 @@ def _draw_panel(scene: Scene, grid: _Grid, products: Products, panel: tuple[str,
 
     blocks = products.blocks(panel)
     _draw_outlines(scene, grid, blocks)
-    _draw_gaps(scene, grid, [] if panel == SQUARING else blocks, set(dots))
+    if not products.unlabelled:  # Or else a gap might be one of those.
+        _draw_gaps(scene, grid, [] if panel == SQUARING else blocks, set(dots))
     _draw_corners(scene, grid, panel)
     if blocks and 2 * blocks[0].size == grid.n:
         _name_blocks(scene, grid, blocks[0], [ran[0][1] for ran in dots.values()])
@@ -181,18 +185,16 @@ def _draw_gaps(scene: Scene, grid: _Grid, blocks: Sequence[Block], done: set[_Pl
 def _name_blocks(scene: Scene, grid: _Grid, middle: Block, products: list[Product]) -> None:
     """Beside each of Karatsuba's three outermost products, the phase that it ran in."""
     low, high, _ = middle.siblings()
-    half, gap = (middle.size - 1) / 2, 12 / grid.rise
-    for block, (di, dj) in (
-        (low, (-gap, half)),
-        (high, (half, 2 * half + gap)),
-        (middle, (2 * half + gap, half)),
-    ):
-        phases = {product.phase[:1] for product in products if block.holds(product.place)}
-        if len(phases) == 1 and (name := "".join(phases.pop())):
-            at = grid.point(block.i + di, block.j + dj)
-            scene.labels.append(
-                Label(at, name, palette.INK, "start" if block is low else "end", 14)
-            )
+    half, gap = (middle.size - 1) / 2, 0.5 + 9 / grid.rise
+    offsets = {low: (-gap, half), high: (half, 2 * half + gap), middle: (2 * half + gap, half)}
+    phases = [{each.phase[:1] for each in products if block.holds(each.place)} for block in offsets]
+    if any(len(names) != 1 for names in phases) or len(set().union(*phases)) < len(phases):
+        return  # They have no phase each.
+    for (block, (di, dj)), (phase,) in zip(offsets.items(), phases, strict=True):
+        at = grid.point(block.i + di, block.j + dj)
+        scene.labels.append(
+            Label(at, "".join(phase), palette.INK, "start" if block is low else "end", 14)
+        )
 
 
 def _draw_corners(scene: Scene, grid: _Grid, panel: tuple[str, str]) -> None:

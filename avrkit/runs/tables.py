@@ -65,11 +65,11 @@ def compare(*kernels: CompiledKernel) -> "pandas.DataFrame":
     for kernel in kernels:
         ours = [kernel.name, kernel.bits, *kernel._cycles]
         theirs = [
-            [row.value, row.convention, f"{row.citation}: {row.method}"]
+            [row.value, row.convention, row.citation, row.method]
             for row in figures
             if (row.kernel, row.bits, row.options) == (kernel.name, kernel.bits, kernel._options)
             and (row.quantity, row.match) == ("cycles", "method")
         ]
-        rows += [ours + row for row in theirs or [[None, "", ""]]]
-    columns = ["kernel", "bits", "cycles", "body", "published", "compare with", "source"]
+        rows += [ours + row for row in theirs or [[None, "", "", ""]]]
+    columns = ["kernel", "bits", "cycles", "body", "published", "compare with", "source", "method"]
     return pandas.DataFrame(rows, columns=columns).astype({"published": "Int64"})

@@ -73,7 +73,7 @@ def _summary(kernel: CompiledKernel) -> str:
     rows = compare(kernel).to_dict("records")
     measured = f"Measured: {rows[0]['cycles']:,} cycles, {rows[0]['body']:,} body."
     cited = [
-        f"{row['published']:,} {row['compare with']} in {row['source']}"
+        f"{row['published']:,} {row['compare with']} in {row['source']} ({row['method']})"
         for row in rows
         if row["source"]
     ]

@@ -61,6 +61,14 @@ def test_every_multiplication_of_every_method_is_accounted_for(name):
     assert len(found.labelled) + len(found.for_quotient) == run.instructions.get("mul", 0)
 
 
+@pytest.mark.parametrize("name", ["karatsuba_rps", "sqr_karatsuba_rps"])
+@pytest.mark.parametrize("bits", [544, 1024])
+def test_deep_and_uneven_splits_are_followed(name, bits):
+    found = products(load(name, bits)._sample._call)
+    assert found.blocks(found.main)
+    assert found.unlabelled == []
+
+
 def test_a_square_is_the_upper_triangle():
     found = products(load("sqr_sliding_block", 48).run(0)._call)
     assert sorted(places(found, SQUARING)) == [(i, j) for i in range(6) for j in range(i + 1)]

@@ -107,5 +107,10 @@ def test_published_figures_stand_beside_ours_and_never_for_them():
     known, unknown = load("opf_mul", 160), load("opf_mul", 64)
     table = avrkit.compare(known, unknown)
     assert list(table.cycles) == [known.run(1, 1).cycles, unknown.run(1, 1).cycles]
-    assert list(table.iloc[0])[4:] == [3237, "cycles", "Liu et al. (2014), Table 1: multiplication"]
+    assert list(table.iloc[0])[4:] == [
+        3237,
+        "cycles",
+        "Liu et al. (2014), Table 1",
+        "multiplication",
+    ]
     assert list(table.published.isna()) == [False, True]
