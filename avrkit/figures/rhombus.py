@@ -114,7 +114,8 @@ def _draw_panel(scene: Scene, grid: _Grid, products: Products, panel: tuple[str,
     blocks = products.blocks(panel)
     _draw_outlines(scene, grid, blocks)
     if not products.unlabelled:  # Or else a gap might be one of those.
-        _draw_gaps(scene, grid, [] if panel == SQUARING else blocks, set(dots))
+        saves_whole_blocks = panel != SQUARING and grid.n == products.n_bytes
+        _draw_gaps(scene, grid, blocks if saves_whole_blocks else [], set(dots))
     _draw_corners(scene, grid, panel)
     if blocks and 2 * blocks[0].size == grid.n:
         _name_blocks(scene, grid, blocks[0], [ran[0][1] for ran in dots.values()])

@@ -1,7 +1,6 @@
 """A linked program, read from its ELF file. simavr's own loader drops sections, so is not used."""
 
 import io
-import re
 from bisect import bisect_right
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -86,9 +85,9 @@ class Program:
         return decode(int(self.words[pc]), int(self.words[pc + 1]))
 
     def disassembly(self) -> str:
-        labels = {
-            at // 2: name for name, at in self.symbols.items() if re.match(r"_*[a-z]+\w*$", name)
-        }
+        # The linker's own symbols start with underscores, and give way to any other.
+        names = sorted(filter(str.isidentifier, self.symbols), key=lambda name: name[0] != "_")
+        labels = {self.symbols[name] // 2: name for name in names}
         lines, pc = [], self.code.start
         while pc in self.code:
             if pc in labels:

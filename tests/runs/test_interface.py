@@ -114,3 +114,9 @@ def test_published_figures_stand_beside_ours_and_never_for_them():
         "multiplication",
     ]
     assert list(table.published.isna()) == [False, True]
+
+
+def test_a_c_kernel_shows_what_it_compiled_to():
+    lines = load("c_schoolbook").assembly.splitlines()
+    assert lines[0] == "c_schoolbook:"
+    assert any(line.split()[0] == "mul" and "c_schoolbook.c:" in line for line in lines)
