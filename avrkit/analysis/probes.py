@@ -29,8 +29,7 @@ class Probes:
 
 
 def multiplications(trace: Trace) -> NDArray[np.intp]:
-    pcs = [pc for pc, instruction in trace.code.items() if instruction.group is Group.MULTIPLY]
-    return np.flatnonzero(np.isin(trace.pc, pcs))
+    return trace._steps_of(lambda instruction: instruction.group is Group.MULTIPLY)
 
 
 def probe(call: Call) -> Probes:

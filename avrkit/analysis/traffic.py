@@ -13,6 +13,5 @@ def accesses(trace: Trace, effect: Effect, region: str) -> int:
     if region not in regions:
         raise unknown("buffer", region, regions)
     span = regions[region]
-    pcs = [pc for pc, instruction in trace.code.items() if instruction.op.effect is effect]
-    addresses = trace.address[np.isin(trace.pc, pcs)]
+    addresses = trace.address[trace._steps_of(lambda instruction: instruction.op.effect is effect)]
     return int(np.count_nonzero((addresses >= span.start) & (addresses < span.stop)))

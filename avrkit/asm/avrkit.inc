@@ -2,6 +2,10 @@
 #ifndef AVRKIT_INC
 #define AVRKIT_INC
 
+#define SPL  0x3d
+#define SPH  0x3e
+#define SREG 0x3f
+
 /* Names the code from here to the next `phase`, for the figures. It emits no instruction.
    Underscores show as spaces, and a dot nests: `phase low_columns.multiply`. */
 .macro phase name
@@ -39,6 +43,16 @@ phase.\@.\name:
         pop_all \rest
         pop  \first
 .endif
+.endm
+
+/* SP := the pair. Changes r0. No interrupt may see half of the new SP, and one more instruction
+   runs after SREG is restored. */
+.macro set_stack_pointer low, high
+        in   r0, SREG
+        cli
+        out  SPH, \high
+        out  SREG, r0
+        out  SPL, \low
 .endm
 
 #define XL r26

@@ -32,6 +32,14 @@ def _chain(asm: Asm, first: _Step, rest: _Step, total: Sequence[Reg], term: Sequ
         (rest if i else first)(register, other)
 
 
+def cleared(asm: Asm, name: str, count: int = 1) -> list[Reg]:
+    """A number in new registers that hold zero. Keeps C."""
+    registers = asm.take(name, count)
+    for register in registers:
+        asm.clr(register)
+    return registers
+
+
 def carry_mask(asm: Asm, name: str) -> Reg:
     """A new register that is 0xff if C is set, and 0 if not. Keeps C."""
     mask = asm.take_one(name)

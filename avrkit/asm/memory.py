@@ -52,6 +52,11 @@ class Pushed:
 Byte = Reg | Cell | Pushed
 
 
+def split(number: list[Cell], size: int) -> list[list[Cell]]:
+    """A number's parts of `size` bytes, lowest first. The last may be short."""
+    return [number[start : start + size] for start in range(0, len(number), size)]
+
+
 def point(asm: Asm, letter: str, name: str, address: Sequence[Reg | Pushed] = ()) -> Pointer:
     """Aim X, Y or Z at the argument `name`, or at an `address` that was put aside. Frees that."""
     pointer = _claim(asm, letter, name)

@@ -1,5 +1,6 @@
 """What ran: step by step, or summed for each instruction."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -44,6 +45,10 @@ class Trace:
         """The instruction at each pc that ran."""
         found = {pc: self.program.instruction(pc) for pc in np.unique(self.pc).tolist()}
         return {pc: instruction for pc, instruction in found.items() if instruction}
+
+    def _steps_of(self, is_wanted: Callable[[Instruction], bool]) -> NDArray[np.intp]:
+        pcs = [pc for pc, instruction in self.code.items() if is_wanted(instruction)]
+        return np.flatnonzero(np.isin(self.pc, pcs))
 
     def instruction(self, step: int) -> Instruction:
         return self.code[int(self.pc[step])]

@@ -81,7 +81,8 @@ class CompiledKernel(Displayed):
     def _typical(self) -> list[Run]:
         """The runs whose mean is the kernel's cost."""
         count = 1 if self._kernel.constant_time else VARIABLE_TIME_RUNS
-        return [self.run(*operands) for operands in islice(uniform(self._routine.contract), count)]
+        others = islice(uniform(self._routine.contract), 1, count)
+        return [self._sample, *(self.run(*operands) for operands in others)]
 
     def _mean(self, of: Callable[[Run], int]) -> int:
         return round(fmean(map(of, self._typical)))

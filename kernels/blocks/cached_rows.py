@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, product
 
 from avrkit.asm.builder import Asm
-from avrkit.asm.chains import add
+from avrkit.asm.chains import add, cleared
 from avrkit.asm.memory import Byte, Cell, load, seek, store
 from avrkit.asm.registers import R0, R1, Reg
 from avrkit.errors import InputError
@@ -74,8 +74,7 @@ class ColumnSum:
         self.bound += bound
         width = min((self.bound.bit_length() + 7) // 8, self.end - self.column)
         while len(self.registers) < width:
-            self.registers.append(asm.take_one(f"sum[{self.column + len(self.registers)}]"))
-            asm.clr(self.registers[-1])
+            self.registers += cleared(asm, f"sum[{self.column + len(self.registers)}]")
         add(asm, self.registers, term)  # No carry out, by the bound or by `end`.
 
     def shift_out(self, asm: Asm, z: Sequence[Cell]) -> None:

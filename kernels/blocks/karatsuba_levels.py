@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import add, add_signed_byte, carry_mask
-from avrkit.asm.memory import Cell, Pushed, load, push, store
+from avrkit.asm.memory import Cell, Pushed, load, push, split, store
 from avrkit.asm.registers import Reg
 
 from .karatsuba_inner import INNER_HALF_BYTES, karatsuba_inner
@@ -43,7 +43,7 @@ def last_level(
 def level_in_memory(asm: Asm, z: list[Cell], a: list[Cell], b: list[Cell], depth: int) -> None:
     """z := a * b, by two or more levels. z is behind Y; only a may be behind X. Changes C."""
     half = len(a) // 2
-    z0, z1, z2, z3 = (z[start : start + half] for start in range(0, len(z), half))
+    z0, z1, z2, z3 = split(z, half)
 
     def product(x: list[Cell], y: list[Cell], low_to: list[Cell], scratch: list[Cell]) -> list[Reg]:
         if depth == 2:

@@ -11,10 +11,6 @@
 
 #include "rps.inc"
 
-#define SPL        0x3D
-#define SPH        0x3E
-#define SREG       0x3F
-
 /* A product of the halves uses every register, so these last only until the next one. */
 #define W0         r2   /* The word in hand. */
 #define W1         r3
@@ -54,15 +50,6 @@
 .macro back_half low, high
         sub  \low, LOW_BYTES
         sbc  \high, ZERO
-.endm
-
-/* SP := the pair. The instruction after the one that restores SREG runs before any interrupt. */
-.macro set_stack_pointer low, high
-        in   r0, SREG
-        cli
-        out  SPH, \high
-        out  SREG, r0
-        out  SPL, \low
 .endm
 
 /* (the m bytes at Z) := |x0 - x1| for the x at X, and MASK := its sign. Moves Z past them. */

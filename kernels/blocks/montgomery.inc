@@ -9,23 +9,15 @@
 #ifndef MONTGOMERY_INC
 #define MONTGOMERY_INC
 
-#define IO_SPL   0x3d
-#define IO_SPH   0x3e
-#define IO_SREG  0x3f
-
 /* SP := SP - or + the sum of some registers, and Z := SP. Changes C and r0. */
 .macro move_stack low_step, high_step, sizes:vararg
-        in   ZL, IO_SPL
-        in   ZH, IO_SPH
+        in   ZL, SPL
+        in   ZH, SPH
 .irp size, \sizes
         \low_step  ZL, \size
         \high_step ZH, ZERO
 .endr
-        in   r0, IO_SREG
-        cli
-        out  IO_SPH, ZH
-        out  IO_SREG, r0                ; Interrupts wait for one more instruction.
-        out  IO_SPL, ZL
+        set_stack_pointer ZL, ZH
 .endm
 
 .macro grow_stack sizes:vararg

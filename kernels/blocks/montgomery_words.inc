@@ -39,8 +39,8 @@
         push r0
 .endr
         push_all r17, r16, r21, r20, r23, r22, YH, YL
-        in   ZL, IO_SPL
-        in   ZH, IO_SPH
+        in   ZL, SPL
+        in   ZH, SPH
         movw FIRST, T0                  ; Clears END too.
 .endm
 

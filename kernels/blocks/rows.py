@@ -60,8 +60,13 @@ def multiply(
 
 
 def park(asm: Asm, x: Reg, y: Reg) -> list[Reg]:
-    """x * y in two new registers: an aligned pair if there is one, for that saves a cycle."""
+    """x * y in two new registers."""
     asm.mul(x, y)
+    return keep_product(asm)
+
+
+def keep_product(asm: Asm) -> list[Reg]:
+    """r1:r0 in two new registers: an aligned pair if there is one, which saves a cycle. Keeps C."""
     if not asm.pool.free_pairs:
         return load(asm, "product", [R0, R1])
     pair = asm.take_pair("product")

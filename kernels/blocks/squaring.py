@@ -10,12 +10,13 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from avrkit.asm.builder import Asm
-from avrkit.asm.chains import add
+from avrkit.asm.chains import add, cleared
 from avrkit.asm.memory import Cell, load, store
 from avrkit.asm.registers import R0, R1, Reg
 from avrkit.errors import InputError
 
-from .squaring_sum import Sum, cleared, double, keep_product
+from .rows import keep_product
+from .squaring_sum import Sum, double
 
 Pair = tuple[int, int]  # (i, j), for the product a[i] * a[j].
 
@@ -138,7 +139,7 @@ class Doubler:
         asm, start, stop = self._asm, self.done, self.done + n_squares
         top = 2 * self._a.n_bytes - 1
         part = [
-            next(self._triangle) if 0 < k < top else cleared(asm, f"sum[{k}]")
+            next(self._triangle) if 0 < k < top else cleared(asm, f"sum[{k}]")[0]
             for k in range(2 * start, 2 * stop)
         ]
         self.done = stop

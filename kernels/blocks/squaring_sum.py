@@ -8,27 +8,11 @@ is counted in a spare register, a *catcher* (Scott and Szczechowiak 2007), until
 """
 
 from avrkit.asm.builder import Asm
-from avrkit.asm.chains import add
+from avrkit.asm.chains import add, cleared
 from avrkit.asm.memory import Cell, in_register
 from avrkit.asm.registers import R0, R1, Reg
 
-
-def keep_product(asm: Asm) -> list[Reg]:
-    """r1:r0 in two new registers, by `movw` if an aligned pair is free. Keeps C."""
-    low, high = asm.take("product", 2)
-    if low.number ^ 1 == high.number:
-        asm.movw(low, R0)
-    else:
-        asm.mov(low, R0)
-        asm.mov(high, R1)
-    return [low, high]
-
-
-def cleared(asm: Asm, name: str) -> Reg:
-    """A new register that holds zero. Keeps C."""
-    register = asm.take_one(name)
-    asm.clr(register)
-    return register
+from .rows import keep_product
 
 
 def double(asm: Asm, number: list[Reg]) -> None:
@@ -99,7 +83,7 @@ class Sum:
 
     def _byte(self, k: int) -> Reg:
         if k not in self._bytes:
-            self._bytes[k] = cleared(self._asm, f"sum[{k}]")
+            (self._bytes[k],) = cleared(self._asm, f"sum[{k}]")
         return self._bytes[k]
 
     def _bytes_from(self, start: int) -> list[Reg]:
@@ -110,7 +94,7 @@ class Sum:
             return self._byte(k)  # The top byte cannot overflow.
         if k not in self._catchers:
             # It counts at most two carries for each product of a column: far fewer than 256.
-            self._catchers[k] = cleared(self._asm, f"catcher[{k}]")
+            (self._catchers[k],) = cleared(self._asm, f"catcher[{k}]")
         return self._catchers[k]
 
     def _merge(self, term: dict[int, Reg]) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from avrkit.asm.kernel import Kernel
 
 from ..blocks import BLOCKS
+from ..mul.karatsuba import KARATSUBA_SIZES
 from .kcm import mont_kcm
 
 _HERE = Path(__file__).parent
@@ -87,7 +88,7 @@ KERNELS = (
         title="Karatsuba-Comba-Montgomery: two Karatsuba products and half a column product",
         reference="MIRACL's method, as in Seo and Kim (2014)",
         contract="montgomery",
-        sizes=(32, 48, 64, 80, 96, 112, 128, 144, 160, 192, 224, 256),
+        sizes=KARATSUBA_SIZES,
         source=mont_kcm,
     ),
 )

@@ -6,7 +6,7 @@ from avrkit.asm.kernel import Kernel
 
 from .consecutive_operand_caching import consecutive_operand_caching
 from .hybrid import hybrid
-from .karatsuba import karatsuba
+from .karatsuba import KARATSUBA_SIZES, karatsuba
 from .operand_caching import operand_caching
 from .operand_scanning import operand_scanning
 from .product_scanning import product_scanning
@@ -67,7 +67,7 @@ KERNELS = (
         title="Subtractive Karatsuba: three half-size products, not four",
         reference="Hutter and Schwabe (2014)",
         contract="mul",
-        sizes=(32, 48, 64, 80, 96, 112, 128, 144, 160, 192, 224, 256),
+        sizes=KARATSUBA_SIZES,
         source=karatsuba,
     ),
 )

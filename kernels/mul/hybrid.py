@@ -25,7 +25,7 @@ from dataclasses import dataclass, field
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import add, carry_mask
-from avrkit.asm.memory import Cell, load, point, store
+from avrkit.asm.memory import Cell, load, point, split, store
 from avrkit.asm.registers import R0, R1, Reg
 from avrkit.errors import InputError
 
@@ -47,8 +47,8 @@ def hybrid(asm: Asm, n: int, *, d: int | None = None, carry_catchers: int | None
     d, catching = choose(n, d, carry_catchers)
     with asm.phase("entry"):
         z = point(asm, "X", "z").cells(2 * n)
-        a = words(point(asm, "Y", "a").cells(n), d)
-        b = words(point(asm, "Z", "b").cells(n), d)
+        a = split(point(asm, "Y", "a").cells(n), d)
+        b = split(point(asm, "Z", "b").cells(n), d)
     with asm.phase("set up"):
         asm.keep_zero()
 
@@ -61,10 +61,6 @@ def hybrid(asm: Asm, n: int, *, d: int | None = None, carry_catchers: int | None
             for i, j in column(k, len(a)):
                 total.add_word_product(asm, a[i], b[j])
             total.shift_out(asm, rest if k == last else rest[:d])
-
-
-def words(number: list[Cell], d: int) -> list[list[Cell]]:
-    return [number[start : start + d] for start in range(0, len(number), d)]
 
 
 @dataclass

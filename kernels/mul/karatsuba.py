@@ -21,7 +21,7 @@ Source    Hutter and Schwabe (2014). The schedule is ours: M comes first, and th
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import add, add_signed_byte, carry_mask
-from avrkit.asm.memory import Byte, Cell, load, point, push, store
+from avrkit.asm.memory import Byte, Cell, load, point, push, split, store
 from avrkit.asm.registers import Reg
 from avrkit.errors import InputError
 
@@ -87,7 +87,7 @@ def karatsuba_product(
 def two_levels(asm: Asm, z: list[Cell], a: list[Cell], b: list[Cell]) -> None:
     """For n <= 24, when the middle half of z can be summed in the registers. Frees X and Z."""
     half = len(a) // 2
-    z0, z1, z2, z3 = (z[start : start + half] for start in range(0, len(z), half))
+    z0, z1, z2, z3 = split(z, half)
 
     m_b = middle_product(asm, a, b, scratch=z0 + z1, low_to=z3)
     with asm.phase("M"):

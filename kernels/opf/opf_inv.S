@@ -21,10 +21,6 @@
 
 #include "avrkit.inc"
 
-#define SPL      0x3d
-#define SPH      0x3e
-#define SREG     0x3f
-
 #define F_AT     r2    /* Pairs that point at the four numbers. Swapping pointers swaps numbers. */
 #define G_AT     r4
 #define X_AT     r6
@@ -287,10 +283,6 @@ phase finish
         clr  r1
         add  ZL, LAST
         adc  ZH, r1
-        in   r0, SREG
-        cli
-        out  SPH, ZH
-        out  SREG, r0                   ; Interrupts wait for one more instruction.
-        out  SPL, ZL
+        set_stack_pointer ZL, ZH
 
 end_function opf_inv, CALLEE_SAVED

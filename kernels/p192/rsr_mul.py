@@ -25,7 +25,7 @@ Source    Park et al. (2021), Algorithm 3, in its order M, L, H. Departures: the
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import add, subtract
-from avrkit.asm.memory import Cell, close_frame, load, open_frame, point, push, store
+from avrkit.asm.memory import Cell, close_frame, load, open_frame, point, push, split, store
 from avrkit.asm.registers import Reg
 
 from ..blocks.karatsuba_inner import karatsuba_inner
@@ -41,7 +41,7 @@ def p192_rsr_mul(asm: Asm, n: int) -> None:
     with asm.phase("set up"):
         z_address = push(asm, asm.arguments["z"])
         frame = open_frame(asm, "Y", 5 * half)
-        m_a, m_b, l_a, l_b, h_a = (frame[at : at + half] for at in range(0, len(frame), half))
+        m_a, m_b, l_a, l_b, h_a = split(frame, half)
         asm.keep_zero()
 
     upper = middle_product(asm, a, b, scratch=l_a + l_b, low_to=m_a)

@@ -33,10 +33,6 @@
 #include "wide_digits.inc"
 
 #define COUNT r17
-#define SP_LOW  0x3d
-#define SP_HIGH 0x3e
-#define STATUS  0x3f
-
 /* The stack holds the variables, then a record for each digit j, then the 2n digits of A. */
 #define X_J       1   /* A record. Its pointer stands one byte below it, as Y does. */
 #define Y_J       5
@@ -60,15 +56,6 @@
 #define WORDS    55
 #define STEP     56   /* i. */
 #define RECORDS  56   /* Y + RECORDS points to record 0. */
-
-/* No interrupt may see half of the new SP. One more instruction runs after SREG is restored. */
-.macro set_stack_pointer low, high
-        in   r0, STATUS
-        cli
-        out  SP_HIGH, \high
-        out  STATUS, r0
-        out  SP_LOW, \low
-.endm
 
 .macro point_at_record_0
         movw ZL, YL
@@ -139,8 +126,8 @@ function look_ahead, CALLEE_SAVED
 
 phase set_up
         movw T4, r16                    ; m, for COUNT takes its register.
-        in   YL, SP_LOW
-        in   YH, SP_HIGH
+        in   YL, SPL
+        in   YH, SPH
         movw T0, YL
         sbiw YL, RECORDS
         mov  COUNT, r18

@@ -27,12 +27,12 @@ Source    Blümel, Laue and Huss (2005), "Improved Multiplication". Its order is
 from collections.abc import Sequence
 
 from avrkit.asm.builder import Asm
-from avrkit.asm.chains import add, carry_mask, subtract
-from avrkit.asm.memory import Cell, Pushed, load, point, push, seek, store
-from avrkit.asm.registers import R0, R1, Reg
+from avrkit.asm.chains import add, carry_mask, cleared, subtract
+from avrkit.asm.memory import Cell, Pushed, load, point, push, seek, split, store
+from avrkit.asm.registers import R0, Reg
 from avrkit.errors import InputError
 
-from ..blocks.rows import first_row, park
+from ..blocks.rows import add_cell, first_row
 
 # A column's sum and two factors take 4d + 1 registers, a row takes 3 more, and zero and a mask
 # one each. The pointers and `mul` leave 24.
@@ -65,10 +65,6 @@ def digit_bytes(n_bytes: int, d: int | None) -> int:
     else:
         reason = f"the registers run out beyond {MAX_DIGIT_BYTES}-byte digits"
     raise InputError(f"d = {d} will not do: {reason}. Choose d from: {', '.join(map(str, valid))}.")
-
-
-def split(cells: list[Cell], d: int) -> Digits:
-    return [cells[start : start + d] for start in range(0, len(cells), d)]
 
 
 def diagonal(asm: Asm, z: Digits, a: Digits, b: Digits) -> dict[int, list[Pushed]]:
@@ -169,39 +165,9 @@ def multiply_digits(asm: Asm, x: list[Reg], y: list[Reg], onto: Sequence[Reg] = 
     if not onto and len(y) <= 2:  # Too short for `first_row`.
         product = cleared(asm, "product", len(y))
     for i, x_i in enumerate(x):
-        product[i:] = add_short_row(asm, product[i:], x_i, y) if product else first_row(asm, x_i, y)
+        if product:
+            product[i:] = add_cell(asm, product[i:], x_i, y, None)
+        else:
+            product += first_row(asm, x_i, y)
         asm.release(x_i)
     return product
-
-
-def add_short_row(asm: Asm, window: list[Reg], x: Reg, y: list[Reg]) -> list[Reg]:
-    """window + x * y, for up to four bytes. That fits one more byte, so nothing carries out.
-
-    Products two columns apart do not overlap, so each of the two carry chains adds up to two.
-    """
-    d = len(y)
-    parked, top = park(asm, x, y[-1])
-    row = [*window, top]
-    # Either register can take this sum. Free the one that leaves a whole pair for the next park.
-    if asm.pool.is_free(row[-2].number ^ 1):
-        row[-2], parked = parked, row[-2]
-    if d > 2:
-        asm.mul(x, y[-3])
-        add(asm, row[-4:], [R0, R1, parked])
-    else:
-        add(asm, row[-2:], [parked])
-    asm.release(parked)
-    if d > 1:
-        pair = park(asm, x, y[2]) if d == 4 else []
-        asm.mul(x, y[d % 2])
-        add(asm, row[d % 2 :], [R0, R1, *pair])
-        asm.release(*pair)
-    return row
-
-
-def cleared(asm: Asm, name: str, count: int) -> list[Reg]:
-    """New registers that hold zero. Keeps C."""
-    registers = asm.take(name, count)
-    for register in registers:
-        asm.clr(register)
-    return registers
