@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from avrkit import catalogue
 from avrkit.arith.numbers import Number
-from avrkit.runs.compiled import CompiledKernel
+from avrkit.runs.compiled import CompiledKernel, compile_kernel
 
 if TYPE_CHECKING:
     import ipywidgets
@@ -19,7 +19,7 @@ def load(name: str, bits: Number = USUAL_BITS, **parameters: Number) -> Compiled
     width. `avrkit list` names each kernel's.
     """
     kernel = catalogue.find(name)
-    return CompiledKernel(kernel, *kernel.configure(bits, **parameters))
+    return compile_kernel(kernel, *kernel.configure(bits, **parameters))
 
 
 def sizes() -> dict[str, tuple[int, ...]]:

@@ -1,15 +1,25 @@
 """The contracts, by name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import gmpy2
 
 from avrkit.arith.contracts import Argument, Contract, Operation, Role
 from avrkit.arith.numbers import Number, read_number
-from avrkit.arith.primes import OPF_U, P192, RSR_SHIFT, default_modulus, default_u, opf_modulus
+from avrkit.arith.primes import (
+    OPF_BITS,
+    OPF_U,
+    P192,
+    RSR_SHIFT,
+    default_modulus,
+    default_u,
+    opf_modulus,
+)
 from avrkit.errors import InputError, unknown
 
+WHOLE_BYTES = range(8, 2049, 8)
 _TWO_OPERANDS = (Operation.MULTIPLY, Operation.ADD, Operation.SUBTRACT)
 _FORMULAS = {
     Operation.MULTIPLY: "a * b",
@@ -89,31 +99,55 @@ def _modmul(name: str, bits: int, modulus: Number | None = None) -> Contract:
     return Contract(name, bits, equation, Operation.MULTIPLY, arguments, m, 0, True, True)
 
 
-# Each contract's maker, and the parameters that it takes beside the size.
-_CONTRACTS: dict[str, tuple[Callable[..., Contract], tuple[str, ...]]] = {
-    "mul": (partial(_whole, operation=Operation.MULTIPLY), ()),
-    "sqr": (partial(_whole, operation=Operation.SQUARE), ()),
-    "p192_mul": (partial(_p192, operation=Operation.MULTIPLY), ()),
-    "p192_reduce": (partial(_p192, operation=Operation.REDUCE), ()),
-    "rsr_mul": (partial(_p192, operation=Operation.MULTIPLY, shift=RSR_SHIFT), ()),
-    "montgomery": (_montgomery, ("modulus",)),
-    "modmul": (_modmul, ("modulus",)),
-    "opf_mul": (partial(_opf, operation=Operation.MULTIPLY), ("u",)),
-    "opf_sqr": (partial(_opf, operation=Operation.SQUARE), ("u",)),
-    "opf_add": (partial(_opf, operation=Operation.ADD), ("u",)),
-    "opf_sub": (partial(_opf, operation=Operation.SUBTRACT), ("u",)),
-    "opf_mul16": (partial(_opf, operation=Operation.MULTIPLY, b_bits=16), ("u",)),
-    "opf_inv": (partial(_opf, operation=Operation.INVERT), ("u",)),
+class _Family(NamedTuple):
+    make: Callable[..., Contract]
+    sizes: Sequence[int]  # In bits.
+    parameters: tuple[str, ...] = ()  # That `make` takes beside the name and the size.
+
+
+def _over_p192(operation: Operation, shift: int = 0) -> _Family:
+    return _Family(partial(_p192, operation=operation, shift=shift), (192,))
+
+
+def _over_opf(operation: Operation, b_bits: int = 0) -> _Family:
+    return _Family(partial(_opf, operation=operation, b_bits=b_bits), OPF_BITS, ("u",))
+
+
+_CONTRACTS = {
+    "mul": _Family(partial(_whole, operation=Operation.MULTIPLY), WHOLE_BYTES),
+    "sqr": _Family(partial(_whole, operation=Operation.SQUARE), WHOLE_BYTES),
+    "p192_mul": _over_p192(Operation.MULTIPLY),
+    "p192_add": _over_p192(Operation.ADD),
+    "p192_sub": _over_p192(Operation.SUBTRACT),
+    "p192_reduce": _over_p192(Operation.REDUCE),
+    "rsr_mul": _over_p192(Operation.MULTIPLY, RSR_SHIFT),
+    "rsr_sqr": _over_p192(Operation.SQUARE, RSR_SHIFT),
+    "montgomery": _Family(_montgomery, WHOLE_BYTES, ("modulus",)),
+    "modmul": _Family(_modmul, range(64, 2049, 8), ("modulus",)),
+    "opf_mul": _over_opf(Operation.MULTIPLY),
+    "opf_sqr": _over_opf(Operation.SQUARE),
+    "opf_add": _over_opf(Operation.ADD),
+    "opf_sub": _over_opf(Operation.SUBTRACT),
+    "opf_mul16": _over_opf(Operation.MULTIPLY, b_bits=16),
+    "opf_inv": _over_opf(Operation.INVERT),
 }
 
 
-def contract_parameters(name: str) -> tuple[str, ...]:
-    if name not in _CONTRACTS:
+def _family(name: str) -> _Family:
+    if not isinstance(name, str) or name not in _CONTRACTS:
         raise unknown("contract", name, _CONTRACTS)
-    return _CONTRACTS[name][1]
+    return _CONTRACTS[name]
+
+
+def contract_sizes(name: str) -> Sequence[int]:
+    return _family(name).sizes
+
+
+def contract_parameters(name: str) -> tuple[str, ...]:
+    return _family(name).parameters
 
 
 def make_contract(name: str, bits: int, **parameters: Number) -> Contract:
     for parameter in parameters.keys() - contract_parameters(name):
         raise unknown(f"{name} parameter", parameter, ("bits", *contract_parameters(name)))
-    return _CONTRACTS[name][0](name, bits, **parameters)
+    return _family(name).make(name, bits, **parameters)

@@ -1,5 +1,6 @@
 """`Asm`: collects a generator's instructions and wraps them as a function that C can call."""
 
+import linecache
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -102,6 +103,15 @@ class Asm(Instructions):
             "\n".join([*head, *_with_debug_marks(lines), *tail]),
         )
 
+    def generator_texts(self) -> dict[str, str]:
+        """The Python that emitted the instructions, by the file names in the line marks."""
+        files = dict.fromkeys(line.file for line in self._lines)
+        return {_short_name(file): "".join(linecache.getlines(file)) for file in files}
+
+
+def _short_name(file: str) -> str:
+    return re.sub(r"[^\w.-]", "_", Path(file).name, flags=re.ASCII)
+
 
 def _with_headings(lines: list[_Line]) -> Iterator[str]:
     phase = None
@@ -118,8 +128,7 @@ def _with_debug_marks(lines: list[_Line]) -> Iterator[str]:
     for serial, line in enumerate(lines):
         if line.file not in files:
             files[line.file] = len(files) + 1
-            name = re.sub(r"[^\w.-]", "_", Path(line.file).name, flags=re.ASCII)
-            yield f'.file {len(files)} "{name}"'
+            yield f'.file {len(files)} "{_short_name(line.file)}"'
         if line.phase != phase:
             phase = line.phase
             yield f"{phase_symbol(serial, phase)}:"

@@ -20,6 +20,7 @@ _INCLUDE = re.compile(r'^#include "(.+)"\n', re.MULTILINE)
 class Source:
     files: dict[str, str]  # What is built, by file name.
     standalone: dict[str, str]  # The same code for people, needing no other file. Main one first.
+    written: dict[str, str]  # What the author wrote, by the names in the trace's "file:line".
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Kernel:
     source: Callable[..., None] | Path
     includes: tuple[Path, ...] = ()
     constant_time: bool = True
+    about: str = ""  # Heads a generator's assembly; by default, its module's docstring does.
 
     @property
     def is_rolled(self) -> bool:
@@ -90,13 +92,15 @@ class Kernel:
             files = {path.name: path.read_text(encoding="utf-8") for path in paths}
             names = {self.source.name: self.name + self.source.suffix}
             names |= {path.name: path.name for path in self.includes if path.suffix == ".S"}
-            return Source(files, {new: _inlined(old, dict(files)) for old, new in names.items()})
+            standalone = {new: _inlined(old, dict(files)) for old, new in names.items()}
+            return Source(files, standalone, files)
         asm = Asm(contract)
         self.source(asm, contract.n_bytes, **options)
         listing, marked = asm.function(self.name, self.source)
-        about = inspect.getdoc(inspect.getmodule(self.source)) or self.title
+        about = self.about or inspect.getdoc(inspect.getmodule(self.source)) or self.title
         header = "".join(f" * {line}".rstrip() + "\n" for line in about.splitlines())
-        return Source({f"{self.name}.s": marked}, {f"{self.name}.S": f"/*\n{header} */\n{listing}"})
+        standalone = {f"{self.name}.S": f"/*\n{header} */\n{listing}"}
+        return Source({f"{self.name}.s": marked}, standalone, asm.generator_texts())
 
 
 def _inlined(name: str, unused: dict[str, str]) -> str:

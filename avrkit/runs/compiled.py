@@ -10,7 +10,7 @@ from statistics import fmean
 from avrkit.arith.contracts import Contract
 from avrkit.arith.inputs import uniform
 from avrkit.arith.numbers import Number, read_number
-from avrkit.asm.kernel import Kernel
+from avrkit.asm.kernel import Kernel, Source
 from avrkit.host.files import write_new
 from avrkit.machine.build import build
 from avrkit.machine.routine import MAX_CYCLES, Routine
@@ -22,13 +22,15 @@ VARIABLE_TIME_RUNS = 100
 
 
 class CompiledKernel(Displayed):
-    """What `avrkit.load` returns."""
+    """What `avrkit.load` and `avrkit.build` return."""
 
-    def __init__(self, kernel: Kernel, contract: Contract, options: dict[str, int]) -> None:
+    def __init__(
+        self, kernel: Kernel, source: Source, routine: Routine, options: dict[str, int]
+    ) -> None:
         self._kernel = kernel
+        self._source = source
+        self._routine = routine
         self._options = options
-        self._source = kernel.write(contract, options)
-        self._routine = Routine(build(self._source.files), kernel.name, contract)
 
     @property
     def name(self) -> str:
@@ -107,3 +109,9 @@ class CompiledKernel(Displayed):
             + varies * (not self._kernel.constant_time),
             "memory": f"{self.flash_bytes:,} bytes of flash, {run.stack_bytes} of stack",
         }
+
+
+def compile_kernel(kernel: Kernel, contract: Contract, options: dict[str, int]) -> CompiledKernel:
+    source = kernel.write(contract, options)
+    routine = Routine(build(source.files), kernel.name, contract)
+    return CompiledKernel(kernel, source, routine, options)
