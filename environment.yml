@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - anywidget>=0.9
   - gmpy2>=2.2
   - ipywidgets>=8.1
   - jupyterlab>=4.2
@@ -13,7 +14,11 @@ dependencies:
   - plotly>=6.0
   - pyelftools>=0.31
   - tqdm>=4.66
+  - z3-solver>=4.13
+  - cryptography>=42
+  - nbgrader>=0.9.3
   - nbval>=0.11
+  - playwright>=1.45
   - pytest>=8
   - pytest-xdist>=3.5
   - pyyaml>=6

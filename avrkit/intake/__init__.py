@@ -1,0 +1,1 @@
+"""Source as people bring it: decoded, translated, linted and built within limits."""

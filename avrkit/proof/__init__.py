@@ -1,0 +1,1 @@
+"""Proofs that machine code meets its contract for every input."""
