@@ -24,6 +24,7 @@ class Operation(Enum):
     SUBTRACT = auto()
     INVERT = auto()  # Also returns a uint8_t: 0, or non-zero if there is no inverse.
     REDUCE = auto()
+    MODEL = auto()  # Whatever a subclass of `Contract` says, in `expected` and `accepts`.
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,10 @@ def carry_heavy(contract: Contract, seed: int = 0) -> Iterator[Operands]:
     """Every combination of extreme values, then operands made of long runs of 00 and ff."""
     for values in product(*(_extremes(contract, x.n_bytes) for x in contract.operands)):
         yield from _covered(contract, values)
+    yield from _patterned_operands(contract, seed)
+
+
+def _patterned_operands(contract: Contract, seed: int) -> Iterator[Operands]:
     random = Random(seed)
     while True:
         yield from _covered(contract, [_patterned(random, x.n_bytes) for x in contract.operands])
@@ -34,6 +38,8 @@ def carry_heavy(contract: Contract, seed: int = 0) -> Iterator[Operands]:
 
 def result_targeted(contract: Contract, seed: int = 0) -> Iterator[Operands]:
     """Operands worked out backwards from a *result* made of runs of 00 and ff."""
+    if contract.operation is Operation.MODEL:  # A model cannot be run backwards.
+        yield from _patterned_operands(contract, seed + 1)
     random = Random(seed)
     n = contract.operands[-1].n_bytes
     while True:
