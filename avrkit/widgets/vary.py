@@ -1,0 +1,156 @@
+"""`vary`: a control for each argument of a function, above what the function returns."""
+
+import inspect
+import io
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import redirect_stdout
+from html import escape
+from itertools import islice
+from numbers import Real
+from typing import NamedTuple, SupportsIndex
+
+import ipywidgets
+
+from avrkit.arith.numbers import read_number
+from avrkit.errors import AvrkitError, InputError
+from avrkit.figures.figure import Figure
+
+_MOST_CHOICES = 5000
+_KINDS = "Give a range or list of numbers, a list or dict of other things, a bool, an int or text."
+_TEXT = "white-space:pre-wrap;overflow-wrap:anywhere;margin:0.4em 0"
+_ERROR = "border-left:4px solid var(--jp-error-color1,#c00);padding:0.4em 0.8em"
+
+
+class _Control(NamedTuple):
+    widget: ipywidgets.ValueWidget
+    read: Callable[[], object]
+
+
+def vary(function: Callable[..., object], /, **choices: object) -> "ipywidgets.Widget":
+    """Show what `function` prints and returns, with a control for each keyword.
+
+    Numbers in a range or list make a slider, any other list or a dict a dropdown, a bool a
+    checkbox, and an int or text a text box. A slider or dropdown starts at the function's default.
+    """
+    if not callable(function):
+        raise InputError(
+            f"vary needs a function, not a {type(function).__name__}. "
+            "Write vary(lambda bits: ..., bits=[32, 64])."
+        )
+    if not choices:
+        raise InputError("There is nothing to vary. Add a keyword, such as bits=[32, 64].")
+    defaults = _defaults(function, choices)
+    controls = {name: _control(name, given, defaults.get(name)) for name, given in choices.items()}
+    return _Varied(function, controls)
+
+
+class _Varied(ipywidgets.VBox):  # type: ignore[misc]
+    """Shows through an HTML widget, for `Output` sends messages that nbval takes for the cell's."""
+
+    def __init__(self, function: Callable[..., object], controls: dict[str, _Control]) -> None:
+        self._function, self._controls, self._failure = function, controls, ""
+        self._shown = ipywidgets.HTML()
+        wrapping = ipywidgets.Layout(flex_flow="row wrap", grid_gap="0 1.5em")
+        row = ipywidgets.HBox([control.widget for control in controls.values()], layout=wrapping)
+        super().__init__([row, self._shown])
+        for control in controls.values():
+            control.widget.observe(self._show, "value")
+        self._show()
+
+    def __repr__(self) -> str:
+        """A failure is named, so that comparing a notebook's outputs finds a broken function."""
+        state = self._failure or "run this cell in JupyterLab to use it"
+        return f"<Vary {', '.join(self._controls)}: {state}>"
+
+    def _show(self, _: object = None) -> None:
+        self._failure = ""
+        try:
+            with redirect_stdout(printed := io.StringIO()):
+                arguments = {name: control.read() for name, control in self._controls.items()}
+                html = _as_html(self._function(**arguments))
+        except Exception as error:  # Jupyter shows nothing that a callback raises.
+            kind = type(error).__name__
+            self._failure = f"fails with {kind}"
+            message = str(error) if isinstance(error, AvrkitError) else f"{kind}: {error}"
+            html = f'<div role="alert" style="{_TEXT};{_ERROR}">{escape(message)}</div>'
+        self._shown.value = (
+            '<div class="jp-RenderedHTMLCommon" style="line-height:1.4;overflow-x:auto">'
+            f"{_as_html(printed.getvalue() or None)}{html}</div>"
+        )
+
+
+def _as_html(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, Figure):
+        return f"<div>{value.to_svg()}</div>"
+    if isinstance(value, tuple | list) and any(map(_is_rich, value)):
+        return "".join(map(_as_html, value))
+    if type(value).__module__.startswith("plotly."):
+        raise InputError("vary cannot draw a plotly figure. Return an avrkit figure or a table.")
+    if not isinstance(value, type) and (html := getattr(value, "_repr_html_", lambda: None)()):
+        return f"<div>{html}</div>"
+    return f'<pre style="{_TEXT}">{escape(str(value))}</pre>'
+
+
+def _is_rich(value: object) -> bool:
+    return isinstance(value, Figure) or hasattr(value, "_repr_html_")
+
+
+def _defaults(function: Callable[..., object], names: Iterable[str]) -> dict[str, object]:
+    try:
+        signature = inspect.signature(function)
+    except ValueError:  # Some built-in functions have none.
+        return {}
+    try:
+        signature.bind(**dict.fromkeys(names))
+    except TypeError as error:
+        raise InputError(
+            f"The keywords do not fit the function: {error}. Give one for each of its arguments."
+        ) from None
+    return {name: parameter.default for name, parameter in signature.parameters.items()}
+
+
+def _control(name: str, given: object, default: object) -> _Control:
+    label = {"description": name, "style": {"description_width": "initial"}}
+    if isinstance(given, bool):
+        box = ipywidgets.Checkbox(given, indent=False, layout={"width": "auto"}, **label)
+        return _Control(box, lambda: box.value)
+    if isinstance(given, str):
+        field = _text_box(given, label)
+        return _Control(field, lambda: field.value)
+    if isinstance(given, Iterable) and not isinstance(given, bytes):
+        return _selection(name, given, default, label)
+    if isinstance(given, SupportsIndex):
+        # As text, because ipywidgets' number boxes round big integers through a double.
+        number = read_number(given, name)
+        field = _text_box(str(number) if number < 256 else hex(number), label)
+        return _Control(field, lambda: read_number(field.value, name))
+    raise InputError(f"Cannot vary {name} over a {type(given).__name__}. {_KINDS}")
+
+
+def _text_box(text: str, label: Mapping[str, object]) -> ipywidgets.Text:
+    layout = {"width": f"{max(len(text), 16) + 12}ch", "max_width": "98%"}
+    return ipywidgets.Text(text, continuous_update=False, layout=layout, **label)
+
+
+def _selection(
+    name: str, given: Iterable[object], default: object, label: Mapping[str, object]
+) -> _Control:
+    keys = list(islice(given, _MOST_CHOICES + 1))
+    if not 0 < len(keys) <= _MOST_CHOICES:
+        raise InputError(
+            f"{name} has {'too many' if keys else 'no'} choices. Give 1 to {_MOST_CHOICES:,}, "
+            "or one int for a text box."
+        )
+    values = [given[key] for key in keys] if isinstance(given, Mapping) else keys
+    is_scale = all(isinstance(key, Real) and not isinstance(key, bool) for key in keys)
+    kind = ipywidgets.SelectionSlider if is_scale and len(keys) > 1 else ipywidgets.Dropdown
+    start = next((k for k, value in enumerate(values) if _is_same(value, default)), 0)
+    options = [(getattr(key, "_title", str(key)), k) for k, key in enumerate(keys)]
+    widget = kind(options=options, value=start, **label)
+    return _Control(widget, lambda: values[widget.value])
+
+
+def _is_same(value: object, default: object) -> bool:
+    return value is default or (isinstance(value, Real | str | tuple) and value == default)
