@@ -19,9 +19,9 @@ def add(asm: Asm, total: Sequence[Reg], term: Sequence[Byte], carry: bool = Fals
     _chain(asm, asm.adc if carry else asm.add, asm.adc, total, term)
 
 
-def subtract(asm: Asm, total: Sequence[Reg], term: Sequence[Byte]) -> None:
-    """total -= term. A shorter term is padded with zeros. C is the borrow out."""
-    _chain(asm, asm.sub, asm.sbc, total, term)
+def subtract(asm: Asm, total: Sequence[Reg], term: Sequence[Byte], carry: bool = False) -> None:
+    """total -= term, and C if `carry`. A shorter term is padded with zeros. C is the borrow out."""
+    _chain(asm, asm.sbc if carry else asm.sub, asm.sbc, total, term)
 
 
 def _chain(asm: Asm, first: _Step, rest: _Step, total: Sequence[Reg], term: Sequence[Byte]) -> None:

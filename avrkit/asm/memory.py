@@ -159,6 +159,23 @@ def load(asm: Asm, name: str, sources: Sequence[Byte]) -> list[Reg]:
     return registers
 
 
+def load_last(asm: Asm, name: str, cells: Sequence[Cell]) -> list[Reg]:
+    """As `load`, for a pointer's last use: its registers take the last two bytes. Changes r0."""
+    *early, second_last, last = cells
+    number = load(asm, name, early)
+    low, high = last.pointer.registers
+    load_byte(asm, R0, second_last)
+    if last.pointer.letter == "X":  # X+ may not load a byte of X, but plain X may.
+        _address(asm, last, advance=False)
+        asm.emit(f"ld   {high}, X", last.name)
+    else:
+        load_byte(asm, high, last)
+    asm.mov(low, R0)
+    asm.release(low, high)
+    halves = enumerate((low, high), len(early))
+    return number + [asm.pool.claim(half.number, f"{name}[{i}]") for i, half in halves]
+
+
 def store(asm: Asm, cells: Sequence[Cell], registers: Sequence[Reg], keep: bool = False) -> None:
     """Write a number out and, unless it is to be kept, free its registers."""
     for cell, register in zip(cells, registers, strict=True):

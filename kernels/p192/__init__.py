@@ -2,10 +2,13 @@
 
 from avrkit.asm.kernel import Kernel
 
+from .add import p192_add
 from .mul import p192_mul
 from .mul_coc import p192_mul_coc
 from .reduce import p192_reduce
 from .rsr_mul import p192_rsr_mul
+from .rsr_sqr import p192_rsr_sqr
+from .sub import p192_sub
 
 KERNELS = (
     Kernel(
@@ -39,5 +42,29 @@ KERNELS = (
         contract="rsr_mul",
         sizes=(192,),
         source=p192_rsr_mul,
+    ),
+    Kernel(
+        name="p192_rsr_sqr",
+        title="P-192 in RSR: reduction merged into Karatsuba squaring",
+        reference="Park et al. (2021)",
+        contract="rsr_sqr",
+        sizes=(192,),
+        source=p192_rsr_sqr,
+    ),
+    Kernel(
+        name="p192_add",
+        title="P-192: addition, with two folds",
+        reference="NIST (1999)",
+        contract="p192_add",
+        sizes=(192,),
+        source=p192_add,
+    ),
+    Kernel(
+        name="p192_sub",
+        title="P-192: subtraction, with two folds",
+        reference="NIST (1999)",
+        contract="p192_sub",
+        sizes=(192,),
+        source=p192_sub,
     ),
 )
