@@ -9,7 +9,7 @@ from avrkit.host.cache import cached, identity
 from avrkit.isa.chip import MCU
 from avrkit.machine.program import Program
 
-_FLAGS = (
+FLAGS = (
     f"-mmcu={MCU}",
     "-Os",
     "-gdwarf-2",
@@ -28,11 +28,11 @@ def build(files: Mapping[str, str]) -> Program:
             (work / name).write_text(text, encoding="utf-8")
         sources = [name for name in files if name.endswith((".S", ".s", ".c"))]
         # A `.s` file comes from the builder and has line marks of its own.
-        flags = [f for f in _FLAGS if not (f.startswith("-g") and sources[0].endswith(".s"))]
+        flags = [f for f in FLAGS if not (f.startswith("-g") and sources[0].endswith(".s"))]
         done = programs.run([gcc.path, *flags, *sources, "-o", "kernel.elf"], work, gcc.env)
         if done.returncode:
             raise BuildError(f"avr-gcc rejects this code; mend it:\n{done.stderr.strip()}")
         return work / "kernel.elf"
 
-    ingredients = (sorted(files.items()), _FLAGS, identity(gcc.path))
+    ingredients = (sorted(files.items()), FLAGS, identity(gcc.path))
     return Program(cached(ingredients, ".elf", link_in).read_bytes())

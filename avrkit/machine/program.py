@@ -29,6 +29,7 @@ class Program:
         self.static_data = b""  # .data and .bss, as they start, from RAM_START.
         self.flash_bytes = 0  # What the chip must hold: code, constants and the image of .data.
         self.symbols: dict[str, int] = {}
+        self.global_symbols: set[str] = set()
         try:
             self._elf = ELFFile(io.BytesIO(elf))
             if self._elf["e_machine"] != "EM_AVR" or self._elf["e_type"] != "ET_EXEC":
@@ -45,11 +46,11 @@ class Program:
     def _read_sections(self) -> None:
         for section in self._elf.iter_sections():
             if isinstance(section, SymbolTableSection):
-                self.symbols = {
-                    symbol.name: symbol["st_value"]
-                    for symbol in section.iter_symbols()
-                    if symbol.name and isinstance(symbol["st_shndx"], int)
-                }
+                for symbol in section.iter_symbols():
+                    if symbol.name and isinstance(symbol["st_shndx"], int):
+                        self.symbols[symbol.name] = symbol["st_value"]
+                        if symbol["st_info"]["bind"] != "STB_LOCAL":
+                            self.global_symbols.add(symbol.name)
             start, size = section["sh_addr"], section["sh_size"]
             if not (section["sh_flags"] & _ALLOCATED and size) or start >= _EEPROM:
                 continue
@@ -108,6 +109,11 @@ class Program:
         """The source of the instruction at `pc`, as "file:line"; failing that, its address."""
         starts, lines = self._lines
         return lines[bisect_right(starts, pc) - 1] or f"address {2 * pc:#x}"
+
+    @property
+    def line_starts(self) -> dict[int, str]:
+        """The "file:line" of each pc at which a line's instructions start."""
+        return {pc: line for pc, line in zip(*self._lines, strict=True) if line}
 
     @cached_property
     def _phases(self) -> tuple[list[int], list[tuple[str, ...]]]:

@@ -1,0 +1,15 @@
+"""What one build may use. docs/sources.md states these."""
+
+MAX_SOURCE_BYTES = 2_000_000  # A source and the files that it includes, together.
+MAX_SOURCE_LINES = 100_000
+MAX_LINE_CHARACTERS = 4_000  # Of assembly code, without its comment.
+MAX_INCLUDED_FILES = 100
+MAX_ELF_BYTES = 16_000_000
+
+# For each run of a tool. CPU time is the same on a busy computer; the clock only ends a tool that
+# waits for ever.
+TOOL_CPU_SECONDS = 2
+COMPILER_CPU_SECONDS = 5
+TOOL_CLOCK_SECONDS = 30
+TOOL_MEMORY_BYTES = 512_000_000
+TOOL_OUTPUT_BYTES = 16_000_000

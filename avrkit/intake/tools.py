@@ -1,0 +1,158 @@
+"""Running the toolchain on code that nobody vouches for.
+
+The tools run within limits, in a folder that holds only copies. However a file's name is made:
+
+- The preprocessor announces each file as it opens it. Nothing that it printed or built is used
+  unless all of them are copies or the toolchain's headers.
+- The assembler has no file descriptor to spare, so `.include` and `.incbin` can open nothing.
+  `gather` has already served those that are written plainly.
+"""
+
+import json
+import os
+import re
+import signal
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from pathlib import Path, PurePath
+
+from avrkit.errors import SetupError
+from avrkit.host import programs, toolchain
+from avrkit.host.cache import cached, identity
+from avrkit.intake import limits
+from avrkit.isa.chip import MCU
+from avrkit.machine.build import FLAGS
+
+# A caret line quotes whichever file a `#line` names. An object's LTO data can run programs.
+_FLAGS = (*FLAGS, "-fno-diagnostics-show-caret", "-fno-lto", "-fno-use-linker-plugin")
+_C_WARNINGS = ("-Wuninitialized", "-Wreturn-type", "-Wparentheses", "-Warray-bounds")
+_ASSEMBLER_FILES = 5  # The three standard streams, its input and its output.
+_OPENED = re.compile(r"^\.++[!x]? (.*)\n?", re.MULTILINE)
+_NOT_OPENED = re.compile(r"error: (.*): (?:No such file|Permission|Not a dir|Is a dir|Too many)")
+_OUT_OF_MEMORY = re.compile(r"(?i)out of memory|memory exhausted|can(no|')t (allocate|extend)")
+_MAX_LOG_CHARACTERS = 50_000
+
+
+class Rejected(Exception):
+    """A tool found fault with the code. The argument is what it printed."""
+
+
+class Trespassed(Exception):
+    """The preprocessor reached for a file that is neither a copy nor the toolchain's."""
+
+
+class Exhausted(Exception):
+    """A tool went past a limit, which the argument names."""
+
+
+def compile_and_link(files: Mapping[str, str]) -> tuple[bytes, str]:
+    """The ELF file that the first of `files` gives, and the warnings that the tools printed."""
+    main = next(iter(files))
+
+    # What the tools make is named with a +, which no copy's name has.
+    def make(work: Path) -> Path:
+        for name, text in files.items():
+            (work / name).write_text(text, encoding="utf-8")
+        log = _to_assembly(work, main)
+        assembler = _shut_in_assembler(toolchain.avr_gcc().path)
+        lines = () if main.endswith(".c") else ("--gdwarf2",)  # The compiler gives its own.
+        return _link(work, log + _judged(_assemble(work, assembler, *lines)))
+
+    return _kept(list(files.items()), make)
+
+
+def link(relocatable: bytes) -> bytes:
+    def make(work: Path) -> Path:
+        (work / "+.o").write_bytes(relocatable)
+        return _link(work, "")
+
+    return _kept(relocatable, make)[0]
+
+
+def _kept(source: object, make: Callable[[Path], Path]) -> tuple[bytes, str]:
+    ingredients = (source, _FLAGS, _C_WARNINGS, identity(toolchain.avr_gcc().path))
+    log, _, elf = cached(ingredients, ".built", make).read_bytes().partition(b"\n")
+    return elf, json.loads(log)
+
+
+def _to_assembly(work: Path, main: str) -> str:
+    is_c = main.endswith(".c")
+    stage = ("-S", *_C_WARNINGS) if is_c else ("-E", "-w")
+    seconds = limits.COMPILER_CPU_SECONDS if is_c else limits.TOOL_CPU_SECONDS
+    done = _run([toolchain.avr_gcc().path, *_FLAGS, "-H", *stage, main, "-o", "+.s"], work, seconds)
+    for name in {*_OPENED.findall(done.log), *_NOT_OPENED.findall(done.log)}:
+        # A relative name without `..` stays among the copies, for none of them is a link.
+        if os.path.isabs(name) or ".." in PurePath(name).parts:
+            real = Path(os.path.realpath(work / name))
+            if not any(map(real.is_relative_to, _header_folders(toolchain.avr_gcc().path))):
+                raise Trespassed
+    return _judged(done)
+
+
+def _assemble(work: Path, assembler: str, *options: str) -> programs.Ended:
+    command = [assembler, f"-mmcu={MCU}", *options, "+.s", "-o", "+.o"]
+    return _run(command, work, limits.TOOL_CPU_SECONDS, _ASSEMBLER_FILES)
+
+
+def _link(work: Path, log: str) -> Path:
+    command: list[str | Path] = [toolchain.avr_gcc().path, *_FLAGS, "+.o", "-o", "+.elf"]
+    _judged(_run(command, work, limits.TOOL_CPU_SECONDS))
+    (work / "+").write_bytes(json.dumps(log).encode() + b"\n" + (work / "+.elf").read_bytes())
+    return work / "+"
+
+
+def _run(
+    command: Sequence[str | Path], work: Path, cpu_seconds: int, open_files: int | None = None
+) -> programs.Ended:
+    allowed = programs.Limits(
+        cpu_seconds,
+        limits.TOOL_CLOCK_SECONDS,
+        limits.TOOL_MEMORY_BYTES,
+        limits.TOOL_OUTPUT_BYTES,
+        open_files,
+    )
+    return programs.run_limited(command, work, toolchain.avr_gcc().env, allowed)
+
+
+def _judged(done: programs.Ended) -> str:
+    """The log of a tool that succeeded."""
+    log = _OPENED.sub("", done.log)[:_MAX_LOG_CHARACTERS]
+    if not done.status:
+        return log
+    # A signal shows in the status of the assembler, and in the last words of gcc's driver.
+    end, allowed = done.log[-1000:], done.limits
+    killed = signal.strsignal(-done.status) if done.status < 0 else ""
+    death = f"{killed} {re.findall(r'(?:compiler error:|with signal) (.*)', end)}".lower()
+    if done.timed_out:
+        raise Exhausted(f"{allowed.clock_seconds:g} s of waiting")
+    if "cpu" in death or "killed" in death:
+        raise Exhausted(f"{allowed.cpu_seconds} s of CPU time")
+    if "size" in death or "File too large" in end or len(done.log) >= allowed.file_bytes - 512:
+        raise Exhausted(f"{allowed.file_bytes // 10**6} MB of output")
+    if "segmentation" in death or _OUT_OF_MEMORY.search(end):
+        raise Exhausted(f"{allowed.memory_bytes // 10**6} MB of memory")
+    raise Rejected(log)
+
+
+@cache
+def _shut_in_assembler(gcc: Path) -> str:
+    """The assembler's path, once it has shown that it works and can open no file."""
+    assembler = toolchain.avr_gcc().ask("-print-prog-name=as")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "+.s").write_text('.incbin "+.s"\n')
+        if "Error: " not in _assemble(Path(folder), assembler).log:
+            raise SetupError(
+                f"The assembler of {gcc} cannot be kept from reading files. "
+                "Run `avrkit doctor`, and use the binutils that `avrkit setup` fetches."
+            )
+    return assembler
+
+
+@cache
+def _header_folders(gcc: Path) -> tuple[Path, ...]:
+    command: list[str | Path] = [gcc, f"-mmcu={MCU}", "-E", "-v", "-xc", "-", "-o", "+.i"]
+    with tempfile.TemporaryDirectory() as folder:
+        log = _run(command, Path(folder), limits.TOOL_CPU_SECONDS).log
+    names = log.partition("<...> search starts here:\n")[2].partition("End of search list")[0]
+    return tuple(Path(name.strip()).resolve() for name in names.splitlines())
