@@ -6,19 +6,18 @@ T is the *triangle*, one half of the rhombus, and D is the *diagonal*. The metho
 order in which they cross the triangle, and in when they double it.
 """
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import add, cleared
 from avrkit.asm.memory import Cell, load, store
+from avrkit.asm.operand import Operand as Operand
+from avrkit.asm.operand import Pair
 from avrkit.asm.registers import R0, R1, Reg
 from avrkit.errors import InputError
 
 from .rows import keep_product
 from .squaring_sum import Sum, double
-
-Pair = tuple[int, int]  # (i, j), for the product a[i] * a[j].
 
 
 def check_width(name: str, value: int, widest: int, need: str) -> None:
@@ -61,47 +60,6 @@ def store_word(asm: Asm, z: Sequence[Cell], total: Sum, column: int, d: int, is_
     """Store the d bytes that a column of words has finished. The last finishes all that remain."""
     for cell in z[column * d :] if is_last else z[column * d : (column + 1) * d]:
         store(asm, [cell], [total.pop(cell.offset)])
-
-
-class Operand:
-    """The number being squared, of which at most `capacity` bytes are in registers at a time.
-
-    A byte is loaded when a product needs it, and freed after its last one unless it is to be kept.
-    Room is made by dropping the byte that `schedule` needs latest, which gives the fewest loads.
-    """
-
-    def __init__(
-        self,
-        asm: Asm,
-        source: Sequence[Cell] | Sequence[Reg],
-        schedule: Iterable[Pair],
-        capacity: int,
-        keep: bool = False,
-    ) -> None:
-        self._asm, self._capacity, self._keep = asm, capacity, keep
-        self.n_bytes = len(source)
-        self.held = {i: byte for i, byte in enumerate(source) if isinstance(byte, Reg)}
-        self._source = source
-        self._uses: list[deque[int]] = [deque() for _ in source]
-        for time, pair in enumerate(schedule):
-            for i in set(pair):
-                self._uses[i].append(time)
-
-    def multiply(self, i: int, j: int) -> None:
-        """r1:r0 := a[i] * a[j]. Changes C."""
-        self._asm.mul(self._fetch(i), self._fetch(j))
-        for index in {i, j}:
-            self._uses[index].popleft()
-            if not self._uses[index] and not self._keep:
-                self._asm.release(self.held.pop(index))
-
-    def _fetch(self, i: int) -> Reg:
-        if i not in self.held:
-            if len(self.held) == self._capacity:
-                latest = max(self.held, key=lambda index: self._uses[index][0])
-                self._asm.release(self.held.pop(latest))
-            (self.held[i],) = load(self._asm, self._source[i].name, [self._source[i]])
-        return self.held[i]
 
 
 def scan_columns(

@@ -17,8 +17,9 @@ from itertools import chain
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.memory import point
+from avrkit.asm.operand import Operand
 
-from ..blocks.squaring import Operand, check_width, store_word, word_columns
+from ..blocks.squaring import check_width, store_word, word_columns
 from ..blocks.squaring_sum import Sum
 
 WIDEST = 5  # 2d + 1 registers of sum, 2d - 2 catchers and d + 1 bytes of a, out of 25.

@@ -16,8 +16,9 @@ from itertools import chain
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.memory import point
+from avrkit.asm.operand import Operand
 
-from ..blocks.squaring import Operand, check_width, store_word, word_columns
+from ..blocks.squaring import check_width, store_word, word_columns
 from ..blocks.squaring_sum import Sum
 
 REGISTERS = 25  # Besides r0, r1, zero and two pointers.

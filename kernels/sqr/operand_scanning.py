@@ -13,8 +13,9 @@ Source    Yang et al., as described by Seo and Kim (2014), Figure 3(a). That is 
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.memory import load_byte, point, seek
+from avrkit.asm.operand import Operand
 
-from ..blocks.squaring import Operand, diagonal, double_in_place
+from ..blocks.squaring import diagonal, double_in_place
 from ..mul.operand_scanning import add_row, first_row
 
 

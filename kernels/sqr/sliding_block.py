@@ -15,10 +15,9 @@ Source    Seo et al. (2013), as described by Seo and Kim (2014), Figure 3(d). Th
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.memory import point, store
+from avrkit.asm.operand import Operand, Pair
 
 from ..blocks.squaring import (
-    Operand,
-    Pair,
     check_width,
     diagonal,
     double_in_place,
