@@ -8,9 +8,10 @@ The names in `__all__` are the public interface. The subpackages are internal.
 """
 
 import importlib
+import sys
 from typing import TYPE_CHECKING
 
-from avrkit.errors import AvrkitError, BuildError, InputError, KernelFault, SetupError
+from avrkit.errors import AvrkitError, BuildError, CheckFailed, InputError, KernelFault, SetupError
 
 if TYPE_CHECKING:
     from avrkit.arith.forms import from_montgomery, from_rsr, to_montgomery, to_rsr
@@ -18,15 +19,19 @@ if TYPE_CHECKING:
     from avrkit.arith.primes import find_opf_u
     from avrkit.experiments import look_ahead_ratios, reproduce, sweep
     from avrkit.face import load, picker, sizes
+    from avrkit.runs.own import build
+    from avrkit.runs.snippet import snippet
     from avrkit.runs.tables import compare
     from avrkit.runs.views import cycle_breakdown, register_usage, rhombus
 
 __all__ = [
     "AvrkitError",
     "BuildError",
+    "CheckFailed",
     "InputError",
     "KernelFault",
     "SetupError",
+    "build",
     "compare",
     "cycle_breakdown",
     "find_opf_u",
@@ -40,6 +45,7 @@ __all__ = [
     "reproduce",
     "rhombus",
     "sizes",
+    "snippet",
     "sweep",
     "to_montgomery",
     "to_rsr",
@@ -51,10 +57,21 @@ _HOMES = (
     "arith.look_ahead",
     "arith.primes",
     "face",
+    "runs.own",
+    "runs.snippet",
     "runs.tables",
     "runs.views",
     "experiments",
 )
+
+
+def load_ipython_extension(shell: object) -> None:
+    """Add the `%%avr` magic. Importing avrkit in a notebook does so too."""
+    importlib.import_module("avrkit.magic").register(shell)
+
+
+if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    load_ipython_extension(_shell)
 
 if not TYPE_CHECKING:
 

@@ -4,6 +4,7 @@ import difflib
 import linecache
 import traceback
 from collections.abc import Collection
+from typing import Any
 
 
 class AvrkitError(Exception):
@@ -38,6 +39,14 @@ class KernelFault(AvrkitError):
         super().__init__(message)
         self.reason = reason
         self.line = line
+
+
+class CheckFailed(AvrkitError, AssertionError):
+    """A kernel that did not pass `check`. `report` is what `check(raises=False)` returns."""
+
+    def __init__(self, message: str, report: Any = None) -> None:
+        super().__init__(message)
+        self.report = report
 
 
 def unknown(what: str, given: object, choices: Collection[str]) -> InputError:

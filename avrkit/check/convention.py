@@ -1,5 +1,7 @@
 """Whether a call leaves the chip as compiled C expects to find it."""
 
+from operator import itemgetter
+
 from avrkit.isa.abi import CALLEE_SAVED, ZERO_REGISTER
 from avrkit.isa.chip import FLAGS, SPH
 from avrkit.isa.table import Effect
@@ -7,6 +9,14 @@ from avrkit.machine.routine import Call
 from avrkit.machine.trace import Trace
 
 _INTERRUPTS = 1 << FLAGS.index("I")
+_KEPT = itemgetter(ZERO_REGISTER, *CALLEE_SAVED)
+
+
+def keeps_convention(call: Call) -> bool:
+    """A quick look at how a call ends. `convention_breaches` explains, and looks at the way too."""
+    before, after = call.start, call.outcome.state
+    is_masked = (before.sreg ^ after.sreg) & _INTERRUPTS
+    return _KEPT(after.data) == _KEPT(before.data) and not is_masked
 
 
 def convention_breaches(call: Call) -> list[str]:
@@ -16,8 +26,7 @@ def convention_breaches(call: Call) -> list[str]:
     """
     before, after = call.start, call.outcome.state
     breaches = [
-        f"r{number} belongs to the caller, but {_last_writer(call.trace, number)} changes it. "
-        "Push it on entry and pop it on exit."
+        _not_restored(call.trace, number)
         for number in CALLEE_SAVED
         if after.data[number] != before.data[number]
     ]
@@ -29,6 +38,16 @@ def convention_breaches(call: Call) -> list[str]:
     if (before.sreg ^ after.sreg) & _INTERRUPTS:
         breaches.append("The kernel returns with interrupts off. Save SREG, and restore it.")
     return breaches + _unprotected_stack_moves(call.trace)
+
+
+def _not_restored(trace: Trace, register: int) -> str:
+    writer = _last_writer(trace, register)
+    remedy = (
+        "Pop in the reverse order of the pushes."
+        if writer.startswith("`pop")
+        else "Push it on entry and pop it on exit."
+    )
+    return f"r{register} belongs to the caller, but {writer} changes it. {remedy}"
 
 
 def _last_writer(trace: Trace, register: int) -> str:

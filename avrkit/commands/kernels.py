@@ -35,16 +35,21 @@ def show_catalogue(arguments: Namespace) -> int:
     return 0
 
 
-def _chosen(arguments: Namespace) -> CompiledKernel:
+def settings(arguments: Namespace) -> dict[str, str]:
+    """The size, if it is given, and each --set."""
     given = {} if arguments.bits is None else {"bits": arguments.bits}
     for setting in arguments.set:
         name, equals, value = setting.partition("=")
-        if not equals or name in (*given, "name"):
+        if not equals or name in (*given, "name", "source", "contract", "entry"):
             raise InputError(
                 f"Cannot use --set {setting}. Give each parameter once, as NAME=VALUE."
             )
         given[name] = value
-    return load(arguments.name, **given)
+    return given
+
+
+def _chosen(arguments: Namespace) -> CompiledKernel:
+    return load(arguments.name, **settings(arguments))
 
 
 def run(arguments: Namespace) -> int:

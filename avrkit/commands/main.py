@@ -31,6 +31,15 @@ def _parser() -> argparse.ArgumentParser:
 
     def choose_kernel(sub: argparse.ArgumentParser) -> None:
         sub.add_argument("name", metavar="NAME", help="a kernel from `avrkit list`")
+        choose_size(sub)
+
+    def choose_contract(sub: argparse.ArgumentParser, required: bool) -> None:
+        text = "what the file's kernel should compute, such as mul"
+        sub.add_argument("--as", dest="contract", metavar="CONTRACT", required=required, help=text)
+        sub.add_argument("--entry", metavar="SYMBOL", help="its function, if it has several")
+        choose_size(sub)
+
+    def choose_size(sub: argparse.ArgumentParser) -> None:
         sub.add_argument("--bits", metavar="N", help="the operands' size (default: 192)")
         sub.add_argument(
             "--set",
@@ -50,6 +59,13 @@ def _parser() -> argparse.ArgumentParser:
     choose_kernel(export)
     export.add_argument("-o", "--output", metavar="DIR", type=Path, required=True)
     export.add_argument("--force", action="store_true", help="overwrite files that differ")
+
+    check = command("check", "verdicts.check", "test a kernel of your own against a contract")
+    check.add_argument("file", metavar="FILE", type=Path, help="assembly, C or an ELF file")
+    choose_contract(check, required=True)
+    check.add_argument("--max-cycles", metavar="N", help="fail if it takes longer")
+    check.add_argument("--variable-time", action="store_true", help="do not require constant time")
+    check.add_argument("--seed", metavar="N", default=0, help="choose other test inputs")
 
     bench = command("bench", "bench.bench", "measure every kernel, and the simulator's speed")
     bench.add_argument("-o", "--output", metavar="CSV", type=Path, help="also write the table")

@@ -11,11 +11,14 @@ from avrkit.arith.contracts import Contract
 from avrkit.arith.inputs import uniform
 from avrkit.arith.numbers import Number, read_number
 from avrkit.asm.kernel import Kernel, Source
+from avrkit.check.verdicts import examine
+from avrkit.errors import CheckFailed
 from avrkit.host.files import write_new
 from avrkit.machine.build import build
 from avrkit.machine.routine import MAX_CYCLES, Routine
 from avrkit.runs.display import Displayed
 from avrkit.runs.export import export_files
+from avrkit.runs.report import CheckReport
 from avrkit.runs.run import Run
 
 VARIABLE_TIME_RUNS = 100
@@ -23,6 +26,8 @@ VARIABLE_TIME_RUNS = 100
 
 class CompiledKernel(Displayed):
     """What `avrkit.load` and `avrkit.build` return."""
+
+    _warnings: tuple[str, ...] = ()  # About its source.
 
     def __init__(
         self, kernel: Kernel, source: Source, routine: Routine, options: dict[str, int]
@@ -62,6 +67,27 @@ class CompiledKernel(Displayed):
         budget = read_number(max_cycles, "max_cycles", 63)
         return Run(self._title, self._routine.call(values, max_cycles=budget))
 
+    def check(
+        self,
+        *,
+        max_cycles: Number | None = None,
+        constant_time: bool | None = None,
+        seed: Number = 0,
+        raises: bool = True,
+    ) -> CheckReport:
+        """Test it against its whole contract, and raise `CheckFailed` unless it passes.
+
+        Constant time is required unless `constant_time` is False, or the catalogue marks the
+        kernel as variable-time. With `raises=False`, a failure is only reported.
+        """
+        budget = None if max_cycles is None else read_number(max_cycles, "max_cycles", 32)
+        findings = examine(self._routine, read_number(seed, "seed"), budget)
+        required = self._kernel.constant_time if constant_time is None else constant_time
+        report = CheckReport(self._title, findings, self._source.written, self._warnings, required)
+        if raises and not report.passed:
+            raise CheckFailed(str(report), report)
+        return report
+
     def export(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> list[Path]:
         """Write the assembly, a C header and an example that builds alone. Returns their paths."""
         texts = export_files(self._kernel, self._source, self._sample._call)
@@ -80,9 +106,13 @@ class CompiledKernel(Displayed):
         return self.run(*next(uniform(self._routine.contract)))
 
     @cached_property
+    def _is_constant_time(self) -> bool:
+        return self._kernel.constant_time
+
+    @cached_property
     def _typical(self) -> list[Run]:
         """The runs whose mean is the kernel's cost."""
-        count = 1 if self._kernel.constant_time else VARIABLE_TIME_RUNS
+        count = 1 if self._is_constant_time else VARIABLE_TIME_RUNS
         others = islice(uniform(self._routine.contract), 1, count)
         return [self._sample, *(self.run(*operands) for operands in others)]
 
@@ -106,7 +136,7 @@ class CompiledKernel(Displayed):
             "after": self._kernel.reference,
             "computes": self._routine.contract.equation,
             "cycles": f"{cycles:,} ({body:,} without entry and exit code)"
-            + varies * (not self._kernel.constant_time),
+            + varies * (not self._is_constant_time),
             "memory": f"{self.flash_bytes:,} bytes of flash, {run.stack_bytes} of stack",
         }
 
