@@ -49,6 +49,10 @@ def _parser() -> argparse.ArgumentParser:
             help="a parameter from `avrkit list`, such as u=65356 or d=4",
         )
 
+    def choose_output(sub: argparse.ArgumentParser, kind: str) -> None:
+        sub.add_argument("-o", "--output", metavar=kind, type=Path, required=True)
+        sub.add_argument("--force", action="store_true", help="overwrite files that differ")
+
     command("list", "kernels.show_catalogue", "list the kernels and their sizes")
 
     run = command("run", "kernels.run", "run a kernel on simavr")
@@ -57,8 +61,7 @@ def _parser() -> argparse.ArgumentParser:
 
     export = command("export", "kernels.export", "write a kernel's .S, .h and example .c")
     choose_kernel(export)
-    export.add_argument("-o", "--output", metavar="DIR", type=Path, required=True)
-    export.add_argument("--force", action="store_true", help="overwrite files that differ")
+    choose_output(export, "DIR")
 
     check = command("check", "verdicts.check", "test a kernel of your own against a contract")
     check.add_argument("file", metavar="FILE", type=Path, help="assembly, C or an ELF file")
@@ -66,6 +69,17 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--max-cycles", metavar="N", help="fail if it takes longer")
     check.add_argument("--variable-time", action="store_true", help="do not require constant time")
     check.add_argument("--seed", metavar="N", default=0, help="choose other test inputs")
+
+    assign = command("assign", "coursework.assign", "write an assignment's notebooks")
+    assign.add_argument(
+        "assignment", metavar="ASSIGNMENT", help="mul24, sqr64, reduce192, or a TOML file"
+    )
+    choose_output(assign, "DIR")
+
+    grade = command("grade", "coursework.grade", "mark a folder of submissions")
+    grade.add_argument("assignment", metavar="ASSIGNMENT", type=Path, help="its TOML file")
+    grade.add_argument("folder", metavar="FOLDER", type=Path, help="a file or folder a student")
+    choose_output(grade, "CSV")
 
     bench = command("bench", "bench.bench", "measure every kernel, and the simulator's speed")
     bench.add_argument("-o", "--output", metavar="CSV", type=Path, help="also write the table")

@@ -42,6 +42,10 @@ class CompiledKernel(Displayed):
         return self._kernel.name
 
     @property
+    def contract(self) -> str:
+        return self._routine.contract.name
+
+    @property
     def bits(self) -> int:
         return self._routine.contract.bits
 
