@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from avrkit.arith import inputs
 from avrkit.arith.contracts import Contract
+from avrkit.arith.part_inputs import part_targeted
 from avrkit.arith.vectors import hard_vectors
 from avrkit.isa.chip import RAM_END
 from avrkit.machine.routine import Call, Routine
@@ -34,6 +35,7 @@ def trials(routine: Routine, seed: int) -> Iterator[Trial]:
         map(Trial, uniform),
         map(Trial, inputs.result_targeted(contract, seed)),
         map(Trial, inputs.carry_heavy(contract, seed)),
+        map(Trial, part_targeted(contract, seed)),
         (Trial(vector.operands) for vector in hard_vectors() if vector.suits(contract)),
         (_placed(next(uniform), row) for row in islice(placements(routine, seed), _PLACEMENTS)),
     ]

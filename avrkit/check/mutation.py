@@ -1,0 +1,30 @@
+"""Measuring the checker: delete each instruction that takes a carry, and see if it notices."""
+
+from collections.abc import Iterator
+from copy import copy
+
+from avrkit.isa.table import Effect
+from avrkit.machine.guard import make_rules
+from avrkit.machine.routine import Routine
+
+_NOP = b"\0\0"
+
+
+def carry_mutants(routine: Routine) -> Iterator[tuple[int, Routine]]:
+    """Each `adc`, `sbc`, `sbci` or rotation's address, and the routine with a `nop` there."""
+    program = routine.program
+    for pc in program.code:
+        instruction = program.instruction(pc)
+        if instruction and instruction.op.effect is Effect.NONE and "C" in instruction.flags_read:
+            yield pc, _without(routine, pc)
+
+
+def _without(routine: Routine, pc: int) -> Routine:
+    mutant = copy(routine)
+    mutant.program = program = copy(routine.program)
+    program.flash = program.flash[: 2 * pc] + _NOP + program.flash[2 * pc + 2 :]
+    program.words = program.words.copy()
+    program.words[pc] = 0
+    mutant.rules = routine.rules.copy()
+    mutant.rules[pc] = make_rules(program.words[pc : pc + 2], range(1))[0]
+    return mutant
