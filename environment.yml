@@ -13,6 +13,7 @@ dependencies:
   - pandas>=2.2
   - plotly>=6.0
   - pyelftools>=0.31
+  - reportlab>=4.0
   - tqdm>=4.66
   - z3-solver>=4.13
   - cryptography>=42

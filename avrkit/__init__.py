@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from avrkit.runs.snippet import snippet
     from avrkit.runs.tables import compare
     from avrkit.runs.views import cycle_breakdown, register_usage, rhombus
+    from avrkit.widgets.exercise import exercise
+    from avrkit.widgets.vary import vary
 
 __all__ = [
     "AvrkitError",
@@ -34,6 +36,7 @@ __all__ = [
     "build",
     "compare",
     "cycle_breakdown",
+    "exercise",
     "find_opf_u",
     "from_montgomery",
     "from_rsr",
@@ -49,6 +52,7 @@ __all__ = [
     "sweep",
     "to_montgomery",
     "to_rsr",
+    "vary",
 ]
 
 # Imported on first use, because `./run` loads this package before its dependencies exist.
@@ -62,6 +66,8 @@ _HOMES = (
     "runs.tables",
     "runs.views",
     "experiments",
+    "widgets.exercise",
+    "widgets.vary",
 )
 
 
