@@ -20,8 +20,10 @@ from avrkit.runs.display import Displayed
 from avrkit.runs.export import export_files
 from avrkit.runs.report import CheckReport
 from avrkit.runs.run import Run
+from avrkit.runs.waste import WasteReport, waste_report
 
 VARIABLE_TIME_RUNS = 100
+_WASTE_RUNS = 4
 
 
 class CompiledKernel(Displayed):
@@ -91,6 +93,10 @@ class CompiledKernel(Displayed):
         if raises and not report.passed:
             raise CheckFailed(str(report), report)
         return report
+
+    def waste(self) -> WasteReport:
+        """The instructions that could go, or be cheaper, with the cycles that each would save."""
+        return waste_report(self._title, [run._call for run in self._typical[:_WASTE_RUNS]])
 
     def export(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> list[Path]:
         """Write the assembly, a C header and an example that builds alone. Returns their paths."""
