@@ -48,7 +48,7 @@ def cell_source(body: str) -> str:
     """What to build, with the line numbers that the editor shows: `%%avr` is line 1."""
     if _NBGRADER_STUB.search(body):
         raise BuildError(
-            "The kernel is not written yet. Put your code in place of `raise NotImplementedError()`."
+            "The kernel is not written yet. Put it in place of `raise NotImplementedError()`."
         )
     return "\n" + body
 
@@ -62,9 +62,12 @@ def run_cell(line: str, body: str, namespace: MutableMapping[str, Any]) -> objec
     if clash := settings.keys() & {"source", "contract", "bits", "entry", "name"}:
         raise InputError(f"%%avr: {clash.pop()}= is no setting. {_USAGE}")
     if name and _is_avrkit(namespace.get(name)):
-        del namespace[name]  # If this cell fails to build, later ones must not test its last version.
+        del namespace[
+            name
+        ]  # If this cell fails to build, later ones must not test its last version.
     source = cell_source(body)
     made: Any
+    shown: object
     if options.contract is None and options.bits is None:
         if memory := settings.get("memory"):
             settings["memory"] = namespace.get(memory, memory)

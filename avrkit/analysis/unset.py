@@ -96,7 +96,9 @@ class _Walk:
         junk = _first([*read, *flags.values()])
         bits = _spread(instruction, [j.bits if j else 0 for j in read], any(flags.values()))
         for register in instruction.writes:
-            self.registers[register] = junk._replace(bits=bits & 0xFF) if junk and bits & 0xFF else None
+            self.registers[register] = (
+                junk._replace(bits=bits & 0xFF) if junk and bits & 0xFF else None
+            )
         for flag in instruction.flags_written:
             depends = bits >> 8 if flag in "CT" else bits
             self.flags[flag] = junk._replace(bits=1) if junk and depends else None

@@ -27,7 +27,8 @@ class ModelContract(Contract):
             value = self.model(*operands)
         except Exception as error:
             raise InputError(
-                f"The model fails: {call} raises {error!r}. It must take any {self.bits}-bit numbers."
+                f"The model fails: {call} raises {error!r}. "
+                f"It must take any {self.bits}-bit numbers."
             ) from error
         try:
             return read_number(value, call, 8 * self.result.n_bytes)

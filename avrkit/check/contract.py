@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from avrkit.analysis.dataflow import dataflow
 from avrkit.analysis.leakage import leaks
 from avrkit.arith import inputs
 from avrkit.arith.vectors import hard_vectors
@@ -53,4 +52,4 @@ def contract_breaches(
     calls = [routine.call(operands, seed=noise) for noise, operands in samples]
     yield from dict.fromkeys(breach for call in calls for breach in convention_breaches(call))
     if constant_time:
-        yield from map(str, leaks(dataflow(calls[0].trace)))
+        yield from map(str, leaks(calls[0]))

@@ -6,7 +6,9 @@ from avrkit.isa.abi import CALLEE_SAVED, ZERO_REGISTER
 from avrkit.isa.chip import FLAGS, SPH
 from avrkit.isa.table import Effect
 from avrkit.machine.routine import Call
-from avrkit.machine.trace import Trace
+from avrkit.machine.windows import windows
+from avrkit.isa.decode import Instruction
+import numpy as np
 
 _INTERRUPTS = 1 << FLAGS.index("I")
 _KEPT = itemgetter(ZERO_REGISTER, *CALLEE_SAVED)
@@ -26,22 +28,22 @@ def convention_breaches(call: Call) -> list[str]:
     """
     before, after = call.start, call.outcome.state
     breaches = [
-        _not_restored(call.trace, number)
+        _not_restored(call, number)
         for number in CALLEE_SAVED
         if after.data[number] != before.data[number]
     ]
     if after.data[ZERO_REGISTER]:
         breaches.append(
-            f"r1 must be zero on return, but {_last_writer(call.trace, ZERO_REGISTER)} changes "
+            f"r1 must be zero on return, but {_last_writer(call, ZERO_REGISTER)} changes "
             "it. Add `clr r1` before `ret`."
         )
     if (before.sreg ^ after.sreg) & _INTERRUPTS:
         breaches.append("The kernel returns with interrupts off. Save SREG, and restore it.")
-    return breaches + _unprotected_stack_moves(call.trace)
+    return breaches + _unprotected_stack_moves(call)
 
 
-def _not_restored(trace: Trace, register: int) -> str:
-    writer = _last_writer(trace, register)
+def _not_restored(call: Call, register: int) -> str:
+    writer = _last_writer(call, register)
     remedy = (
         "Pop in the reverse order of the pushes."
         if writer.startswith("`pop")
@@ -50,22 +52,28 @@ def _not_restored(trace: Trace, register: int) -> str:
     return f"r{register} belongs to the caller, but {writer} changes it. {remedy}"
 
 
-def _last_writer(trace: Trace, register: int) -> str:
-    def writes(step: int) -> bool:
-        instruction = trace.instruction(step)
+def _last_writer(call: Call, register: int) -> str:
+    def writes(instruction: Instruction) -> bool:
         moves_pointer = instruction.op.step and instruction.op.pointer == register & ~1
         return register in instruction.writes or bool(moves_pointer)
 
-    step = next(filter(writes, reversed(range(len(trace)))))
-    return f"`{trace.instruction(step)}` at {trace.line(step)}"
+    last = ""
+    for trace in windows(call):
+        for step in trace._steps_of(writes)[-1:].tolist():
+            last = f"`{trace.instruction(step)}` at {trace.line(step)}"
+    return last
 
 
-def _unprotected_stack_moves(trace: Trace) -> list[str]:
+def _unprotected_stack_moves(call: Call) -> list[str]:
+    def sets_half(instruction: Instruction) -> bool:
+        return instruction.op.effect is Effect.OUT and instruction.fields["A"] == SPH
+
+    lines: dict[str, None] = {}
+    for trace in windows(call):
+        steps = trace._steps_of(sets_half)
+        exposed = np.unique(trace.pc[steps[trace.sreg[steps] & _INTERRUPTS > 0]])
+        lines |= dict.fromkeys(map(trace.program.line, exposed.tolist()))
     return [
-        f"{trace.program.line(pc)} sets half of SP while an interrupt could use it. "
-        "Save SREG and `cli` first."
-        for pc, instruction in trace.code.items()
-        if instruction.op.effect is Effect.OUT
-        and instruction.fields["A"] == SPH
-        and (trace.sreg[trace.pc == pc] & _INTERRUPTS).any()
+        f"{line} sets half of SP while an interrupt could use it. Save SREG and `cli` first."
+        for line in lines
     ]

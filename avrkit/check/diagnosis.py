@@ -84,7 +84,9 @@ def _numbers(call: Call, wanted: int) -> str:
         for each, value in zip(contract.operands, call.operands, strict=True)
     )
     z, digits = contract.result.name, 2 * contract.result.n_bytes
-    return f"For {operands}, {z} is 0x{call.result:0{digits}x}, but should be 0x{wanted:0{digits}x}."
+    return (
+        f"For {operands}, {z} is 0x{call.result:0{digits}x}, but should be 0x{wanted:0{digits}x}."
+    )
 
 
 def _first_wrong_byte(call: Call, wanted: int) -> str:
@@ -151,7 +153,8 @@ def _lost_carries(wrong: Call, right: Sequence[Call]) -> Iterator[str]:
 
 
 def _unused_carries(trace: Trace) -> set[int]:
-    unused, waiting = set(), None
+    unused: set[int | None] = set()
+    waiting = None
     for pc, sreg in zip(trace.pc.tolist(), trace.sreg.tolist(), strict=True):
         instruction = trace.code[pc]
         if "C" in instruction.flags_written and "C" not in instruction.flags_read:

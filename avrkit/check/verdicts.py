@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from avrkit.analysis.dataflow import dataflow
 from avrkit.analysis.leakage import leaks
 from avrkit.analysis.unset import unset_uses
 from avrkit.check.convention import convention_breaches
@@ -40,7 +39,7 @@ def examine(
             "convention": _few(convention_breaches(found.unconventional or found.sample)),
             "memory": [],
             "unset": _few(list(_unset(found.slowest))),
-            "constant_time": _few(timing_problems(found.sample)),
+            "constant_time": _few(list(map(str, leaks(found.sample)))),
             "cycles": list(_over_budget(found.slowest.cycles, max_cycles)),
         }
     if found.fault:
@@ -51,10 +50,6 @@ def examine(
         topic = "memory" if fault.reason in _MEMORY_FAULTS else topic
         problems[topic] = [str(fault), *_circumstances(routine, trial, found.count)]
     return Findings(problems, found)
-
-
-def timing_problems(call: Call) -> list[str]:
-    return [str(leak) for leak in leaks(dataflow(call.trace))]
 
 
 def _unset(call: Call) -> Iterator[str]:
@@ -89,4 +84,6 @@ def _few(sentences: list[str]) -> list[str]:
     """A macro or a generator repeats one line's mistake, and the first few say enough."""
     distinct = list(dict.fromkeys(sentences))
     more = len(distinct) - _MOST_PROBLEMS
-    return distinct if more <= 1 else [*distinct[:_MOST_PROBLEMS], f"There are {more} more of these."]
+    return (
+        distinct if more <= 1 else [*distinct[:_MOST_PROBLEMS], f"There are {more} more of these."]
+    )

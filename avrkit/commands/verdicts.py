@@ -19,8 +19,8 @@ def check(arguments: Namespace) -> int:
     try:
         kernel = _built(arguments.file, arguments)
     except BuildError as error:
-        facts = {"passed": False, "cycles": None, "problems": {"build": [str(error)]}}
-        report(arguments, facts, f"{arguments.file.name} does not build.\n{error}")
+        refusal = {"passed": False, "cycles": None, "problems": {"build": [str(error)]}}
+        report(arguments, refusal, f"{arguments.file.name} does not build.\n{error}")
         return 1
     verdict = kernel.check(
         max_cycles=arguments.max_cycles,

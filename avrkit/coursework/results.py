@@ -49,8 +49,8 @@ def rows(marked: Sequence[Marked], assignment: Assignment) -> list[dict[str, obj
 
 def _csv(table: list[dict[str, object]]) -> str:
     text = io.StringIO()
-    quoting = csv.QUOTE_NONNUMERIC  # Some locales split a bare name at a semicolon.
-    writer = csv.DictWriter(text, list(table[0]), quoting=quoting)
+    # Names are always quoted, for some locales would split one at a semicolon.
+    writer = csv.DictWriter(text, list(table[0]), quoting=csv.QUOTE_NONNUMERIC)
     writer.writeheader()
     writer.writerows(row | {"student": _as_text(str(row["student"]))} for row in table)
     # Without the mark, Excel reads accents in its own code page.
@@ -74,7 +74,9 @@ def _feedback(marked: Marked, assignment: Assignment) -> str:
 
 
 def _leaderboard(marked: Sequence[Marked], assignment: Assignment) -> str:
-    ranked = sorted((m.cycles, m.student, m.flash_bytes) for m in marked if m.is_ranked and m.cycles)
+    ranked = sorted(
+        (m.cycles, m.student, m.flash_bytes) for m in marked if m.is_ranked and m.cycles
+    )
     counts = [cycles for cycles, _, _ in ranked]
     body = "".join(
         f"<tr><td>{counts.index(cycles) + 1}<th>{escape(name)}<td>{cycles:,}<td>{flash:,}\n"

@@ -11,7 +11,7 @@ from avrkit.arith.contracts import Contract
 from avrkit.arith.inputs import uniform
 from avrkit.arith.numbers import Number, read_number
 from avrkit.asm.kernel import Kernel, Source
-from avrkit.check.verdicts import examine
+from avrkit.check.verdicts import Findings, examine
 from avrkit.errors import CheckFailed
 from avrkit.host.files import write_new
 from avrkit.machine.build import build
@@ -38,6 +38,7 @@ class CompiledKernel(Displayed):
         self._source = source
         self._routine = routine
         self._options = options
+        self._findings: dict[tuple[int, int | None], Findings] = {}
 
     @property
     def name(self) -> str:
@@ -87,7 +88,10 @@ class CompiledKernel(Displayed):
         kernel as variable-time. With `raises=False`, a failure is only reported.
         """
         budget = None if max_cycles is None else read_number(max_cycles, "max_cycles", 32)
-        findings = examine(self._routine, read_number(seed, "seed"), budget)
+        asked = read_number(seed, "seed"), budget
+        if asked not in self._findings:
+            self._findings[asked] = examine(self._routine, *asked)
+        findings = self._findings[asked]
         required = self._kernel.constant_time if constant_time is None else constant_time
         report = CheckReport(self._title, findings, self._source.written, self._warnings, required)
         if raises and not report.passed:

@@ -12,7 +12,7 @@ from avrkit.arith.models import Model, model_contract
 from avrkit.arith.numbers import Number, read_number
 from avrkit.arith.signatures import WHOLE_BYTES, contract_sizes, make_contract
 from avrkit.asm.kernel import Kernel, Source
-from avrkit.check.verdicts import timing_problems
+from avrkit.analysis.leakage import leaks
 from avrkit.errors import InputError, KernelFault, unknown
 from avrkit.intake.sources import Built, build_file, build_text
 from avrkit.machine.build import build as build_program
@@ -49,7 +49,7 @@ class OwnKernel(CompiledKernel):
 
     @cached_property
     def _is_constant_time(self) -> bool:
-        return not timing_problems(self._sample._call)
+        return not leaks(self._sample._call)
 
     def __repr__(self) -> str:
         try:

@@ -62,7 +62,9 @@ class CheckReport(Displayed):
 
     @property
     def _heading(self) -> str:
-        return f"{self._title}: " + (f"passes in {self.cycles:,} cycles" if self.passed else "FAILS")
+        return f"{self._title}: " + (
+            f"passes in {self.cycles:,} cycles" if self.passed else "FAILS"
+        )
 
     def _data(self) -> dict[str, object]:
         slowest = self._survey.slowest
@@ -124,7 +126,8 @@ class CheckReport(Displayed):
             sign, colour = _MARKS.get(word, ("", "inherit"))
             text = re.sub(r"`(.+?)`", r"<code>\1</code>", "<br>".join(map(escape, sentences)))
             rows.append(
-                f'<tr><td style="{left};white-space:nowrap;color:{colour}"><b>{sign} {word}</b></td>'
+                f'<tr><td style="{left};white-space:nowrap;color:{colour}">'
+                f"<b>{sign} {word}</b></td>"
                 f'<th style="{left};white-space:nowrap">{label}</th>'
                 f'<td style="{left};overflow-wrap:anywhere">{text}</td></tr>'
             )

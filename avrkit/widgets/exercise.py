@@ -42,7 +42,9 @@ def _reason(error: Exception | None) -> str:
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_globals.get("__name__") == "__main__"
     ]
-    cause = "This fails" if isinstance(error, AssertionError) else f"{type(error).__name__}: {error}"
+    cause = (
+        "This fails" if isinstance(error, AssertionError) else f"{type(error).__name__}: {error}"
+    )
     return ": ".join([cause, *own_lines[-1:]])
 
 

@@ -3,14 +3,20 @@ from support import assemble
 
 from avrkit.analysis.dataflow import dataflow
 from avrkit.analysis.leakage import leaks
+from avrkit.machine.routine import MAX_TRACE_STEPS
 
 # r18 holds a byte of a, r19 one of b, and Z points at z. Both bytes are zero.
 START = "movw r30, r22 $ ld r18, Z $ movw r30, r20 $ ld r19, Z $ movw r30, r24\n"
 
 
 def found(text):
-    flow = dataflow(assemble(f"{START}{text}\nret").call((0, 0)).trace)
-    return [(leak.what, *leak.secrets) for leak in leaks(flow)]
+    call = assemble(f"{START}{text}\nret").call((0, 0))
+    # The slow and general dataflow must agree with the quick taint.
+    steering = dataflow(call.trace).steering
+    secret = [(each.what, *sorted(each.sources & {"a", "b"})) for each in steering]
+    quick = [(leak.what, *leak.secrets) for leak in leaks(call)]
+    assert quick == [each for each in secret if each[1:]]
+    return quick
 
 
 @pytest.mark.parametrize(
@@ -53,3 +59,11 @@ def test_a_secret_is_followed_to_where_it_leaks(text, leak):
 )
 def test_public_control_is_no_leak(text):
     assert found(text) == []
+
+
+def test_a_secret_is_followed_through_a_run_too_long_to_trace():
+    wait = "ldi r20, 70 $ 1: sbiw r26, 1 $ brne 1b $ dec r20 $ brne 1b"
+    call = assemble(f"{START}push r18 $ clr r18 $ {wait}\npop r0 $ sbrc r0, 0 $ nop $ ret").call((0, 0))
+    (leak,) = leaks(call)
+    assert (leak.line, leak.secrets) == ("k.S:3", ("a",))
+    assert leak.step == call.outcome.steps - 2 > MAX_TRACE_STEPS

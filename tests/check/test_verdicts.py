@@ -54,7 +54,12 @@ def test_a_right_kernel_passes_everything():
         ("adc r25, r27 ; second", "", "result", "z[3]: `st Z+, r25` at cell:24 stored"),
         ("adc r25, r27 ; second", "", "result", "`adc r24, r1` at cell:19 gives a carry"),
         ("st Z+, r25", "", "result", "z[3], which the kernel never stores"),
-        ("ldd r23, Z+1", "ldd r23, Z+1\ncpi r30, 0xff\nbrne 1f\nld r23, Z\n1:", "result", "elsewhere"),
+        (
+            "ldd r23, Z+1",
+            "ldd r23, Z+1\ncpi r30, 0xff\nbrne 1f\nld r23, Z\n1:",
+            "result",
+            "elsewhere",
+        ),
     ],
 )
 def test_one_broken_promise(old, new, topic, complaint):

@@ -62,7 +62,9 @@ def test_a_copy_of_our_kernel_gets_the_same_figures(tmp_path):
     ours = avrkit.load("karatsuba", 96)
     copy = avrkit.build(ours.assembly, "mul", 96)
     assert copy.run(3, 5).cycles == ours.run(3, 5).cycles
-    assert avrkit.rhombus(copy).to_svg().count("<circle") == avrkit.rhombus(ours).to_svg().count("<circle")
+    assert avrkit.rhombus(copy).to_svg().count("<circle") == avrkit.rhombus(ours).to_svg().count(
+        "<circle"
+    )
     for view in (avrkit.register_usage, avrkit.cycle_breakdown):
         assert "karatsuba, 96 bits" in view(copy).to_svg()
     exported = copy.export(tmp_path)[0]
@@ -123,11 +125,25 @@ def test_mistakes(arguments, options, complaint):
 
 
 def test_a_snippet_shows_each_step():
-    done = avrkit.snippet("add r16, r17\nadc r18, r1\nst X+, r16\npush r18", r16=200, r17=100, X=0x200)
+    done = avrkit.snippet(
+        "add r16, r17\nadc r18, r1\nst X+, r16\npush r18", r16=200, r17=100, X=0x200
+    )
     assert (done.registers[16], done.registers[18], done.memory[0x200]) == (44, 1, 44)
     assert (done.cycles, done.flags["C"]) == (6, 0)
     lines = repr(done).splitlines()
-    assert lines[1].split() == ["1", "add", "r16,", "r17", "1", "r16", "=", "0x2c", "(44)", "1", "0"]
+    assert lines[1].split() == [
+        "1",
+        "add",
+        "r16,",
+        "r17",
+        "1",
+        "r16",
+        "=",
+        "0x2c",
+        "(44)",
+        "1",
+        "0",
+    ]
     assert "[0x200] = 0x2c (44), X = 0x201" in lines[3]
 
 
