@@ -2,13 +2,14 @@
 
 from operator import itemgetter
 
+import numpy as np
+
 from avrkit.isa.abi import CALLEE_SAVED, ZERO_REGISTER
 from avrkit.isa.chip import FLAGS, SPH
+from avrkit.isa.decode import Instruction
 from avrkit.isa.table import Effect
 from avrkit.machine.routine import Call
 from avrkit.machine.windows import windows
-from avrkit.isa.decode import Instruction
-import numpy as np
 
 _INTERRUPTS = 1 << FLAGS.index("I")
 _KEPT = itemgetter(ZERO_REGISTER, *CALLEE_SAVED)

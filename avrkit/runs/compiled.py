@@ -72,7 +72,7 @@ class CompiledKernel(Displayed):
         """Call the kernel on simavr. Operands are ints, mpzs or text, as the chip stores them."""
         values = self._routine.contract.read_operands(operands)
         budget = read_number(max_cycles, "max_cycles", 63)
-        return Run(self._title, self._routine.call(values, max_cycles=budget))
+        return Run(self, self._routine.call(values, max_cycles=budget))
 
     def check(
         self,

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
+from avrkit.analysis.leakage import leaks
 from avrkit.arith.contracts import Contract
 from avrkit.arith.models import Model, model_contract
 from avrkit.arith.numbers import Number, read_number
 from avrkit.arith.signatures import WHOLE_BYTES, contract_sizes, make_contract
 from avrkit.asm.kernel import Kernel, Source
-from avrkit.analysis.leakage import leaks
 from avrkit.errors import InputError, KernelFault, unknown
 from avrkit.intake.sources import Built, build_file, build_text
 from avrkit.machine.build import build as build_program

@@ -1,6 +1,7 @@
 """`Run`: one call of a kernel on simavr."""
 
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from avrkit.analysis.cycles import Breakdown, breakdown, convention_cycles
 from avrkit.analysis.traffic import accesses
@@ -9,12 +10,16 @@ from avrkit.machine.routine import Call
 from avrkit.machine.trace import Trace
 from avrkit.runs.display import Displayed
 
+if TYPE_CHECKING:
+    from avrkit.runs.compiled import CompiledKernel
+
 
 class Run(Displayed):
     """What `kernel.run(a, b)` returns."""
 
-    def __init__(self, title: str, call: Call) -> None:
-        self._title = title
+    def __init__(self, kernel: "CompiledKernel", call: Call) -> None:
+        self._kernel = kernel
+        self._title = kernel._title
         self._call = call
 
     @property

@@ -63,7 +63,9 @@ def test_public_control_is_no_leak(text):
 
 def test_a_secret_is_followed_through_a_run_too_long_to_trace():
     wait = "ldi r20, 70 $ 1: sbiw r26, 1 $ brne 1b $ dec r20 $ brne 1b"
-    call = assemble(f"{START}push r18 $ clr r18 $ {wait}\npop r0 $ sbrc r0, 0 $ nop $ ret").call((0, 0))
+    call = assemble(f"{START}push r18 $ clr r18 $ {wait}\npop r0 $ sbrc r0, 0 $ nop $ ret").call(
+        (0, 0)
+    )
     (leak,) = leaks(call)
     assert (leak.line, leak.secrets) == ("k.S:3", ("a",))
     assert leak.step == call.outcome.steps - 2 > MAX_TRACE_STEPS

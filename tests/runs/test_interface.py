@@ -4,10 +4,9 @@ import inspect
 
 import gmpy2
 import pytest
-from support import altered, load
+from support import SMALL_MUL, load
 
 import avrkit
-from avrkit.runs.run import Run
 
 SIGNATURES = {
     "compare": "*kernels",
@@ -98,7 +97,9 @@ def test_kernels_and_runs_display_their_measurements():
 
 
 def test_a_wrong_result_says_so():
-    run = Run("mine", altered("adc r25, r27 ; second", "").call((0xFFFF, 0xFFFF)))
+    run = avrkit.build(SMALL_MUL.replace("adc r25, r27 ; second", ""), "mul", 16).run(
+        0xFFFF, 0xFFFF
+    )
     assert not run.correct
     assert "DOES NOT HOLD" in str(run)
 
