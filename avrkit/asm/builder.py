@@ -25,11 +25,13 @@ class _Line(NamedTuple):
 
 class Asm(Instructions):
     def __init__(self, contract: Contract) -> None:
+        self.contract = contract
         self.pool = Pool()
         self.stack: list[object] = []  # What `memory` has put on the stack, oldest first.
         self._lines: list[_Line] = []
         self._phase: tuple[str, ...] = ()
         self._zero: Reg | None = None
+        self._file_names: dict[str, str] = {}
         starts = argument_registers([argument.n_registers for argument in contract.arguments])
         # The registers in which each buffer's address arrives.
         self.arguments = {
@@ -95,22 +97,29 @@ class Asm(Instructions):
             *self._lines,
             *(_Line(f"        {text}", ("exit",), *home) for text in exit_code),
         ]
+        self._file_names = _short_names(lines)
         head = ["        .text", f"        .global {symbol}", f"        .type {symbol}, @function"]
         head.append(f"{symbol}:")
         tail = [f"        .size {symbol}, . - {symbol}", ""]
         return (
             "\n".join([*head, *_with_headings(lines), *tail]),
-            "\n".join([*head, *_with_debug_marks(lines), *tail]),
+            "\n".join([*head, *_with_debug_marks(lines, self._file_names), *tail]),
         )
 
     def generator_texts(self) -> dict[str, str]:
         """The Python that emitted the instructions, by the file names in the line marks."""
-        files = dict.fromkeys(line.file for line in self._lines)
-        return {_short_name(file): "".join(linecache.getlines(file)) for file in files}
+        names = self._file_names
+        return {name: "".join(linecache.getlines(file)) for file, name in names.items()}
 
 
-def _short_name(file: str) -> str:
-    return re.sub(r"[^\w.-]", "_", Path(file).name, flags=re.ASCII)
+def _short_names(lines: list[_Line]) -> dict[str, str]:
+    """A notebook gives each cell a file name that does not exist, and changes with every start."""
+    files = dict.fromkeys(line.file for line in lines)
+    cells = [file for file in files if not Path(file).exists()]
+    return {
+        **{file: re.sub(r"[^\w.-]", "_", Path(file).name, flags=re.ASCII) for file in files},
+        **{file: f"cell{number if number > 1 else ''}" for number, file in enumerate(cells, 1)},
+    }
 
 
 def _with_headings(lines: list[_Line]) -> Iterator[str]:
@@ -122,13 +131,13 @@ def _with_headings(lines: list[_Line]) -> Iterator[str]:
         yield line.text
 
 
-def _with_debug_marks(lines: list[_Line]) -> Iterator[str]:
+def _with_debug_marks(lines: list[_Line], names: dict[str, str]) -> Iterator[str]:
     files: dict[str, int] = {}
     phase, place = None, None
     for serial, line in enumerate(lines):
         if line.file not in files:
             files[line.file] = len(files) + 1
-            yield f'.file {len(files)} "{_short_name(line.file)}"'
+            yield f'.file {len(files)} "{names[line.file]}"'
         if line.phase != phase:
             phase = line.phase
             yield f"{phase_symbol(serial, phase)}:"

@@ -199,3 +199,9 @@ def test_the_magic_raises_with_the_editors_line_numbers(shell):
 def test_a_bad_first_line_shows_the_usage(shell, line):
     with pytest.raises(avrkit.InputError, match="%%avr NAME --as CONTRACT"):
         shell.run_cell_magic("avr", line, "ret")
+
+
+def test_a_generator_in_a_notebook_has_steady_line_names(shell):
+    shell.run_cell("def faulty(asm, n):\n    asm.emit('pop r0')\n    asm.emit('pop r0')")
+    kernel = avrkit.build(shell.user_ns["faulty"], "mul", 8)
+    assert "cell:2: `pop r0`" in str(kernel.check(raises=False))
