@@ -37,19 +37,19 @@ def probe(call: Call) -> Probes:
     order = call.trace.pc[multiplications(call.trace)]
     if not len(order):
         return Probes([], [], [])
-    numbers: dict[tuple[str, int], list[int]] = {}
+    numbers: dict[tuple[int, str, int], list[int]] = {}
     left, right = [], []
     for other in islice(_random_calls(call), _PROBES):
         steps = multiplications(other.trace)
         if np.array_equal(other.trace.pc[steps], order):
             left.append(other.trace.d[steps])
             right.append(other.trace.r[steps])
-            for name, n_bytes, value in _numbers(other):
-                numbers.setdefault((name, n_bytes), []).append(value)
+            for serial, (name, n_bytes, value) in enumerate(_numbers(other)):
+                numbers.setdefault((serial, name, n_bytes), []).append(value)
     if len(left) < _FEWEST_PROBES:
         return Probes([], [], [(b"", b"")] * len(order))
 
-    vectors = [Vector(name, n_bytes, values) for (name, n_bytes), values in numbers.items()]
+    vectors = [Vector(name, n_bytes, values) for (_, name, n_bytes), values in numbers.items()]
     rows = zip(np.stack(left, axis=1), np.stack(right, axis=1), strict=True)
     return Probes(
         [vector for vector in vectors if vector.name in ("a", "b", "q", "p")],
@@ -74,5 +74,7 @@ def _numbers(call: Call) -> Iterator[tuple[str, int, int]]:
         yield operand.name, operand.n_bytes, value
     if (q := contract.quotient(call.operands)) is not None:
         yield "q", contract.n_bytes, q
+        if contract.shift == contract.bits:  # Montgomery's q, for a kernel that subtracts q p.
+            yield "q", contract.n_bytes, -q % (1 << contract.bits)
     for each in contract.constants:
         yield "p" if each.modulus_byte == 0 else each.name, each.n_bytes, each.value

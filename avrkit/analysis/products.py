@@ -8,7 +8,7 @@ from typing import NamedTuple
 from avrkit.analysis.dataflow import dataflow
 from avrkit.analysis.factors import Factor, Split, recognise
 from avrkit.analysis.probes import multiplications, probe
-from avrkit.arith.contracts import Operation, Role
+from avrkit.arith.contracts import Contract, Operation, Role
 from avrkit.machine.routine import Call
 from avrkit.machine.trace import Trace
 
@@ -88,6 +88,7 @@ def products(call: Call) -> Products:
     factors = [[known.get(signature, []) for signature in pair] for pair in probes.pairs]
     if not all(map(all, factors)):
         _add_modulus_bytes(trace, steps, factors)
+        _add_built_in_bytes(contract, probes.pairs, factors)
 
     main = SQUARING if contract.operation is Operation.SQUARE else MULTIPLICATION
     readings = _choose([_readings(xs, ys, (main, REDUCTION)) for xs, ys in factors])
@@ -138,3 +139,21 @@ def _add_modulus_bytes(trace: Trace, steps: list[int], factors: list[list[list[F
         for side, holding in enumerate(reads[step]):
             if (source := holding.value.copy_of) and source[0] in starts:
                 pair[side] = [Factor("p", (), starts[source[0]] + source[1])]
+
+
+def _add_built_in_bytes(
+    contract: Contract, pairs: list[tuple[bytes, bytes]], factors: list[list[list[Factor]]]
+) -> None:
+    """A kernel may hold a setting as a constant of its code. Then it is known by its value."""
+    places: dict[int, list[int]] = {}
+    for each in contract.arguments:
+        if each.role is Role.SETTING and each.modulus_byte is not None:
+            for place, byte in enumerate(each.value.to_bytes(each.n_bytes, "little")):
+                places.setdefault(byte, []).append(each.modulus_byte + place)
+    met: Counter[tuple[bytes, bytes]] = Counter()
+    for signatures, pair in zip(pairs, factors, strict=True):
+        for side, signature in enumerate(signatures):
+            if not pair[side] and len(set(signature)) == 1 and (equal := places.get(signature[0])):
+                # Equal bytes cannot be told apart, so they take turns.
+                pair[side] = [Factor("p", (), equal[met[signatures] % len(equal)])]
+                met[signatures] += 1
