@@ -5,6 +5,12 @@ from pathlib import Path
 from avrkit.asm.kernel import Kernel
 
 from ..blocks import BLOCKS
+from ..blocks.opf_prime import OPF_UNROLLED_SIZES
+from .add_unrolled import opf_add_unrolled
+from .mul16_unrolled import opf_mul16_unrolled
+from .mul_unrolled import opf_mul_unrolled
+from .sqr_unrolled import opf_sqr_unrolled
+from .sub_unrolled import opf_sub_unrolled
 
 _HERE = Path(__file__).parent
 
@@ -62,5 +68,45 @@ KERNELS = (
         sizes=range(64, 2049, 32),
         source=_HERE / "opf_inv.S",
         constant_time=False,
+    ),
+    Kernel(
+        name="opf_mul_unrolled",
+        title="Montgomery multiplication over an optimal prime field, unrolled",
+        reference="Liu, Großschädl and Wong (2014)",
+        contract="opf_mul",
+        sizes=OPF_UNROLLED_SIZES,
+        source=opf_mul_unrolled,
+    ),
+    Kernel(
+        name="opf_sqr_unrolled",
+        title="Montgomery squaring over an optimal prime field, unrolled",
+        reference="Liu, Großschädl and Wong (2014)",
+        contract="opf_sqr",
+        sizes=OPF_UNROLLED_SIZES,
+        source=opf_sqr_unrolled,
+    ),
+    Kernel(
+        name="opf_add_unrolled",
+        title="Incomplete addition over an optimal prime field, unrolled",
+        reference="Liu, Großschädl and Wong (2014)",
+        contract="opf_add",
+        sizes=OPF_UNROLLED_SIZES,
+        source=opf_add_unrolled,
+    ),
+    Kernel(
+        name="opf_sub_unrolled",
+        title="Incomplete subtraction over an optimal prime field, unrolled",
+        reference="Liu, Großschädl and Wong (2014)",
+        contract="opf_sub",
+        sizes=OPF_UNROLLED_SIZES,
+        source=opf_sub_unrolled,
+    ),
+    Kernel(
+        name="opf_mul16_unrolled",
+        title="Multiplication by a 16-bit constant over an optimal prime field, unrolled",
+        reference="Liu, Großschädl and Wong (2014)",
+        contract="opf_mul16",
+        sizes=OPF_UNROLLED_SIZES,
+        source=opf_mul16_unrolled,
     ),
 )

@@ -50,7 +50,7 @@ def test_opf_reduction_meets_only_the_top_of_p(u):
 
 
 # These multiply by numbers of their own making, such as a reciprocal.
-NOT_A_RHOMBUS = ("opf_mul16", "opf_inv")
+NOT_A_RHOMBUS = ("opf_mul16", "opf_mul16_unrolled", "opf_inv")
 
 
 @pytest.mark.parametrize("name", [name for name in avrkit.sizes() if name not in NOT_A_RHOMBUS])

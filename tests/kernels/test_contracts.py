@@ -40,9 +40,11 @@ def test_a_rolled_kernel_is_right_at_its_other_sizes(name):
         assert not any(wrong_results(avrkit.load(name, bits, **parameters)._routine, 1)), bits
 
 
-@pytest.mark.parametrize("name", having("u"))
+@pytest.mark.parametrize(
+    ("name", "bits"),
+    [(x, bits) for x in having("u") for bits in (64, 160) if bits in KERNELS[x].sizes],
+)
 @pytest.mark.parametrize("u", [0x8000, 0x8001, 0xFF00, 0xFF4C, 0xFFFF])
-@pytest.mark.parametrize("bits", [64, 160])
 def test_any_u_will_do(name, bits, u):
     assert breaches(name, bits, effort=0.03, u=u) == []
 

@@ -17,6 +17,7 @@ LIMITS = {
     "opf_mul16": (873, 1039, 1295, 1461),
     "opf_inv": (223374, 311828, 416758, 531901),
 }
+UNROLLED = [f"opf_{name}_unrolled" for name in ("mul", "sqr", "add", "sub", "mul16")]
 EDGE_US = (0x8000, 0x8001, 0xFF4C, 0xFFFF)
 
 
@@ -57,6 +58,22 @@ def test_the_result_may_replace_an_operand(name, shared):
     z = call.layout.buffers["z"]
     changes = [(call.layout.registers[operand], z.start) for operand in shared]
     assert rerun(call, [*changes, (z, call.operands["ab".index(shared[0])])]) == call.result
+
+
+@pytest.mark.parametrize("name", UNROLLED)
+def test_an_unrolled_result_may_replace_an_operand(name):
+    kernel = load(name, 160)
+    call = kernel._routine.call(kernel._sample.operands)
+    z = call.layout.buffers["z"]
+    for operand, value in zip("ab", call.operands, strict=False):
+        assert rerun(call, [(call.layout.registers[operand], z.start), (z, value)]) == call.result
+
+
+@pytest.mark.parametrize("name", UNROLLED)
+def test_unrolled_kernels_ignore_words_and_u(name):
+    kernel = load(name, 160)
+    call = kernel._routine.call(kernel._sample.operands)
+    assert rerun(call, [(call.layout.registers[each], 0) for each in ("words", "u")]) == call.result
 
 
 @pytest.mark.parametrize("u", EDGE_US)
