@@ -82,8 +82,8 @@ def ratio(asm: Asm, a: list[Cell]) -> list[Reg]:
 
 def negated_quotient(asm: Asm, fraction: list[Reg], b: list[Reg]) -> tuple[list[Reg], Reg]:
     """-Q in three bytes, and its sign as a mask. Uses up the fraction that `ratio` gave."""
-    *below, half, low, high = multiply(asm, fraction, b, keep_x=False)
-    asm.release(*below)
+    *below, half, low, high = multiply(asm, b, fraction)
+    asm.release(*below, *fraction)
     asm.lsl(half)
     asm.rol(low)
     asm.rol(high)

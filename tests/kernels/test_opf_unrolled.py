@@ -18,7 +18,7 @@ CYCLES = {
     "opf_sqr_unrolled": (1654, 2228, 2887, 3557),
     "opf_add_unrolled": (200, 234, 268, 302),
     "opf_sub_unrolled": (200, 234, 268, 302),
-    "opf_mul16_unrolled": (424, 484, 544, 604),
+    "opf_mul16_unrolled": (421, 481, 541, 601),
 }
 MONTGOMERY = ("opf_mul_unrolled", "opf_sqr_unrolled")
 
