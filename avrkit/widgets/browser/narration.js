@@ -1,0 +1,56 @@
+// The instruction that has just run: what it means, what it read and what it wrote.
+import { grouped, hex, make, setText } from "./dom.js";
+import { labelOf } from "./registers.js";
+
+export class Narration {
+  constructor(run, verdict) {
+    Object.assign(this, { run, verdict });
+    this.text = make("code.instruction");
+    this.gloss = make("span.gloss");
+    this.where = make("span.where");
+    this.values = make("div.values");
+    const said = make("div.said", { "aria-live": "polite" }, this.text, this.gloss, this.where);
+    this.element = make("section.narration", {}, said, this.values);
+  }
+
+  show({ position, step, kind, address, written, byte, byteBefore }) {
+    const { run } = this;
+    if (!kind) {
+      setText(this.text, "call");
+      setText(this.gloss, "The caller has put the addresses of the buffers in registers.");
+      setText(this.where, "");
+      return this.values.replaceChildren("Press Play, or step with the arrow keys.");
+    }
+    const cycles = run.clock[position] - run.clock[step];
+    setText(this.text, kind.text);
+    setText(this.gloss, `${kind.gloss} (${cycles} cycle${cycles > 1 ? "s" : ""})`);
+    setText(this.where, run.phaseAt(step).join(" › "));
+
+    const tokens = (addresses, byteAt) => addresses.map((at) => this.#token(at, byteAt));
+    const inputs = tokens([...new Set(kind.reads), ...(kind.loads ? [address] : [])], byteBefore);
+    const outputs = tokens([...kind.writes.toReversed(), ...written.filter((at) => at >= 32)], byte);
+    const flag = (letter, at) => {
+      const value = (run.sreg[at] >> "CZNVSHTI".indexOf(letter)) & 1;
+      return make("span.token", {}, `${letter} = `, make("b", {}, value));
+    };
+    if (kind.flagsRead && kind.flagsRead.length < 8) inputs.push(flag(kind.flagsRead[0], step));
+    if (kind.flagsWritten.includes("C")) outputs.push(flag("C", position));
+    const parts = [];
+    if (inputs.length) parts.push("read", ...inputs);
+    if (outputs.length) parts.push("wrote", ...outputs);
+    if (position === run.steps && this.verdict) {
+      parts.push(make("b.verdict", {}, `Returned after ${grouped(run.cycles)} cycles: ${this.verdict}.`));
+    }
+    this.values.replaceChildren(...parts);
+  }
+
+  #token(address, byteAt) {
+    const held = byteAt(address);
+    const name = address < 32 ? `r${address}` : this.run.nameOf(address);
+    if (!held) return make("span.token", {}, `${name}, never written`);
+    const label = address < 32 ? labelOf(this.run, byteAt, address) : held.label;
+    const style = held.colour && `--hue: ${held.colour}`;
+    const value = make("b", { title: held.value }, hex(held.value));
+    return make("span.token", { style }, `${name} = `, value, label !== name && ` ${label}`);
+  }
+}

@@ -1,0 +1,127 @@
+// A run as recording.py packs it. A position is the number of instructions that have run.
+
+const DATA_BYTES = 0x1100;
+
+/** How many of the sorted `values` are at most `limit`. */
+export function countUpTo(values, limit) {
+  let [low, high] = [0, values.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (values[middle] <= limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export async function unpack(packed) {
+  const stream = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
+  let at = 4 + new DataView(bytes.buffer).getUint32(0, true);
+  const fields = JSON.parse(new TextDecoder().decode(bytes.subarray(4, at)));
+  for (const [name, n] of Object.entries(fields.lengths)) {
+    const column = (fields[name] = new Int32Array(n));
+    for (let k = 0, value = 0; k < n; k++, at++) {
+      value += bytes[at] | (bytes[at + n] << 8) | (bytes[at + 2 * n] << 16) | (bytes[at + 3 * n] << 24);
+      column[k] = value;
+    }
+    at += 3 * n;
+  }
+  return new Recording(fields);
+}
+
+class Recording {
+  constructor(fields) {
+    Object.assign(this, fields);
+    this.steps = this.row.length;
+    this.cycles = this.clock[this.steps];
+    // The positions that each pair of buttons goes between.
+    this.stops = {
+      product: this.productStep.length
+        ? this.productStep.map((step) => step + 1)
+        : this.#where((step) => this.kindAt(step).text.includes("mul")),
+      line: this.#changes(this.place),
+      phase: this.#changes(this.phase),
+    };
+  }
+
+  #where(holds) {
+    const found = [];
+    for (let step = 0; step < this.steps; step++) if (holds(step)) found.push(step + 1);
+    return found;
+  }
+
+  #changes(column) {
+    return this.#where((step) => column[this.row[step]] !== column[this.row[step - 1]]);
+  }
+
+  kindAt(step) {
+    return this.kinds[this.kind[this.row[step]]];
+  }
+
+  phaseAt(step) {
+    return this.phases[this.phase[this.row[step]]];
+  }
+
+  positionAt(cycle) {
+    return countUpTo(this.clock, cycle) - 1;
+  }
+
+  /** The next stop in a direction, or else that end of the run. */
+  neighbour(position, unit, direction) {
+    if (unit === "instruction") return Math.min(Math.max(position + direction, 0), this.steps);
+    const stops = this.stops[unit];
+    if (direction > 0) return stops[countUpTo(stops, position)] ?? this.steps;
+    return stops[countUpTo(stops, position - 1) - 1] ?? 0;
+  }
+
+  /** Just after the next step whose row of code passes `test`, going round to the start. */
+  nextVisit(position, test) {
+    for (let k = 0; k < this.steps; k++) {
+      const step = (position + k) % this.steps;
+      if (test(this.row[step])) return step + 1;
+    }
+    return position;
+  }
+
+  /** Where an address lies, as "a[3]" or "stack". */
+  nameOf(address) {
+    const region = this.regions.find(({ start, stop }) => start <= address && address < stop);
+    if (!region) return "";
+    return region.name === "stack" ? "stack" : `${region.name}[${address - region.start}]`;
+  }
+
+  /** The chip at a position, with the instruction that has just run. It is replayed from the
+   * start, which takes a millisecond or two for the longest run that is followed. */
+  at(position) {
+    const step = position - 1;
+    const [first, end] = [Math.max(step - 1, -1), step].map((k) => countUpTo(this.writeStep, k));
+    const latest = new Int32Array(DATA_BYTES).fill(-1);
+    const addresses = this.writeAddress;
+    for (let k = 0; k < first; k++) latest[addresses[k]] = k;
+    const earlier = latest.slice();
+    for (let k = first; k < end; k++) latest[addresses[k]] = k;
+    return {
+      position,
+      step,
+      kind: position ? this.kindAt(step) : null,
+      address: position ? this.address[step] : 0,
+      written: [...addresses.subarray(first, end)],
+      byte: (address) => this.#byte(latest[address]),
+      byteBefore: (address) => this.#byte(earlier[address]),
+    };
+  }
+
+  #byte(write) {
+    if (write < 0) return null;
+    const [content, label] = this.meanings[this.writeMeaning[write]];
+    const step = this.writeStep[write];
+    return {
+      value: this.writeByte[write],
+      content,
+      label,
+      colour: this.colours.contents[content] ?? "",
+      step,
+      lastRead: step + this.writeLife[write],
+    };
+  }
+}

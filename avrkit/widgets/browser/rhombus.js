@@ -1,0 +1,196 @@
+// The rhombus, laid out as in figures/rhombus.py. Dots are on a canvas: there may be 100,000.
+import { grouped, make, panel, setText } from "./dom.js";
+import { countUpTo } from "./recording.js";
+
+const WAITING = "rgba(128, 128, 128, 0.35)";
+const RIM = "rgba(160, 160, 160, 0.8)"; // Sets a dark dot off from a dark theme.
+const LABEL_ROOM = 16;
+const AXIS_ROOM = 32;
+const LETTER_WIDTH = 5.4;
+
+export class Rhombus {
+  constructor(run, go) {
+    this.run = run;
+    this.done = 0;
+    this.canvas = make("canvas");
+    this.frame = make("svg:svg");
+    this.ring = make("svg:circle.ring");
+    this.column = make("svg:rect.column");
+    this.count = make("span.aside");
+    this.caption = make("div.caption");
+    const choose = (event) => {
+      const k = this.#nearest(event);
+      if (k >= 0) go(run.productStep[k] + 1);
+    };
+    this.plot = make(
+      "div.plot",
+      {
+        role: "img",
+        "aria-label": "The byte products, filled in as they run",
+        onclick: choose,
+        onmousemove: (event) => this.#point(this.#nearest(event)),
+        onmouseleave: () => this.#point(-1),
+      },
+      this.canvas,
+      this.frame,
+    );
+    this.element = panel("rhombus", ["Byte products", this.count], this.plot, this.caption);
+    this.watcher = new ResizeObserver(() => this.#layOut());
+    this.watcher.observe(this.plot);
+    this.#point(-1);
+  }
+
+  close() {
+    this.watcher.disconnect();
+  }
+
+  show({ step }) {
+    const total = this.run.productStep.length;
+    this.done = countUpTo(this.run.productStep, step);
+    setText(this.count, total ? `${grouped(this.done)} of ${grouped(total)}` : "");
+    if (this.xs) this.#paint();
+  }
+
+  #place(row, i, j) {
+    const n = this.run.side;
+    const centre = this.top + (row + 0.5) * 2 * (n * this.rise + LABEL_ROOM);
+    return [this.width / 2 + (n - 1 - i - j) * this.pitch, centre - (i - j) * this.rise];
+  }
+
+  #layOut() {
+    const { run, canvas } = this;
+    const [width, height] = [this.plot.clientWidth, this.plot.clientHeight];
+    if (!width || !height || !run.productStep.length) return;
+    const [n, rows] = [run.side, run.panels.length];
+    this.width = width;
+    this.pitch = Math.min((width - 12) / (2 * n), 48);
+    this.rise = Math.min(((height - AXIS_ROOM) / rows / 2 - LABEL_ROOM) / n, 0.8 * this.pitch);
+    const tall = 2 * rows * (n * this.rise + LABEL_ROOM);
+    this.top = (height - AXIS_ROOM - tall) / 2;
+    this.radius = Math.min(0.36 * Math.min(2 * this.rise, Math.hypot(this.pitch, this.rise)), 13);
+    [this.xs, this.ys] = [0, 1].map(() => new Float32Array(run.productStep.length));
+    for (let k = 0; k < this.xs.length; k++) {
+      [this.xs[k], this.ys[k]] = this.#place(run.productPanel[k], run.productI[k], run.productJ[k]);
+    }
+    [canvas.width, canvas.height] = [width, height].map((size) => size * devicePixelRatio);
+    canvas.getContext("2d").scale(devicePixelRatio, devicePixelRatio);
+    this.ring.setAttribute("r", Math.max(this.radius + 2.5, 5));
+    const band = { y: this.top + LABEL_ROOM, height: tall - 2 * LABEL_ROOM, width: this.pitch };
+    for (const [name, value] of Object.entries(band)) this.column.setAttribute(name, value);
+    const outlines = run.panels.flatMap((each, row) => this.#outlines(each, row));
+    this.frame.replaceChildren(this.column, ...outlines, ...this.#axis(this.top + tall), this.ring);
+    this.painted = Infinity;
+    this.#paint();
+  }
+
+  #outlines({ names: [left, right], blocks, saved }, row) {
+    const last = this.run.side - 1;
+    const edges = this.run.colours.depths;
+    const squares = [[0, 0, last + 1, 0], ...blocks.filter((block) => block[2] * this.pitch > 12)];
+    const shapes = squares.map(([i, j, size, depth]) => {
+      const corners = [[0, 0], [size, 0], [size, size], [0, size]];
+      const points = corners.map(([di, dj]) => this.#place(row, i + di - 0.5, j + dj - 0.5));
+      const stroke = edges[Math.min(depth, edges.length - 1)];
+      return make("svg:polygon", { points: points.join(" "), stroke });
+    });
+    const savings = saved
+      .filter(([, , size]) => size * this.pitch >= 40 && size * this.rise >= 14)
+      .map(([i, j, size]) => {
+        const [x, y] = this.#place(row, i + (size - 1) / 2, j + (size - 1) / 2);
+        return make("svg:text.saved", { x, y: y + 3 }, `${grouped(size * size)} saved`);
+      });
+    const [middle, centre] = this.#place(row, last / 2, last / 2);
+    const [across, up] = [(last + 1) * this.pitch, (last + 1) * this.rise];
+    const name = (i, j) => `${left}[${i}]·${right}[${j}]`;
+    const label = (text, x, y) => make("svg:text", { x, y, "text-anchor": "middle" }, text);
+    // With no room beside its corner, a label moves in, and up until it clears the edge.
+    const beside = (text, sign) => {
+      const half = (text.length * LETTER_WIDTH) / 2;
+      const out = Math.min(across + half + 3, this.width / 2 - half);
+      const lift = ((across + half + 3 - out) * this.rise) / this.pitch;
+      return label(text, middle + sign * out, centre - lift + (lift ? 0 : 3));
+    };
+    return [
+      ...shapes,
+      ...savings,
+      label(name(last, 0), middle, centre - up - 4),
+      label(name(0, last), middle, centre + up + 11),
+      beside(name(0, 0), 1),
+      beside(name(last, last), -1),
+    ];
+  }
+
+  #axis(y) {
+    const marks = [];
+    const every = 2 ** Math.max(0, Math.ceil(Math.log2(26 / this.pitch)));
+    for (let k = 0; k < 2 * this.run.side - 1; k += every) {
+      marks.push(make("svg:text", { x: this.#place(0, k, 0)[0], y: y + 13 }, String(k)));
+    }
+    const title = make("svg:text", { x: this.width / 2, y: y + 27 }, "column i + j");
+    return [make("svg:g", { "text-anchor": "middle" }, marks, title)];
+  }
+
+  /** Going forward, only the new dots are drawn. */
+  #paint() {
+    const { done, xs, ys, radius } = this;
+    const pen = this.canvas.getContext("2d");
+    const { time, inkOnTime } = this.run.colours;
+    const dot = (k, size) => {
+      if (radius < 1.6) return pen.fillRect(xs[k] - this.pitch / 2, ys[k] - this.rise, this.pitch + 0.4, 2 * this.rise + 0.4);
+      pen.beginPath();
+      pen.arc(xs[k], ys[k], size, 0, 2 * Math.PI);
+      pen.fill();
+    };
+    if (done < this.painted) {
+      pen.clearRect(0, 0, this.canvas.width, this.canvas.height);
+      pen.fillStyle = WAITING;
+      for (let k = done; k < xs.length; k++) dot(k, 0.6 * radius);
+      this.painted = 0;
+    }
+    Object.assign(pen, { strokeStyle: RIM, lineWidth: 0.7, textAlign: "center" });
+    pen.font = "11px sans-serif";
+    const isNumbered = radius >= 8 && xs.length < 100;
+    for (let k = this.painted, previous = -1; k < done; k++) {
+      const shade = Math.round((k / Math.max(xs.length - 1, 1)) * (time.length - 1));
+      if (shade !== previous || isNumbered) pen.fillStyle = time[(previous = shade)];
+      dot(k, radius);
+      if (radius >= 1.6 && shade < time.length / 4) pen.stroke();
+      if (isNumbered) {
+        pen.fillStyle = inkOnTime[shade];
+        pen.fillText(k + 1, xs[k], ys[k] + 4);
+      }
+    }
+    this.painted = done;
+    this.ring.style.display = this.column.style.display = done ? "" : "none";
+    if (done) {
+      this.ring.setAttribute("cx", xs[done - 1]);
+      this.ring.setAttribute("cy", ys[done - 1]);
+      this.column.setAttribute("x", xs[done - 1] - this.pitch / 2);
+    }
+  }
+
+  #nearest(event) {
+    const box = this.plot.getBoundingClientRect();
+    const [x, y] = [event.clientX - box.left, event.clientY - box.top];
+    let [best, least] = [-1, (this.radius + 6) ** 2];
+    this.xs?.forEach((across, k) => {
+      const distance = (across - x) ** 2 + (this.ys[k] - y) ** 2;
+      if (distance < least) [best, least] = [k, distance];
+    });
+    return best;
+  }
+
+  #point(k) {
+    const { factors, productLeft, productRight, productStep, clock, undrawn } = this.run;
+    const others = `${grouped(undrawn)} multiplications`;
+    let text = `Click a product to go to it.${undrawn ? ` ${others} are not drawn.` : ""}`;
+    if (!productStep.length) text = undrawn ? `Its ${others} have no names.` : "It multiplies nothing.";
+    if (k >= 0) {
+      const when = [`no. ${k + 1}`, `cycle ${grouped(clock[productStep[k]])}`];
+      const where = [...when, ...this.run.phaseAt(productStep[k])].join(", ");
+      text = `${factors[productLeft[k]]} × ${factors[productRight[k]]}: ${where}`;
+    }
+    setText(this.caption, text);
+    this.plot.style.cursor = k >= 0 ? "pointer" : "";
+  }
+}

@@ -1,0 +1,176 @@
+"""The explorer's Python half. It answers the form; the browser does all the stepping."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cache
+from importlib.resources import files
+from itertools import count
+from typing import Any
+
+import anywidget
+import traitlets
+
+from avrkit.arith.inputs import result_targeted, uniform
+from avrkit.arith.numbers import Number, read_number
+from avrkit.asm.kernel import Kernel
+from avrkit.errors import AvrkitError, InputError, unknown
+from avrkit.runs.compiled import CompiledKernel, compile_kernel
+from avrkit.runs.run import Run
+from avrkit.widgets.side import Side, side_of
+
+Subject = CompiledKernel | Run | str
+_USUAL_BITS = 192
+_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
+
+
+@cache
+def _text(name: str) -> str:
+    return files("avrkit.widgets").joinpath("browser", name).read_text(encoding="utf-8")
+
+
+def _bundle(name: str, done: set[str]) -> str:
+    """anywidget takes one module, so each file that is imported is set in place, once."""
+    if name in done:
+        return ""
+    done.add(name)
+    return _IMPORT.sub(lambda match: _bundle(match[1], done), _text(name))
+
+
+class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
+    _esm = _bundle("explorer.js", set())
+    _css = _text("explorer.css")
+    _state = traitlets.Dict().tag(sync=True)
+
+    def __init__(
+        self,
+        catalogue: Mapping[str, Kernel],
+        first: Subject,
+        other: Subject | None = None,
+        bits: Number | None = None,
+    ) -> None:
+        self._catalogue = catalogue
+        self._own: dict[str, CompiledKernel] = {}
+        self._serial = count()
+        self._sides = self._first_sides([first] if other is None else [first, other], bits)
+        self._linked = _are_alike(self._sides[0], self._sides[-1])
+        self._subject = " and ".join(side.kernel._title for side in self._sides)
+        super().__init__(_state=self._view())
+        self.on_msg(lambda _widget, request, _buffers: self._answer(request))
+
+    def __repr__(self) -> str:
+        return f"<Explorer of {self._subject}: run this cell in JupyterLab to use it>"
+
+    def _repr_mimebundle_(self, **options: object) -> tuple[dict[str, Any], dict[str, Any]]:
+        data, metadata = super()._repr_mimebundle_(**options)
+        return data | {"text/plain": repr(self)}, metadata  # ipywidgets would cut it short.
+
+    def _first_sides(self, subjects: list[Subject], bits: Number | None) -> list[Side]:
+        """A name takes the size and the operands of a kernel or run beside it, where it can."""
+        given = {k: self._adopt(it) for k, it in enumerate(subjects) if not isinstance(it, str)}
+        beside = next(iter(given.values()), None)
+        size = None if bits is None else read_number(bits, "bits", 32)
+        if beside and len(given) == len(subjects) and size not in (None, beside.kernel.bits):
+            raise InputError(
+                f"{beside.kernel._title} is already compiled, so bits cannot change it. "
+                "Leave bits out, or give the method's name."
+            )
+        for k, name in enumerate(subjects):
+            if isinstance(name, str):
+                near = self._nearest(name, beside.kernel.bits if beside else _USUAL_BITS)
+                side = self._load(name, near if size is None else size, {})
+                given[k] = _following(side, beside) if beside else side
+                beside = beside or side
+        return [given[k] for k in range(len(subjects))]
+
+    def _adopt(self, given: object) -> Side:
+        if not isinstance(given, CompiledKernel | Run):
+            raise InputError(
+                f"Cannot explore this {type(given).__name__}. Give a method's name, a kernel from "
+                "avrkit.load or avrkit.build, or a run of one."
+            )
+        kernel = given._kernel if isinstance(given, Run) else given
+        if self._catalogue.get(kernel.name) is kernel._kernel:
+            return side_of(given, kernel, kernel.name, fixed=False)
+        method = f"{kernel.name} (yours)"
+        if self._own.setdefault(method, kernel) is not kernel:
+            self._own[method := f"{kernel.name} (your other)"] = kernel
+        return side_of(given, kernel, method, fixed=True)
+
+    def _entry(self, method: str) -> Kernel:
+        if method not in self._catalogue:
+            raise unknown("kernel", method, self._catalogue)
+        return self._catalogue[method]
+
+    def _nearest(self, method: str, bits: int) -> int:
+        sizes = [self._own[method].bits] if method in self._own else self._entry(method).sizes
+        return min(sizes, key=lambda size: abs(size - bits))
+
+    def _load(self, method: str, bits: int, parameters: dict[str, str]) -> Side:
+        if own := self._own.get(method):
+            return side_of(own, own, method, fixed=True)
+        entry = self._entry(method)
+        typed = {name: text for name, text in parameters.items() if text.strip()}
+        kernel = compile_kernel(entry, *entry.configure(bits, **typed))
+        return replace(side_of(kernel, kernel, method, fixed=False), parameters=typed)
+
+    def _answer(self, request: dict[str, Any]) -> None:
+        """A refused request changes nothing, and its error shows under the form that made it."""
+        before, at = (list(self._sides), self._linked), request.get("side", 0)
+        try:
+            self._apply(at, request["change"], request["to"])
+            self._state = self._view()
+        except Exception as error:  # Jupyter shows nothing that a callback raises.
+            self._sides, self._linked = before
+            text = str(error) if isinstance(error, AvrkitError) else repr(error)
+            self._state = self._view() | {"error": {"side": at, "text": text}}
+
+    def _apply(self, at: int, change: str, to: Any) -> None:
+        sides = self._sides
+        if change == "compare":
+            self._sides, self._linked = [sides[at]] * 2 if to else [sides[1 - at]], True
+            return
+        if change == "linked":
+            self._linked, at = to, 0
+        else:
+            sides[at] = self._changed(sides[at], change, to)
+        if self._linked and len(sides) == 2:
+            follower = sides[1 - at]
+            if (
+                bits := self._nearest(follower.method, sides[at].kernel.bits)
+            ) != follower.kernel.bits:
+                follower = self._load(follower.method, bits, {})
+            sides[1 - at] = _following(follower, sides[at])
+
+    def _changed(self, side: Side, change: str, to: Any) -> Side:
+        if change == "operands":
+            return replace(side, operands=side.contract.read_operands(to))
+        if change == "example":
+            seed = next(self._serial) + 1
+            return replace(side, operands=_example(side, to, seed))
+        if change == "bits":  # A modulus or a block width seldom suits another size.
+            return self._load(side.method, to, {})
+        if change == "method":
+            return _following(self._load(to, self._nearest(to, side.kernel.bits), {}), side)
+        return _following(self._load(side.method, side.kernel.bits, to), side)
+
+    def _view(self) -> dict[str, Any]:
+        return {
+            "serial": next(self._serial),  # So that every answer is a change.
+            "methods": [*self._own, *self._catalogue],
+            "linked": self._linked,
+            "sides": [side.view for side in self._sides],
+        }
+
+
+def _following(side: Side, leader: Side) -> Side:
+    return side.with_operands(leader.operands) if side.kernel.bits == leader.kernel.bits else side
+
+
+def _are_alike(one: Side, other: Side) -> bool:
+    pairs = zip(one.operands, other.operands, strict=False)
+    return one.kernel.bits == other.kernel.bits and all(x == y for x, y in pairs)
+
+
+def _example(side: Side, kind: str, seed: int) -> tuple[int, ...]:
+    return next((result_targeted if kind == "carries" else uniform)(side.contract, seed))

@@ -1,0 +1,94 @@
+"""The replay against simavr's own state, and the labels against the values that they name."""
+
+import re
+
+import pytest
+from support import altered, assemble, load
+
+from avrkit.analysis.glosses import gloss
+from avrkit.analysis.story import MOST_STEPS_TO_FAULT, story, story_to_fault
+from avrkit.isa.decode import decode
+from avrkit.isa.table import OPS
+from avrkit.machine.core import Guarded, Mode, execute
+
+KERNELS = [("c_schoolbook", 32), ("karatsuba", 96), ("mont_hsps", 64), ("opf_inv", 64)]
+
+
+def told(name, bits):
+    call = load(name, bits)._sample._call
+    return call, story(call)
+
+
+def labelled(found, pattern):
+    for write, meaning in zip(found.replay.writes, found.meanings, strict=True):
+        if match := re.fullmatch(pattern, meaning.label):
+            yield write, *match.groups()
+
+
+@pytest.mark.parametrize(("name", "bits"), KERNELS)
+def test_the_writes_rebuild_what_simavr_holds_when_stopped(name, bits):
+    call, found = told(name, bits)
+    routine, layout = call.routine, call.layout
+    code = Guarded(routine.program.flash, routine.rules, layout.access, layout.stack)
+    for steps in (len(call.trace) * k // 7 for k in range(1, 8)):
+        data = bytearray(call.start.data)
+        for write in found.replay.writes:
+            if write.step < steps:
+                data[write.address] = write.byte
+        held = execute(code, call.start, Mode.TRACE, call.cycles, steps).state.data
+        assert (data[:32], data[0x100:]) == (held[:32], held[0x100:])
+
+
+@pytest.mark.parametrize(("name", "bits"), [*KERNELS[:3], ("opf_mul", 160), ("sqr_rps", 64)])
+def test_a_named_byte_has_the_value_of_its_name(name, bits):
+    call, found = told(name, bits)
+    contract = call.routine.contract
+    numbers = dict(zip("ab", call.operands, strict=False))
+    if contract.modulus:
+        numbers |= {"p": contract.modulus, "q": contract.quotient(call.operands)}
+
+    def byte(number, index):
+        return numbers[number] >> 8 * int(index) & 0xFF
+
+    factors = list(labelled(found, r"([abpq])\[(\d+)\]"))
+    assert {number for _, number, _ in factors} >= numbers.keys() - {"p"}
+    assert all(write.byte == byte(*place) for write, *place in factors)
+    halves = list(labelled(found, r"(lo|hi) (\w)\[(\d+)\]·(\w)\[(\d+)\]"))
+    assert len(halves) >= 32
+    for write, half, x, i, y, j in halves:
+        assert write.byte == (byte(x, i) * byte(y, j)).to_bytes(2, "little")[half == "hi"]
+
+
+@pytest.mark.parametrize("name", ["operand_scanning", "karatsuba", "sqr_sliding_block", "rps"])
+def test_the_last_byte_stored_in_each_column_is_named_for_it(name):
+    call, found = told(name, 96)
+    pairs = zip(found.replay.writes, found.meanings, strict=True)
+    final = {write.address: meaning.label for write, meaning in pairs}
+    labels = [final[address] for address in call.layout.buffers["z"]]
+    assert labels[1:] == [f"column {k}" for k in range(1, 24)]
+
+
+def test_karatsubas_differences_are_named():
+    call, found = told("karatsuba", 64)
+    high, low = divmod(call.operands[0], 2**32)
+    named = {int(k): write.byte for write, k in labelled(found, r"Δa\[(\d)\]")}
+    assert bytes(named[k] for k in range(4)) == abs(high - low).to_bytes(4, "little")
+
+
+def test_a_fault_is_told_up_to_its_instruction():
+    found = story_to_fault(altered("st Z+, r25", "std Z+9, r25"), (3, 5))
+    assert str(found.trace.instruction(-1)) == "st Z+, r24"
+    assert len(story_to_fault(assemble("1: rjmp 1b"), (0, 0)).trace) == MOST_STEPS_TO_FAULT
+
+
+def test_every_instruction_has_a_gloss():
+    words = (int(re.sub("[^01]", "0", op.pattern.replace(" ", "")), 2) for op in OPS)
+    assert all(gloss(decode(word)) for word in words)
+    program = assemble("movw r30, r24 $ ld r2, -X $ std Y+3, r4 $ brne . $ clr r5").program
+    assert [gloss(program.instruction(pc)) for pc in program.code[-5:]] == [
+        "r31:r30 ← r25:r24",
+        "X moves down, then r2 ← the byte at X",
+        "the byte at Y + 3 ← r4",
+        "jump if flag Z is clear",
+        "r5 ← 0, keeping C",
+    ]
