@@ -80,7 +80,7 @@ def montgomery_reduce(asm: Asm, frame: Frame, upper: Sequence[Byte]) -> None:
         borrows: list[Reg] = []
         for start, stop in cell_bounds(n):
             borrows = subtract_block(asm, s, u, q[start:stop], start, borrows)
-            s.send_home(0)  # Final after the first block. They complete q, in the frame.
+            s.send_home(0)  # These two are final after the first block, and complete q.
             s.send_home(1)
         top = s.window(n, n + 2)
         seek(asm, frame.address[0])
@@ -104,11 +104,12 @@ def subtract_block(
 ) -> list[Reg]:
     """S -= q u + borrows, at byte `start`. Returns what the next two bytes owe, as `borrows` do."""
     stop = start + len(q) + 1
-    s.make_room(len(q) + 2 + sum(not isinstance(x, Reg) for x in s.bytes[start:stop]), start, stop)
+    n_absent = sum(not isinstance(byte, Reg) for byte in s.bytes[start:stop])
+    s.make_room(n_absent + len(q) + 2, start, stop)  # The two are for a parked product.
     y = load_beside(asm, q, borrows)
     s.window(start, stop)
     s.join_pair()
-    window = s.window(start, stop)
+    window = s.window(start, stop)  # Joining may have moved one of its bytes.
 
     asm.mul(u[0], y[-1])
     low = subtract_cell(asm, window[:-1], u[0], y[:-1], borrows[:1])

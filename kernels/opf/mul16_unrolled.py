@@ -7,7 +7,8 @@ to (R - p) / p, besides being rounded down, and the top few bytes of a are enoug
 
 is summed from the low end. There is no Montgomery factor, so z is in whatever form a was.
 
-Requires  a: any n-byte value, b: any 2-byte value, least significant byte first; n = 20 ... 32.
+Requires  a: any n-byte value, b: any 2-byte value, least significant byte first.
+          n = 20, 24, 28 or 32.
           2^15 <= u < 2^16. u is built into the code: the arguments `words` and `u` are ignored.
 Ensures   z < 2^(8n). z is congruent, but may be p or more.
 Overlap   z may be the same buffer as a. b may lie anywhere, for it is read first.
