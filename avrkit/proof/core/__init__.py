@@ -1,0 +1,1 @@
+"""All that a proof trusts. Nothing in here searches, and nothing outside can add a fact."""
