@@ -143,6 +143,8 @@ class SpillingSum:
             if not carry:
                 return
             k += 1
+            if self.catches(k) and len(self.held[k]) == 1:
+                break  # The chain can end here, which filling this register would prevent.
         self._carry(k, may_take, may_catch=False)
 
     def _carry(self, start: int, may_take: bool, may_catch: bool) -> None:

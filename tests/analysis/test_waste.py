@@ -2,12 +2,12 @@ import json
 from random import Random
 
 import pytest
+from support import SMALL_MUL, assemble, load
 
 from avrkit.analysis import waste as analysis
 from avrkit.analysis.paths import paths
 from avrkit.check.contract import contract_breaches
 from avrkit.runs.waste import waste_report
-from tests.support import SMALL_MUL, assemble, load
 
 # Z points at a, Y at z and X at b. A case's first line is line 2 of its file.
 ENTRY = "push r28 $ push r29 $ movw r30, r22 $ movw r28, r24 $ movw r26, r20\n"

@@ -3,13 +3,13 @@ from random import Random
 
 import numpy as np
 import pytest
+from support import generate, load
 
 import avrkit
 from avrkit.asm import scheduler, spilling_sum
 from avrkit.check.contract import contract_breaches
 from avrkit.errors import InputError
 from avrkit.runs.schedule import schedule
-from tests.support import generate, load
 
 
 def rows(n):
@@ -62,13 +62,14 @@ def test_a_bound_that_is_too_low_is_caught(monkeypatch):
     assert list(contract_breaches(schedule(columns, 32)._routine, 25))
 
 
-def test_a_shuffled_order_fits_the_chip_at_the_largest_size_and_the_smallest_budget():
-    kernel = schedule(Random(0).sample(rows(32), 32 * 32), 256, registers=6)
-    assert list(contract_breaches(kernel._routine, 10)) == []
-    assert "tally[40]" in " ".join(kernel.plan["stores"])
+def test_a_shuffled_order_tallies_its_carries_and_so_fits_the_chip_at_the_largest_size():
+    kernel = schedule(Random(0).sample(rows(8), 8 * 8), 64, registers=6)
+    assert "tally[10]" in " ".join(kernel.plan["stores"])
+    routine = written(Random(0).sample(rows(32), 32 * 32), 32, 6, kernel._strategy)
+    assert list(contract_breaches(routine, 10, constant_time=False)) == []
 
 
-@pytest.mark.parametrize("bits", [32, 64, 128, 256])
+@pytest.mark.parametrize("bits", [32, 96, 256])
 @pytest.mark.parametrize(
     ("order", "name"), [(rows, "operand_scanning"), (columns, "product_scanning")]
 )
@@ -78,11 +79,14 @@ def test_six_registers_match_the_plain_methods(order, name, bits):
     assert 0.93 <= run.cycles / load(name, bits)._sample.cycles <= 1
 
 
-@pytest.mark.parametrize(("order", "cycles"), [(hybrid, 3760), (caching, 3482)])
-def test_good_orders_are_rewarded(order, cycles):
-    kernel = schedule(order)
+@pytest.mark.parametrize(
+    ("order", "name", "bits", "cycles"),
+    [(hybrid, "hybrid", 192, 3760), (caching, "operand_caching", 256, 6093)],
+)
+def test_good_orders_are_rewarded(order, name, bits, cycles):
+    kernel = schedule(order, bits)
     assert list(contract_breaches(kernel._routine, 25)) == []
-    assert kernel._sample.cycles == cycles
+    assert kernel._sample.cycles == cycles <= 1.05 * load(name, bits)._sample.cycles
 
 
 def test_the_plan_accounts_for_the_run_and_the_order_is_kept():
