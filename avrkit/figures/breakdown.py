@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from avrkit.analysis.cycles import Breakdown
 from avrkit.figures import palette
+from avrkit.figures.axes import round_ticks, rows_axis, thinned
 from avrkit.figures.figure import Figure
-from avrkit.figures.scene import Axis, Boxes, Label, Scene, plot_width, round_ticks, text_width
+from avrkit.figures.scene import Axis, Boxes, Label, Scene, margin_for, plot_width
+from avrkit.figures.text import text_width
 from avrkit.isa.table import Group
 
 _ROW_HEIGHT = 28
@@ -31,19 +33,22 @@ def draw_breakdown(kernels: Sequence[tuple[str, Breakdown]], by_phase: bool) -> 
         rows += [_Row(*phase) for phase in breakdown.phases.items()]
 
     bars = [(y, row) for y, row in enumerate(rows) if row.cycles]
-    margin = round(max(text_width(row.name, _LABEL_SIZE) for _, row in bars)) + 24
+    y_axis = rows_axis([row.name * bool(row.cycles) for row in rows])
+    margin = margin_for(y_axis)
     longest = max(row.cycles.total() for _, row in bars)
     pixels_per_cycle = (plot_width(margin) - text_width(f"{longest:,}") - 10) / longest
+    x_axis = Axis(0, plot_width(margin) / pixels_per_cycle, "cycles", round_ticks(longest))
     subject = f"{kernels[0][0]}: where" if len(kernels) == 1 else "Where"
     total = f"{kernels[0][1].total:,} cycles" if len(kernels) == 1 else "Cycles"
     scene = Scene(
         f"{subject} the cycles go",
         f"{total} from the first instruction through ret, by "
         f"{'phase and ' * by_phase}class of instruction.",
-        Axis(0, plot_width(margin) / pixels_per_cycle, "cycles", round_ticks(longest)),
-        Axis(len(rows) - 0.4, -0.5, ticks=[(y, row.name) for y, row in bars]),
+        thinned(x_axis, plot_width(margin)),
+        y_axis,
         len(rows) * _ROW_HEIGHT,
         margin,
+        alt=f"Stacked bars. {'; '.join(_sentence(row) for _, row in bars)}.",
     )
 
     ends = [0] * len(rows)
@@ -62,4 +67,16 @@ def draw_breakdown(kernels: Sequence[tuple[str, Breakdown]], by_phase: bool) -> 
     for y, row in enumerate(rows):
         text = f"{ends[y]:,}" if row.cycles else row.name
         scene.labels.append(Label((ends[y] + 5 / pixels_per_cycle, y), text, palette.INK, "start"))
-    return Figure(scene)
+    data = [
+        {"kernel": name, "phase": phase, "class": str(group), "cycles": cycles[group]}
+        for name, breakdown in kernels
+        for phase, cycles in (breakdown.phases if by_phase else {"all": breakdown.cycles}).items()
+        for group in palette.GROUPS
+        if cycles[group]
+    ]
+    return Figure(scene, data)
+
+
+def _sentence(row: _Row) -> str:
+    ((group, most),) = row.cycles.most_common(1)
+    return f"{row.name}: {row.cycles.total():,} cycles, the largest class being {group} ({most:,})"

@@ -1,24 +1,60 @@
 """`Figure`: what the drawing functions return."""
 
+import csv
 import os
+from collections.abc import Callable, Mapping, Sequence
+from html import escape
+from io import StringIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from avrkit.errors import InputError
-from avrkit.figures.interactive import to_plotly_json
-from avrkit.figures.scene import Scene
+from avrkit.figures.interactive import CONFIG, to_plotly_json
+from avrkit.figures.packing import packed
+from avrkit.figures.provenance import provenance
+from avrkit.figures.scene import WIDTH, Scene
 from avrkit.figures.svg import to_svg
 from avrkit.host.files import write_new
 
 if TYPE_CHECKING:
+    import pandas
     import plotly.graph_objects
+
+Row = Mapping[str, object]
 
 
 class Figure:
     """Shows as plotly in JupyterLab. The notebook also keeps it as SVG, for static viewers."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(
+        self,
+        scene: Scene,
+        rows: Sequence[Row] | Callable[[], Sequence[Row]] = (),
+        facts: Mapping[str, str] | None = None,
+    ) -> None:
         self._scene = scene
+        self._source = rows  # A function, where listing them all takes long.
+        self._facts = facts or {}
+
+    def _about(self, facts: Mapping[str, str]) -> "Figure":
+        """The same figure, knowing what it was drawn from."""
+        return Figure(self._scene, self._source, {**facts, **self._facts})
+
+    @property
+    def _rows(self) -> Sequence[Row]:
+        return self._source() if callable(self._source) else self._source
+
+    @property
+    def data(self) -> "pandas.DataFrame":
+        """The numbers that were drawn, in full even where the picture merges them."""
+        import pandas
+
+        return pandas.DataFrame(list(self._rows))
+
+    @property
+    def provenance(self) -> dict[str, str]:
+        """The kernels and operands, the chip, how cycles are counted, and each tool's version."""
+        return provenance(self._facts)
 
     def to_plotly(self) -> "plotly.graph_objects.Figure":
         """A plotly figure of your own, to restyle or to combine with others."""
@@ -27,24 +63,79 @@ class Figure:
         return plotly.graph_objects.Figure(to_plotly_json(self._scene))
 
     def to_svg(self) -> str:
+        """SVG text that is the same on every machine, and so names no tool's version."""
         return to_svg(self._scene)
 
-    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """Write an `.svg` file, or an `.html` page that works offline."""
-        file = Path(path)
-        if file.suffix.lower() not in (".svg", ".html"):
-            raise InputError(f"Cannot save a figure as {file.name}. End the name in .svg or .html.")
-        is_svg = file.suffix.lower() == ".svg"
-        text = self.to_svg() if is_svg else self.to_plotly().to_html(div_id="figure")
-        write_new({file: text}, overwrite, "pass overwrite=True")
+    def save(
+        self, path: str | os.PathLike[str], *, heading: bool = True, overwrite: bool = False
+    ) -> None:
+        """Write `.svg`, `.pdf`, `.html` that works offline, or the data as `.csv`.
+
+        Each holds the provenance. `heading=False` leaves out the title and subtitle, for a paper
+        that has its own caption.
+        """
+        if not isinstance(path, str | os.PathLike):
+            raise InputError(f"Cannot save to {path!r}. Give a file's name, such as 'figure.pdf'.")
+        file = Path(path).expanduser()
+        scene = self._scene if heading else self._scene.without_heading()
+        content: str | bytes
+        match file.suffix.lower():
+            case ".svg":
+                content = to_svg(scene, self.provenance)
+            case ".pdf":
+                from avrkit.figures.pdf import to_pdf
+
+                content = to_pdf(scene, self.provenance)
+            case ".html":
+                content = _to_html(scene, self.provenance)
+            case ".csv":
+                content = _to_csv(self._rows, {"figure": scene.title} | self.provenance)
+            case _:
+                raise InputError(
+                    f"Cannot save a figure as {file.name!r}. "
+                    "End the name in .svg, .pdf, .html or .csv."
+                )
+        write_new({file: content}, overwrite, "pass overwrite=True")
 
     def __repr__(self) -> str:
         return f"<Figure: {self._scene.description}>"
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, Any]:
-        config = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
+        interactive = packed(to_plotly_json(self._scene))
         return {
-            "application/vnd.plotly.v1+json": to_plotly_json(self._scene) | {"config": config},
+            "application/vnd.plotly.v1+json": interactive | {"config": CONFIG},
             "image/svg+xml": self.to_svg(),
             "text/plain": repr(self),
         }
+
+
+def _to_csv(rows: Sequence[Row], facts: Mapping[str, str]) -> str:
+    text = StringIO()
+    text.writelines(f"# {name}: {' '.join(fact.split())}\n" for name, fact in facts.items())
+    if rows:
+        writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(rows)
+    return text.getvalue()
+
+
+def _to_html(scene: Scene, facts: Mapping[str, str]) -> str:
+    import plotly.io
+
+    plot = plotly.io.to_html(
+        to_plotly_json(scene), CONFIG, full_html=False, validate=False, div_id="figure"
+    )
+    terms = "\n".join(f"<dt>{escape(k)}</dt><dd>{escape(v)}</dd>" for k, v in facts.items())
+    return f"""<!doctype html>
+<html lang="en">
+<head><meta charset="utf-8"><title>{escape(scene.title)}</title></head>
+<body style="font-family:sans-serif;max-width:{WIDTH}px;margin:auto;overflow-wrap:anywhere">
+<noscript>{to_svg(scene)}</noscript>
+<div role="img" aria-label="{escape(scene.description)}">{plot}</div>
+<p>{escape(scene.alt)}</p>
+<details><summary>Provenance</summary><dl>
+{terms}
+</dl></details>
+</body>
+</html>
+"""

@@ -9,18 +9,28 @@ from html import escape
 from typing import Any
 
 from avrkit.figures import scene as sizes
-from avrkit.figures.palette import FAINT_INK, INK, PAPER
+from avrkit.figures.page import RING_WIDTH, SQUARE_SIDE
+from avrkit.figures.palette import FAINT_INK, GRID, INK, PAPER
 from avrkit.figures.scene import Axis, Boxes, Label, Mark, Paths, Scene
+from avrkit.figures.text import FONT, FONT_SIZE, SMALL_SIZE, stretches
 
 Json = dict[str, Any]
+
+CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
+_SYMBOLS = {"triangle": "triangle-up", "ring": "circle-open"}
 
 
 def to_plotly_json(scene: Scene) -> Json:
     left = (sizes.RIGHT_MARGIN - scene.left_margin) / scene.plot_width
+    title = "\n".join(line for _, line, size in scene.heading if size == sizes.TITLE_SIZE)
     # plotly's own subtitle moves from version to version, so this one is placed by hand.
-    at = (left, 1 + (sizes.TOP_MARGIN - sizes.SUBTITLE_Y) / scene.plot_height)
-    subtitle = _annotation(Label(at, scene.subtitle, FAINT_INK, "start"))
-    subtitle |= {"xref": "paper", "yref": "paper", "yanchor": "middle"}
+    subtitle = [
+        _annotation(Label((left, above), line, FAINT_INK, "start"))
+        | {"xref": "paper", "yref": "paper", "yanchor": "middle"}
+        for y, line, size in scene.heading
+        if size != sizes.TITLE_SIZE
+        for above in [1 + (scene.top_margin - y) / scene.plot_height]
+    ]
     layout = {
         "template": {},
         "width": sizes.WIDTH,
@@ -29,18 +39,18 @@ def to_plotly_json(scene: Scene) -> Json:
         "margin": {
             "l": scene.left_margin,
             "r": sizes.RIGHT_MARGIN,
-            "t": sizes.TOP_MARGIN,
+            "t": scene.top_margin,
             "b": scene.bottom_margin,
             "autoexpand": False,
         },
-        "font": {"family": sizes.FONT, "size": sizes.FONT_SIZE, "color": INK},
+        "font": {"family": FONT, "size": FONT_SIZE, "color": INK},
         "paper_bgcolor": PAPER,
         "plot_bgcolor": PAPER,
         "title": {
-            "text": _safe(scene.title),
+            "text": _safe(title),
             "font": {"size": sizes.TITLE_SIZE},
             "x": round(sizes.RIGHT_MARGIN / sizes.WIDTH, 4),
-            "y": round(1 - 12 / scene.height, 4),
+            "y": round(1 - (23 if "\n" in title else 12) / scene.height, 4),
             "yanchor": "top",
         },
         "xaxis": _axis(scene.x) | {"ticks": "outside", "showline": True, "linecolor": FAINT_INK},
@@ -55,28 +65,32 @@ def to_plotly_json(scene: Scene) -> Json:
             "y": round(-sizes.AXIS_HEIGHT / scene.plot_height, 4),
             "yanchor": "top",
         },
-        "annotations": [subtitle, *map(_annotation, scene.labels)],
+        "annotations": [*subtitle, *(_annotation(label, scene) for label in scene.labels)],
     }
     return {"data": [_trace(mark) for mark in scene.marks], "layout": layout}
 
 
 def _safe(text: str) -> str:
     """plotly reads text as HTML."""
-    return escape(text, quote=False).replace("\n", "<br>")
+    parts = ((escape(part, quote=False), is_raised) for part, is_raised in stretches(text))
+    return "".join(f"<sup>{x}</sup>" if up else x for x, up in parts).replace("\n", "<br>")
 
 
 def _rounded(values: Iterable[float | None]) -> list[float | None]:
-    return [None if value is None else round(value, 3) for value in values]
+    return [None if value is None else round(value, 4) for value in values]
 
 
 def _axis(axis: Axis) -> Json:
     return {
-        "range": _rounded((axis.start, axis.stop)),
-        "title": {"text": _safe(axis.title), "font": {"size": sizes.FONT_SIZE}, "standoff": 6},
+        "type": "log" if axis.log else "linear",
+        "range": _rounded(map(axis.scaled, (axis.start, axis.stop))),
+        "title": {"text": _safe(axis.title), "font": {"size": FONT_SIZE}, "standoff": 6},
         "tickvals": _rounded(value for value, _ in axis.ticks),
         "ticktext": [_safe(text) for _, text in axis.ticks],
-        "tickfont": {"size": sizes.FONT_SIZE - 1},
-        "showgrid": False,
+        "tickfont": {"size": SMALL_SIZE},
+        "tickangle": 0,
+        "showgrid": axis.grid,
+        "gridcolor": GRID,
         "zeroline": False,
     }
 
@@ -89,6 +103,7 @@ def _trace(mark: Mark) -> Json:
         trace |= {"type": "scatter", "mode": "lines"}
         trace |= {"x": _rounded(x for x, _ in points), "y": _rounded(y for _, y in points)}
         trace["line"] = {"color": mark.colour, "width": mark.width}
+        trace["line"] |= {"dash": "5px,3px"} if mark.dashed else {}
         return trace | ({"fill": "toself", "fillcolor": mark.fill} if mark.fill else {})
     if mark.hover:
         trace |= {"hoverinfo": "text", "hovertext": [_safe(text) for text in mark.hover]}
@@ -102,12 +117,18 @@ def _trace(mark: Mark) -> Json:
             "width": _one_or_each(_rounded(abs(y1 - y0) for _, _, y0, y1 in mark.boxes)),
             "marker": {"color": mark.colour, "line": {"width": 0}},
         }
+    size = mark.diameter * (SQUARE_SIDE if mark.shape == "square" else 1)
+    marker = {"color": _one_or_each(list(mark.colours)), "size": round(size, 1)}
+    marker["symbol"] = _SYMBOLS.get(mark.shape, mark.shape)
+    marker["line"] = {"width": RING_WIDTH if mark.shape == "ring" else 0}
+    if mark.line:
+        trace["line"] = {"color": mark.colours[0], "width": mark.line}
     return trace | {
         "type": "scatter",
-        "mode": "markers",
+        "mode": "lines+markers" if mark.line else "markers",
         "x": _rounded(x for x, _ in mark.points),
         "y": _rounded(y for _, y in mark.points),
-        "marker": {"color": _one_or_each(list(mark.colours)), "size": round(mark.diameter, 1)},
+        "marker": marker,
     }
 
 
@@ -115,15 +136,17 @@ def _one_or_each(values: list[Any]) -> Any:
     return values[0] if len(set(values)) == 1 else values
 
 
-def _annotation(label: Label) -> Json:
-    x, y = _rounded(label.at)
+def _annotation(label: Label, scene: Scene | None = None) -> Json:
+    x, y = label.at
+    if scene:  # On a log axis, plotly places an annotation by its logarithm.
+        x, y = scene.x.scaled(x), scene.y.scaled(y)
     side = {"start": "left", "middle": "center", "end": "right"}[label.anchor]
     placing = {"textangle": -90, "yanchor": "bottom"} if label.upright else {"xanchor": side}
     font = {"size": round(label.size, 1), "color": label.colour}
     text = _safe(label.text)
     return {
-        "x": x,
-        "y": y,
+        "x": round(x, 4),
+        "y": round(y, 4),
         "text": text,
         "showarrow": False,
         "borderpad": 0,

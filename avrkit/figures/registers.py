@@ -6,8 +6,10 @@ from itertools import groupby
 
 from avrkit.analysis.liveness import Band, Content, Liveness, Stay
 from avrkit.figures import palette
+from avrkit.figures.axes import round_ticks
 from avrkit.figures.figure import Figure
-from avrkit.figures.scene import Axis, Boxes, Label, Scene, plot_width, round_ticks, text_width
+from avrkit.figures.scene import Axis, Boxes, Label, Scene, plot_width
+from avrkit.figures.text import text_width
 from avrkit.isa.chip import POINTERS
 
 _MARGIN = 56
@@ -29,11 +31,13 @@ def draw_registers(usage: Liveness, name: str) -> Figure:
         f"{name}: what the registers hold",
         f"{len({stay.register for stay in usage.stays if stay.content is not Content.CALLER})} "
         f"of 32 registers are used. Blank means free{detail}.",
-        Axis(0, usage.cycles, "cycle", round_ticks(usage.cycles)),
+        Axis(0, usage.cycles, "cycle", round_ticks(usage.cycles, 7)),
         Axis(31.8, top, ticks=[(n, f"{letters.get(n, '')}r{n}") for n in range(32)]),
         round((31.8 - top) * _ROW_HEIGHT),
         _MARGIN,
         labels=labels,
+        alt="A row for each register, coloured over time by what it holds. Shares of the "
+        f"registers' time: {_shares(usage)}.",
     )
 
     visible = [band for band in usage.bands if (band.stop - band.start) * pixels_per_cycle >= 1]
@@ -54,7 +58,16 @@ def draw_registers(usage: Liveness, name: str) -> Figure:
             boxes = [(s.start, s.stop, s.register - 0.38, s.register + 0.38) for s in stays]
             hover = [f"r{stay.register}: {stay.label}" for stay in stays]
             scene.marks.append(Boxes(boxes, colour, str(content), hover))
-    return Figure(scene)
+    return Figure(scene, lambda: [s._asdict() | {"content": str(s.content)} for s in usage.stays])
+
+
+def _shares(usage: Liveness) -> str:
+    held: Counter[Content] = Counter()
+    for stay in usage.stays:
+        held[stay.content] += stay.stop - stay.start
+    return "; ".join(
+        f"{what} {time / (32 * usage.cycles):.0%}" for what, time in held.most_common()
+    )
 
 
 def _band_labels(bands: Sequence[Band], pixels_per_cycle: float) -> Iterator[Label]:
@@ -66,7 +79,12 @@ def _band_labels(bands: Sequence[Band], pixels_per_cycle: float) -> Iterator[Lab
         fits = width + 2 <= (band.stop - band.start) * pixels_per_cycle
         half = (width if fits else _LABEL_SIZE + 1) / 2
         left, right = middle * pixels_per_cycle - half, middle * pixels_per_cycle + half
-        if band.phase and all(right <= start or stop <= left for start, stop in taken):
+        is_inside = left >= -8 and right <= plot_width(_MARGIN) + 16
+        if (
+            band.phase
+            and is_inside
+            and all(right <= start or stop <= left for start, stop in taken)
+        ):
             taken.append((left, right))
             if fits:
                 yield Label((middle, -1.6), band.phase, palette.INK, size=_LABEL_SIZE)

@@ -13,8 +13,10 @@ from operator import itemgetter
 
 from avrkit.analysis.products import REDUCTION, SQUARING, Block, Product, Products
 from avrkit.figures import palette
-from avrkit.figures.figure import Figure
-from avrkit.figures.scene import Axis, Boxes, Dots, Label, Paths, Point, Scene, plot_width
+from avrkit.figures.figure import Figure, Row
+from avrkit.figures.order import LANES_HEIGHT, draw_key, draw_lanes, shade_of
+from avrkit.figures.scene import Axis, Dots, Label, Paths, Point, Scene, plot_width
+from avrkit.figures.text import text_width
 
 _MARGIN = 20
 _CORNER_ROOM, _LABEL_ROOM = 78, 26  # Pixels for the labels beside and above a rhombus.
@@ -55,7 +57,7 @@ class _Grid:
         return [self.point(block.i + di - 0.5, block.j + dj - 0.5) for di, dj in corners]
 
 
-def draw_rhombus(products: Products, name: str) -> Figure:
+def draw_rhombus(products: Products, name: str, modulus: int | None = None) -> Figure:
     # An uneven split pads the high half with zeros, so its middle product reaches further.
     n = max([products.n_bytes, *(block.i + block.size for block in products.blocks(products.main))])
     panels = [products.main]
@@ -66,7 +68,7 @@ def draw_rhombus(products: Products, name: str) -> Figure:
     group = next(2**power for power in range(16) if n <= _MOST_DOTS_A_SIDE * 2**power)
     grid = _Grid(n, group, column_width, column_width * (0.62 if len(panels) == 1 else 0.46))
 
-    height = round(grid.height * len(panels))
+    height = round(grid.height * len(panels)) + LANES_HEIGHT * (len(panels) - 1)
     reach = width / column_width / 2
     step = next(2**power for power in range(16) if column_width * 2**power >= 28)
     ticks = [(k, str(k)) for k in range(0, 2 * n - 1, step)]
@@ -78,13 +80,32 @@ def draw_rhombus(products: Products, name: str) -> Figure:
         Axis(0, height),
         height,
         _MARGIN,
+        alt=_alt(products),
     )
-    for row, panel in enumerate(panels):
-        _draw_panel(
-            scene, replace(grid, centre=height - (row + 0.5) * grid.height), products, panel
-        )
-    _draw_key(scene, column_width)
-    return Figure(scene)
+    for panel, centre in zip(panels, (height - grid.height / 2, grid.height / 2), strict=False):
+        _draw_panel(scene, replace(grid, centre=centre), products, panel, modulus)
+    if len(panels) > 1:
+        draw_lanes(scene, products, panels, height / 2)
+    draw_key(scene, column_width)
+    return Figure(scene, lambda: _rows(products))
+
+
+def _rows(products: Products) -> list[Row]:
+    return [
+        {"number": rank, "cycle": each.cycle, "phase": ", ".join(each.phase)}
+        | {"left": str(each.left), "right": str(each.right), "column": sum(each.place)}
+        for rank, each in enumerate(products.labelled, 1)
+    ]
+
+
+def _alt(products: Products) -> str:
+    if not products.labelled:
+        return "An empty rhombus."
+    first, last = products.labelled[0], products.labelled[-1]
+    return (
+        "A dot for each byte product, over its column, from dark for the first "
+        f"({first.left} × {first.right}) to light for the last ({last.left} × {last.right})."
+    )
 
 
 def _summary(products: Products, group: int) -> str:
@@ -104,7 +125,9 @@ def _summary(products: Products, group: int) -> str:
     return text + (f". A dot is {group} × {group} bytes." if group > 1 else ".")
 
 
-def _draw_panel(scene: Scene, grid: _Grid, products: Products, panel: tuple[str, str]) -> None:
+def _draw_panel(
+    scene: Scene, grid: _Grid, products: Products, panel: tuple[str, str], modulus: int | None
+) -> None:
     dots: dict[_Place, list[tuple[int, Product]]] = {}  # In the order that they are first reached.
     for rank, product in enumerate(products.labelled):
         if product.rhombus == panel:
@@ -113,9 +136,14 @@ def _draw_panel(scene: Scene, grid: _Grid, products: Products, panel: tuple[str,
 
     blocks = products.blocks(panel)
     _draw_outlines(scene, grid, blocks)
+    if panel == SQUARING and not blocks:
+        _draw_doubled(scene, grid, products)
     if not products.unlabelled:  # Or else a gap might be one of those.
+        explained = set(dots)
+        if panel == REDUCTION and modulus and not blocks:
+            explained |= _draw_vanished(scene, grid, products, modulus)
         saves_whole_blocks = panel != SQUARING and grid.n == products.n_bytes
-        _draw_gaps(scene, grid, blocks if saves_whole_blocks else [], set(dots))
+        _draw_gaps(scene, grid, blocks if saves_whole_blocks else [], explained, panel == SQUARING)
     _draw_corners(scene, grid, panel)
     if blocks and 2 * blocks[0].size == grid.n:
         _name_blocks(scene, grid, blocks[0], [ran[0][1] for ran in dots.values()])
@@ -124,20 +152,53 @@ def _draw_panel(scene: Scene, grid: _Grid, products: Products, panel: tuple[str,
 
     total = len(products.labelled)
     points = [grid.dot(place) for place in dots]
-    colours = [palette.in_time(ran[0][0] / max(total - 1, 1)) for ran in dots.values()]
+    colours = [shade_of(ran[0][0], total) for ran in dots.values()]
     hover = [_hover(ran) for ran in dots.values()]
     if strokes := [[grid.dot(place) for place in ends] for ends in _strokes(list(dots))]:
-        name = _once(scene, "consecutive products")
+        name = scene.once("consecutive products")
         scene.marks.append(Paths(strokes, palette.FAINT_INK, name=name))
-    scene.marks.append(Dots(points, colours, grid.diameter, hover=hover))
+    diagonal = [any(p.left == p.right for _, p in ran) for ran in dots.values()]
+    for is_diagonal in sorted(set(diagonal)):
+        chosen = [k for k, each in enumerate(diagonal) if each == is_diagonal]
+        mark = Dots([points[k] for k in chosen], [colours[k] for k in chosen], grid.diameter)
+        mark = replace(mark, hover=[hover[k] for k in chosen])
+        if is_diagonal:
+            mark = replace(mark, shape="square", name="diagonal, added once")
+        scene.marks.append(mark)
     if grid.diameter >= 20 and total < 100:
         for point, colour, ran in zip(points, colours, dots.values(), strict=True):
             scene.labels.append(Label(point, str(ran[0][0] + 1), palette.ink_on(colour)))
 
 
-def _once(scene: Scene, name: str) -> str:
-    """`name` for the legend, unless the other rhombus has put it there."""
-    return "" if any(mark.name == name for mark in scene.marks) else name
+def _draw_doubled(scene: Scene, grid: _Grid, products: Products) -> None:
+    gap, end = grid.group / 2, grid.n - 0.5
+    corners = [grid.point(gap - 0.5, -0.5), grid.point(end, -0.5), grid.point(end, end - gap)]
+    fill, edge = palette.DOUBLED
+    places = [each.place for each in products.labelled if each.rhombus == SQUARING]
+    name = "computed once, doubled" if len(set(places)) == len(places) else "counts twice"
+    scene.marks.append(Paths([corners], edge, fill=fill, name=name))
+
+
+def _draw_vanished(scene: Scene, grid: _Grid, products: Products, modulus: int) -> set[_Place]:
+    """Shade the rows of the modulus's bytes that are 0 or 1 and were never multiplied."""
+    used = {each.right.byte for each in products.labelled if each.rhombus == REDUCTION}
+    trivial = [j not in used and modulus >> 8 * j & 0xFF <= 1 for j in range(grid.n)]
+    places: set[_Place] = set()
+    for is_trivial, run in groupby(range(grid.n), trivial.__getitem__):
+        if not is_trivial:
+            continue
+        js = list(run)
+        low, high, end = js[0] - 0.5, js[-1] + 0.5, grid.n - 0.5
+        corners = [grid.point(*at) for at in ((-0.5, low), (end, low), (end, high), (-0.5, high))]
+        fill, edge = palette.VANISHED
+        scene.marks.append(Paths([corners], edge, fill=fill, name=scene.once("vanished")))
+        places |= {(i // grid.group, j // grid.group) for i in range(grid.n) for j in js}
+        lines = (f"{len(js) * grid.n:,} products vanish:", f"p[{js[0]}] to p[{js[-1]}] are 0 or 1")
+        if max(map(text_width, lines)) + 60 < 2 * len(js) * grid.column_width:
+            middle = grid.point((grid.n - 1) / 2, (low + high) / 2)
+            for line, down in zip(lines, (-8, 8), strict=True):
+                scene.labels.append(Label(scene.beside(middle, 0, down), line, palette.INK))
+    return places
 
 
 def _hover(ran: Sequence[tuple[int, Product]]) -> str:
@@ -162,10 +223,12 @@ def _draw_outlines(scene: Scene, grid: _Grid, blocks: Sequence[Block]) -> None:
         if alike:
             outlines = [grid.outline(block) for block in alike]
             name = "sums of two digits" if alike[0].is_sum else _DEPTH_NAMES[depth]
-            scene.marks.append(Paths(outlines, edge, fill=fill, name=_once(scene, name)))
+            scene.marks.append(Paths(outlines, edge, fill=fill, name=scene.once(name)))
 
 
-def _draw_gaps(scene: Scene, grid: _Grid, blocks: Sequence[Block], done: set[_Place]) -> None:
+def _draw_gaps(
+    scene: Scene, grid: _Grid, blocks: Sequence[Block], done: set[_Place], is_square: bool
+) -> None:
     """Mark the products that never ran: a count where Karatsuba saves a block, or else specks."""
     side = range(-(-grid.n // grid.group))
     gaps = {(i, j) for i in side for j in side} - done
@@ -179,7 +242,8 @@ def _draw_gaps(scene: Scene, grid: _Grid, blocks: Sequence[Block], done: set[_Pl
             scene.labels.append(Label(middle, f"{block.size**2} saved", palette.FAINT_INK))
     if gaps:
         points = [grid.dot(place) for place in sorted(gaps)]
-        name = _once(scene, "never computed")
+        is_mirror = is_square and all(i < j for i, j in gaps)
+        name = scene.once("its mirror image" if is_mirror else "never computed")
         scene.marks.append(Dots(points, [palette.RULE] * len(points), 3, name))
 
 
@@ -188,6 +252,8 @@ def _name_blocks(scene: Scene, grid: _Grid, middle: Block, products: list[Produc
     low, high, _ = middle.siblings()
     half, gap = (middle.size - 1) / 2, 0.5 + 9 / grid.rise
     offsets = {low: (-gap, half), high: (half, 2 * half + gap), middle: (2 * half + gap, half)}
+    if products[0].rhombus == SQUARING:  # Its dots are in the upper halves.
+        offsets |= {low: (half, -gap), high: (2 * half + gap, half)}
     phases = [{each.phase[:1] for each in products if block.holds(each.place)} for block in offsets]
     if any(len(names) != 1 for names in phases) or len(set().union(*phases)) < len(phases):
         return  # They have no phase each.
@@ -214,17 +280,3 @@ def _draw_corners(scene: Scene, grid: _Grid, panel: tuple[str, str]) -> None:
             Label((last, grid.centre - reach), text(0, last), palette.INK, size=size),
         )
     )
-
-
-def _draw_key(scene: Scene, column_width: float) -> None:
-    """The colours of time, in the empty corner at the top right."""
-    swatches, y = 16, scene.y.stop - 14
-
-    def x(pixels_from_right: float) -> float:
-        return scene.x.stop + pixels_from_right / column_width
-
-    for k in range(swatches):
-        box = (x(128 - 6 * k), x(121.5 - 6 * k), y - 5, y + 5)
-        scene.marks.append(Boxes([box], palette.in_time(k / (swatches - 1))))
-    scene.labels.append(Label((x(133), y), "first", palette.FAINT_INK, "end"))
-    scene.labels.append(Label((x(27), y), "last", palette.FAINT_INK, "start"))

@@ -1,117 +1,90 @@
 """A scene as SVG. The same scene always gives the same bytes."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Mapping
 from html import escape
 
-from avrkit.figures import scene as sizes
-from avrkit.figures.palette import FAINT_INK, INK, PAPER
-from avrkit.figures.scene import Boxes, Dots, Mark, Paths, Point, Scene
+from avrkit.figures.page import DASHES, RING_WIDTH, SQUARE_SIDE, page
+from avrkit.figures.scene import WIDTH, Boxes, Dots, Label, Paths, Point, Scene
+from avrkit.figures.text import FONT, RAISED_BY, RAISED_SCALE, stretches
 
 
-def to_svg(scene: Scene) -> str:
-    box = f'width="{sizes.WIDTH}" height="{scene.height}"'
+def to_svg(scene: Scene, provenance: Mapping[str, str] | None = None) -> str:
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" {box} viewBox="0 0 {sizes.WIDTH} {scene.height}"'
-        f' role="img" aria-label="{escape(scene.description)}" font-family="{sizes.FONT}"'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{scene.height}"'
+        f' viewBox="0 0 {WIDTH} {scene.height}" role="img" font-family="{FONT}"'
         ' style="max-width:100%;height:auto">',
-        f'<rect {box} fill="{PAPER}"/>',
-        _text((sizes.RIGHT_MARGIN, 18), scene.title, INK, "start", sizes.TITLE_SIZE),
-        _text((sizes.RIGHT_MARGIN, sizes.SUBTITLE_Y), scene.subtitle, FAINT_INK, "start"),
-        *(_mark(scene, mark) for mark in sorted(scene.marks, key=lambda m: type(m) is not Boxes)),
-        *(
-            _text(_pixel(scene, it.at), it.text, it.colour, it.anchor, it.size, it.upright)
-            for it in scene.labels
-        ),
-        *_axes(scene),
-        *_legend(scene),
-        "</svg>",
+        f"<title>{escape(scene.title)}</title>",
+        f"<desc>{escape(f'{scene.subtitle} {scene.alt}'.strip())}</desc>",
     ]
-    return "\n".join(parts)
+    if provenance:
+        facts = json.dumps(provenance, indent=1, ensure_ascii=False)
+        parts.append(f"<metadata>{escape(facts, quote=False)}</metadata>")
+    for item in page(scene):
+        match item:
+            case Label():
+                parts.append(_text(item))
+            case Boxes():
+                parts.append(_boxes(item))
+            case Paths():
+                parts.append(_paths(item))
+            case Dots():
+                parts.append(_dots(item))
+    return "\n".join([*parts, "</svg>"])
 
 
 def _number(value: float) -> str:
-    return f"{value:.1f}".removesuffix(".0")
-
-
-def _pixel(scene: Scene, point: Point) -> Point:
-    across = (point[0] - scene.x.start) / (scene.x.stop - scene.x.start)
-    down = (scene.y.stop - point[1]) / (scene.y.stop - scene.y.start)
-    return (
-        scene.left_margin + across * scene.plot_width,
-        sizes.TOP_MARGIN + down * scene.plot_height,
-    )
+    # Rounding twice keeps a last-bit difference between maths libraries away from the digits.
+    return f"{round(value, 6):.1f}".removesuffix(".0")
 
 
 def _pair(point: Point) -> str:
     return f"{_number(point[0])} {_number(point[1])}"
 
 
-def _text(
-    at: Point,
-    text: str,
-    colour: str = INK,
-    anchor: str = "middle",
-    size: float = sizes.FONT_SIZE,
-    upright: bool = False,
-) -> str:
-    turn = f' transform="rotate(-90 {_pair(at)})"' if upright else ""
+def _text(label: Label) -> str:
+    (x, y), size = label.at, label.size
+    content, shift = "", 0.0
+    for part, is_raised in stretches(label.text):
+        wanted = -RAISED_BY * size * is_raised
+        small = f' font-size="{_number(size * RAISED_SCALE)}"' * is_raised
+        span = f'<tspan dy="{_number(wanted - shift)}"{small}>{escape(part)}</tspan>'
+        content, shift = content + (span if wanted != shift else escape(part)), wanted
+    turn = f' transform="rotate(-90 {_pair(label.at)})"' * label.upright
+    anchor = f' text-anchor="{label.anchor}"' * (label.anchor != "start")
     return (
-        f'<text x="{_number(at[0])}" y="{_number(at[1] + 0.35 * size)}" fill="{colour}"'
-        f' font-size="{_number(size)}" text-anchor="{anchor}"{turn}>{escape(text)}</text>'
+        f'<text x="{_number(x)}" y="{_number(y + 0.35 * size)}" fill="{label.colour}"'
+        f' font-size="{_number(size)}"{anchor}{turn}>{content}</text>'
     )
 
 
-def _mark(scene: Scene, mark: Mark) -> str:
-    if isinstance(mark, Boxes):
-        corners = [(_pixel(scene, (a, c)), _pixel(scene, (b, d))) for a, b, c, d in mark.boxes]
-        outline = "".join(
-            f"M{_pair(one)}H{_number(other[0])}V{_number(other[1])}H{_number(one[0])}Z"
-            for one, other in corners
-        )
-        return f'<path d="{outline}" fill="{mark.colour}"/>'
-    if isinstance(mark, Paths):
-        close = "Z" if mark.fill else ""
-        outline = "".join(
-            "M" + "L".join(_pair(_pixel(scene, point)) for point in path) + close
-            for path in mark.paths
-        )
-        return (
-            f'<path d="{outline}" fill="{mark.fill or "none"}" stroke="{mark.colour}"'
-            f' stroke-width="{_number(mark.width)}"/>'
-        )
-    return "".join(
-        _circle(_pixel(scene, point), mark.diameter, colour)
-        for point, colour in zip(mark.points, mark.colours, strict=True)
+def _boxes(mark: Boxes) -> str:
+    outline = "".join(
+        f"M{_pair((x0, y0))}H{_number(x1)}V{_number(y1)}H{_number(x0)}Z"
+        for x0, x1, y0, y1 in mark.boxes
     )
+    return f'<path d="{outline}" fill="{mark.colour}"/>'
 
 
-def _circle(at: Point, diameter: float, colour: str) -> str:
-    x, y, radius = map(_number, (*at, diameter / 2))
-    return f'<circle cx="{x}" cy="{y}" r="{radius}" fill="{colour}"/>'
+def _paths(mark: Paths) -> str:
+    close = "Z" if mark.fill else ""
+    outline = "".join("M" + "L".join(map(_pair, path)) + close for path in mark.paths)
+    stroke = f' stroke="{mark.colour}" stroke-width="{_number(mark.width)}"' * bool(mark.width)
+    dashes = f' stroke-dasharray="{_pair(DASHES)}"' * mark.dashed
+    return f'<path d="{outline}" fill="{mark.fill or "none"}"{stroke}{dashes}/>'
 
 
-def _axes(scene: Scene) -> Iterator[str]:
-    left, bottom = scene.left_margin, sizes.TOP_MARGIN + scene.plot_height
-    xs = [_pixel(scene, (value, scene.y.start))[0] for value, _ in scene.x.ticks]
-    ticks = "".join(f"M{_pair((x, bottom))}v4" for x in xs)
-    yield f'<path d="M{left} {bottom}h{scene.plot_width}{ticks}" stroke="{FAINT_INK}"/>'
-    for x, (_, text) in zip(xs, scene.x.ticks, strict=True):
-        yield _text((x, bottom + 14), text, size=sizes.FONT_SIZE - 1)
-    for value, text in scene.y.ticks:
-        y = _pixel(scene, (scene.x.start, value))[1]
-        yield _text((left - 6, y), text, anchor="end", size=sizes.FONT_SIZE - 1)
-    yield _text((left + scene.plot_width / 2, bottom + 34), scene.x.title)
-
-
-def _legend(scene: Scene) -> Iterator[str]:
-    top = sizes.TOP_MARGIN + scene.plot_height + sizes.AXIS_HEIGHT
-    for row, entries in enumerate(scene.legend):
-        y = top + sizes.LEGEND_ROW_HEIGHT * (row + 0.5)
-        for x, mark in entries:
-            if isinstance(mark, Dots):
-                yield _circle((x + 6, y), min(mark.diameter, 12), mark.colours[0])
-            else:
-                fill = mark.fill if isinstance(mark, Paths) else mark.colour
-                shape = f"M{_pair((x, y - 6))}h12v12h-12Z" if fill else f"M{_pair((x, y))}h12"
-                yield f'<path d="{shape}" fill="{fill or "none"}" stroke="{mark.colour}"/>'
-            yield _text((x + 18, y), mark.name, anchor="start")
+def _dots(mark: Dots) -> str:
+    if mark.shape == "ring":
+        return "".join(
+            f'<circle cx="{_number(x)}" cy="{_number(y)}" r="{_number(mark.diameter / 2)}"'
+            f' fill="none" stroke="{mark.colours[0]}" stroke-width="{RING_WIDTH}"/>'
+            for x, y in mark.points
+        )
+    # A dot is the two caps of a very short line, which takes a quarter of a <circle>'s bytes.
+    cap, scale = ("round", 1.0) if mark.shape == "circle" else ("square", SQUARE_SIDE)
+    outline = "".join(f"M{_pair(point)}h.01" for point in mark.points)
+    return (
+        f'<path d="{outline}" stroke="{mark.colours[0]}"'
+        f' stroke-width="{_number(mark.diameter * scale)}" stroke-linecap="{cap}"/>'
+    )

@@ -6,9 +6,9 @@ from pathlib import Path
 from avrkit.errors import InputError
 
 
-def write_new(files: Mapping[Path, str], overwrite: bool, how_to_overwrite: str) -> None:
+def write_new(files: Mapping[Path, str | bytes], overwrite: bool, how_to_overwrite: str) -> None:
     """Write every file, or none if one of them exists with other content."""
-    contents = {path: text.encode() for path, text in files.items()}
+    contents = {path: x.encode() if isinstance(x, str) else x for path, x in files.items()}
     try:
         for path, content in contents.items():
             if not overwrite and path.exists() and path.read_bytes() != content:

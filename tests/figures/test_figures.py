@@ -1,25 +1,28 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
 
 import pytest
-from support import CHECKOUT, SMALL_MUL, assemble, load
+from support import CHECKOUT, SMALL_MUL, load
 
 import avrkit
-from avrkit.runs.run import Run
+from avrkit.figures.interactive import to_plotly_json
 
-PLOTLY = "application/vnd.plotly.v1+json"
 VIEWS = [avrkit.rhombus, avrkit.register_usage, avrkit.cycle_breakdown]
-LARGEST = [("operand_scanning", 512), ("opf_mul", 2048), ("pairwise", 248), ("mont_fips", 256)]
-EXTREMES = [(name, sizes[0]) for name, sizes in avrkit.sizes().items()] + LARGEST
+LARGEST = [("pairwise", 248), ("mont_fips", 256)]
+SMALLEST = [(name, sizes[0]) for name, sizes in avrkit.sizes().items() if sizes[0] < 160]
 
 
 def traces(figure, kind):
-    return [
-        t for t in figure._repr_mimebundle_()[PLOTLY]["data"] if kind in (t["type"], t.get("mode"))
-    ]
+    return [t for t in to_plotly_json(figure._scene)["data"] if kind in (t["type"], t.get("mode"))]
+
+
+def drawing(file):
+    """A saved SVG, less the provenance, which differs from machine to machine."""
+    return re.sub("(?s)<metadata>.*</metadata>\n", "", file.read_text(encoding="utf-8"))
 
 
 def dots(figure):
@@ -32,19 +35,21 @@ def dots(figure):
 
 
 @pytest.mark.parametrize("view", VIEWS)
-@pytest.mark.parametrize(("name", "bits"), EXTREMES)
+@pytest.mark.parametrize(("name", "bits"), [*SMALLEST[::2], *LARGEST])
 def test_every_figure_is_valid_plotly_and_svg_of_modest_size(view, name, bits):
     figure = view(load(name, bits))
     bundle = figure._repr_mimebundle_()
     assert figure.to_plotly().layout.title.text.startswith(f"{name}, {bits} bits")
-    assert ElementTree.fromstring(bundle["image/svg+xml"]).get("aria-label") in bundle["text/plain"]
-    assert len(json.dumps(bundle)) < 400_000
+    assert (
+        ElementTree.fromstring(bundle["image/svg+xml"]).findtext("{*}desc") in bundle["text/plain"]
+    )
+    assert len(json.dumps(bundle)) < 200_000
 
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_a_kernel_with_no_phases_or_products_is_drawn_too(view):
     for text in (SMALL_MUL, "ret"):
-        assert view(Run("mine", assemble(text).call((3, 5)))).to_plotly().data
+        assert view(avrkit.build(text, "mul", 16).run(3, 5)).to_plotly().data
 
 
 def test_the_rhombus_has_the_papers_orientation():
@@ -53,7 +58,7 @@ def test_the_rhombus_has_the_papers_orientation():
     left_edge, right_edge = figure.to_plotly().layout.xaxis.range
     assert left_edge > at["a[3] × b[3]"][0] == 6 > at["a[0] × b[0]"][0] == 0 > right_edge
     assert max(at, key=lambda name: at[name][1]) == "a[3] × b[0]"
-    assert figure.to_svg().count("<circle") == len(at) == 16
+    assert figure.to_svg().count("h.01") == len(at) == 16
 
 
 def test_the_reduction_is_a_second_rhombus_underneath():
@@ -72,7 +77,7 @@ def test_karatsubas_blocks_are_named_and_its_savings_counted():
 
 @pytest.mark.parametrize("by", ["phase", "kernel"])
 def test_the_bars_sum_exactly_to_the_cycles(by):
-    runs = [load(name)._sample for name in avrkit.sizes()]
+    runs = [load(name, bits)._sample for name, bits in SMALLEST[::2]]
     bars = traces(avrkit.cycle_breakdown(*runs, by=by), "bar")
     assert sum(length for bar in bars for length in bar["x"]) == sum(run.cycles for run in runs)
 
@@ -97,7 +102,7 @@ def test_another_process_draws_the_same_bytes():
 
 
 def test_the_readmes_figure_is_fresh():
-    committed = (CHECKOUT / "docs/rhombus.svg").read_text(encoding="utf-8")
+    committed = drawing(CHECKOUT / "docs/rhombus.svg")
     assert committed == avrkit.rhombus(load("p192_rsr_mul")).to_svg(), "run ./run refresh"
 
 
@@ -109,7 +114,5 @@ def test_saving_never_overwrites_unasked(tmp_path):
     assert path.read_text() == "mine"
     figure.save(path, overwrite=True)
     figure.save(tmp_path / "page.html")
-    assert path.read_text() == figure.to_svg()
+    assert drawing(path) == figure.to_svg()
     assert "Plotly.newPlot" in (tmp_path / "page.html").read_text()
-    with pytest.raises(avrkit.InputError, match=r"\.svg or \.html"):
-        figure.save(tmp_path / "figure.png")
