@@ -1,6 +1,6 @@
 """The catalogue, one method a file. Import it as `avrkit.kernels`."""
 
-from . import montgomery, mul, opf, p192, pairwise, rps, sqr
+from . import curve, montgomery, mul, opf, p192, pairwise, rps, sqr
 
 KERNELS = (
     *mul.KERNELS,
@@ -10,4 +10,5 @@ KERNELS = (
     *montgomery.KERNELS,
     *opf.KERNELS,
     *pairwise.KERNELS,
+    *curve.KERNELS,
 )

@@ -24,6 +24,7 @@ class Operation(Enum):
     SUBTRACT = auto()
     INVERT = auto()  # Also returns a uint8_t: 0, or non-zero if there is no inverse.
     REDUCE = auto()
+    CURVE = auto()  # On points of an elliptic curve. The contract is a `CurveContract`.
     MODEL = auto()  # Whatever a subclass of `Contract` says, in `expected` and `accepts`.
 
 
@@ -74,6 +75,11 @@ class Contract:
     def buffers(self) -> tuple[Argument, ...]:
         return (self.result, *self.operands, *self.constants)
 
+    @property
+    def returns_status(self) -> bool:
+        """Whether the kernel returns a uint8_t, which is 0 unless it refuses its operands."""
+        return self.operation is Operation.INVERT
+
     def _having(self, role: Role) -> tuple[Argument, ...]:
         return tuple(argument for argument in self.arguments if argument.role is role)
 
@@ -99,6 +105,10 @@ class Contract:
                 "a has no inverse, for it is zero modulo p or shares a factor with p. "
                 "Give another number."
             )
+        return None
+
+    def objection(self, operands: Sequence[int]) -> str | None:
+        """Why the kernel itself must refuse these operands, with a non-zero status, if it must."""
         return None
 
     def unreduced(self, operands: Sequence[int]) -> int:

@@ -10,13 +10,17 @@ from random import Random
 
 import gmpy2
 
+from avrkit.arith import curve_inputs
 from avrkit.arith.contracts import Contract, Operation
+from avrkit.arith.curve_contracts import CurveContract
 
 Operands = tuple[int, ...]
 
 
 def uniform(contract: Contract, seed: int = 0) -> Iterator[Operands]:
     random = Random(seed)
+    if isinstance(contract, CurveContract):
+        yield from curve_inputs.drawn(contract, random, lambda n: random.getrandbits(8 * n))
     while True:
         yield from _covered(
             contract, [random.getrandbits(8 * x.n_bytes) for x in contract.operands]
@@ -25,6 +29,9 @@ def uniform(contract: Contract, seed: int = 0) -> Iterator[Operands]:
 
 def carry_heavy(contract: Contract, seed: int = 0) -> Iterator[Operands]:
     """Every combination of extreme values, then operands made of long runs of 00 and ff."""
+    if isinstance(contract, CurveContract):
+        yield from curve_inputs.edges(contract)
+        yield from _patterned_operands(contract, seed)
     for values in product(*(_extremes(contract, x.n_bytes) for x in contract.operands)):
         yield from _covered(contract, values)
     yield from _patterned_operands(contract, seed)
@@ -32,13 +39,15 @@ def carry_heavy(contract: Contract, seed: int = 0) -> Iterator[Operands]:
 
 def _patterned_operands(contract: Contract, seed: int) -> Iterator[Operands]:
     random = Random(seed)
+    if isinstance(contract, CurveContract):
+        yield from curve_inputs.drawn(contract, random, lambda n: _patterned(random, n))
     while True:
         yield from _covered(contract, [_patterned(random, x.n_bytes) for x in contract.operands])
 
 
 def result_targeted(contract: Contract, seed: int = 0) -> Iterator[Operands]:
     """Operands worked out backwards from a *result* made of runs of 00 and ff."""
-    if contract.operation is Operation.MODEL:  # A model cannot be run backwards.
+    if contract.operation in (Operation.MODEL, Operation.CURVE):  # These cannot run backwards.
         yield from _patterned_operands(contract, seed + 1)
     random = Random(seed)
     n = contract.operands[-1].n_bytes

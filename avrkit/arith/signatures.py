@@ -7,6 +7,8 @@ from typing import NamedTuple
 import gmpy2
 
 from avrkit.arith.contracts import Argument, Contract, Operation, Role
+from avrkit.arith.curve_contracts import point_operation, scalar_multiplication
+from avrkit.arith.curves import CURVE_BITS, Curve, glv_curve, montgomery_curve, p192_curve
 from avrkit.arith.numbers import Number, read_number
 from avrkit.arith.primes import (
     OPF_BITS,
@@ -113,6 +115,15 @@ def _over_opf(operation: Operation, b_bits: int = 0) -> _Family:
     return _Family(partial(_opf, operation=operation, b_bits=b_bits), OPF_BITS, ("u",))
 
 
+def _on_curves(
+    make: Callable[[str, Curve], Contract], curve_of: Callable[..., Curve], *parameters: str
+) -> _Family:
+    def on_curve(name: str, bits: int, **given: Number) -> Contract:
+        return make(name, curve_of(bits, **given))
+
+    return _Family(on_curve, (192,) if curve_of is p192_curve else CURVE_BITS, parameters)
+
+
 _CONTRACTS = {
     "mul": _Family(partial(_whole, operation=Operation.MULTIPLY), WHOLE_BYTES),
     "sqr": _Family(partial(_whole, operation=Operation.SQUARE), WHOLE_BYTES),
@@ -130,6 +141,13 @@ _CONTRACTS = {
     "opf_sub": _over_opf(Operation.SUBTRACT),
     "opf_mul16": _over_opf(Operation.MULTIPLY, b_bits=16),
     "opf_inv": _over_opf(Operation.INVERT),
+    "scalar_mul": _on_curves(scalar_multiplication, p192_curve),
+    "glv_scalar_mul": _on_curves(scalar_multiplication, glv_curve),
+    "glv_point_add": _on_curves(partial(point_operation, adds=True), glv_curve),
+    "glv_point_double": _on_curves(partial(point_operation, adds=False), glv_curve),
+    "ladder_scalar_mul": _on_curves(scalar_multiplication, montgomery_curve, "u"),
+    "ladder_point_add": _on_curves(partial(point_operation, adds=True), montgomery_curve, "u"),
+    "ladder_point_double": _on_curves(partial(point_operation, adds=False), montgomery_curve, "u"),
 }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from avrkit.arith.contracts import Contract
+from avrkit.arith.contracts import Argument, Contract, Role
 from avrkit.arith.numbers import Number, read_number
 from avrkit.arith.signatures import contract_parameters, make_contract
 from avrkit.asm.builder import Asm
@@ -53,6 +53,11 @@ class Kernel:
         return isinstance(self.source, Path) and self.source.suffix == ".c"
 
     @property
+    def is_curve(self) -> bool:
+        """Whether it works on points, by calling field kernels. It may take millions of cycles."""
+        return False
+
+    @property
     def options(self) -> tuple[str, ...]:
         return () if isinstance(self.source, Path) else tuple(self.source.__kwdefaults__ or ())
 
@@ -65,6 +70,13 @@ class Kernel:
         if isinstance(self.sizes, range):
             return f"{self.sizes[0]} to {self.sizes[-1]} in steps of {self.sizes.step}"
         return ", ".join(map(str, self.sizes))
+
+    def arguments_read(self, contract: Contract) -> tuple[Argument, ...]:
+        """What a caller must pass. A kernel of one size ignores the settings that come last."""
+        arguments = contract.arguments
+        while not self.is_rolled and arguments[-1].role is Role.SETTING:
+            arguments = arguments[:-1]
+        return arguments
 
     def configure(self, bits: Number, **parameters: Number) -> tuple[Contract, dict[str, int]]:
         """The contract at a size, and those of `parameters` that are options of the method."""
@@ -88,11 +100,10 @@ class Kernel:
 
     def write(self, contract: Contract, options: Mapping[str, int]) -> Source:
         if isinstance(self.source, Path):
-            paths = (self.source, *self.includes, PRELUDE)
-            files = {path.name: path.read_text(encoding="utf-8") for path in paths}
+            files = read_files(self.source, *self.includes, PRELUDE)
             names = {self.source.name: self.name + self.source.suffix}
             names |= {path.name: path.name for path in self.includes if path.suffix == ".S"}
-            standalone = {new: _inlined(old, dict(files)) for old, new in names.items()}
+            standalone = {new: inlined(old, dict(files)) for old, new in names.items()}
             return Source(files, standalone, files)
         asm = Asm(contract)
         self.source(asm, contract.n_bytes, **options)
@@ -103,6 +114,10 @@ class Kernel:
         return Source({f"{self.name}.s": marked}, standalone, asm.generator_texts())
 
 
-def _inlined(name: str, unused: dict[str, str]) -> str:
+def read_files(*paths: Path) -> dict[str, str]:
+    return {path.name: path.read_text(encoding="utf-8") for path in paths}
+
+
+def inlined(name: str, unused: dict[str, str]) -> str:
     """A file's text, with each file that it includes set in place once."""
-    return _INCLUDE.sub(lambda match: _inlined(match[1], unused), unused.pop(name, ""))
+    return _INCLUDE.sub(lambda match: inlined(match[1], unused), unused.pop(name, ""))

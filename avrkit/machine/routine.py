@@ -16,6 +16,7 @@ from avrkit.machine.trace import Profile, Trace
 
 MAX_CYCLES = 100_000_000
 MAX_TRACE_STEPS = 8_000_000  # At 12 bytes each.
+_STATUS = 24  # The register in which avr-gcc returns a byte.
 
 
 class Routine:
@@ -77,6 +78,18 @@ class Call:
     @property
     def result(self) -> int:
         return self.layout.read(self.outcome.state, self.routine.contract.result.name)
+
+    @property
+    def status(self) -> int:
+        """The uint8_t that came back, or 0 if the contract returns nothing."""
+        return self.outcome.state.data[_STATUS] if self.routine.contract.returns_status else 0
+
+    @property
+    def is_right(self) -> bool:
+        """Whether the result and the status are both what the contract asks for."""
+        contract = self.routine.contract
+        must_refuse = contract.objection(self.operands) is not None
+        return bool(self.status) == must_refuse and contract.accepts(self.operands, self.result)
 
     @property
     def cycles(self) -> int:

@@ -1,8 +1,7 @@
 """A kernel as files for a project of one's own: assembly, a header and an example."""
 
-import textwrap
-
-from avrkit.arith.contracts import Argument, Operation, Role
+from avrkit.arith.contracts import Argument, Role
+from avrkit.asm.c_text import c_array, c_prototype
 from avrkit.asm.kernel import Kernel, Source
 from avrkit.isa.chip import MCU
 from avrkit.machine.routine import Call
@@ -12,21 +11,12 @@ _NOTICE = "/* From avrkit. SPDX-License-Identifier: GPL-3.0-or-later */\n"
 
 def export_files(kernel: Kernel, source: Source, sample: Call) -> dict[str, str]:
     """The text of each file, by its name. The example repeats the call `sample`."""
-    contract = sample.routine.contract
-    arguments = contract.arguments
-    while not kernel.is_rolled and arguments[-1].role is Role.SETTING:  # It would ignore them.
-        arguments = arguments[:-1]
+    arguments = kernel.arguments_read(sample.routine.contract)
     return {
         **{name: _NOTICE + text for name, text in source.standalone.items()},
         f"{kernel.name}.h": _NOTICE + _header(kernel.name, arguments, sample),
         f"{kernel.name}_example.c": _NOTICE + _example(kernel.name, arguments, sample),
     }
-
-
-def _declaration(argument: Argument) -> str:
-    if argument.role is Role.SETTING:
-        return f"uint{8 * argument.n_bytes}_t {argument.name}"
-    return f"{'const ' * (argument.role is not Role.RESULT)}uint8_t *{argument.name}"
 
 
 def _header(name: str, arguments: tuple[Argument, ...], sample: Call) -> str:
@@ -37,7 +27,6 @@ def _header(name: str, arguments: tuple[Argument, ...], sample: Call) -> str:
         else f"{each.name} has {each.n_bytes} bytes"
         for each in arguments
     )
-    returned = "uint8_t" if contract.operation is Operation.INVERT else "void"
     return f"""\
 #ifndef {name.upper()}_H
 #define {name.upper()}_H
@@ -51,7 +40,7 @@ extern "C" {{
 /* At {contract.bits} bits: {contract.equation}
    {facts}.
    Numbers are little-endian, and z overlaps no operand. The source has the whole contract. */
-{returned} {name}({", ".join(map(_declaration, arguments))});
+{c_prototype(name, contract, arguments)}
 
 #ifdef __cplusplus
 }}
@@ -62,9 +51,7 @@ extern "C" {{
 
 
 def _array(name: str, value: int, n_bytes: int) -> str:
-    items = " ".join(f"{byte:#04x}," for byte in value.to_bytes(n_bytes, "little"))
-    body = textwrap.fill(items, 76, initial_indent=" " * 4, subsequent_indent=" " * 4)
-    return f"static const uint8_t {name}[{n_bytes}] = {{\n{body}\n}};\n"
+    return c_array(name, value.to_bytes(n_bytes, "little"))
 
 
 def _example(name: str, arguments: tuple[Argument, ...], sample: Call) -> str:

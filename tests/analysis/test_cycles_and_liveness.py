@@ -3,11 +3,13 @@ from itertools import pairwise
 import pytest
 from support import SMALL_MUL, assemble, load
 
-import avrkit
+from avrkit import catalogue
 from avrkit.analysis.cycles import breakdown, convention_cycles
 from avrkit.analysis.dataflow import dataflow
 from avrkit.analysis.liveness import Content, Stay, liveness
 from avrkit.isa.table import Group
+
+ON_NUMBERS = [name for name, kernel in catalogue.entries().items() if not kernel.is_curve]
 
 
 def test_a_breakdown_that_can_be_counted_by_hand():
@@ -17,7 +19,7 @@ def test_a_breakdown_that_can_be_counted_by_hand():
     assert list(found.phases) == ["no phase"]
 
 
-@pytest.mark.parametrize("name", avrkit.sizes())
+@pytest.mark.parametrize("name", ON_NUMBERS)
 def test_classes_and_phases_each_sum_to_the_total(name):
     run = load(name)._sample
     found = breakdown(run._call.profile)
@@ -50,7 +52,7 @@ def test_a_value_is_live_from_its_write_to_its_last_read():
     assert r19 == [Content.PRODUCT, Content.SUM, Content.SUM]
 
 
-@pytest.mark.parametrize("name", avrkit.sizes())
+@pytest.mark.parametrize("name", ON_NUMBERS)
 def test_stays_never_overlap_and_bands_tile_the_run(name):
     run = load(name)._sample
     usage = liveness(dataflow(run.trace))

@@ -1,7 +1,7 @@
 import pytest
 from support import SMALL_MUL, altered, assemble, load
 
-import avrkit
+from avrkit import catalogue
 from avrkit.analysis.products import MULTIPLICATION, REDUCTION, SQUARING, products
 
 
@@ -53,7 +53,14 @@ def test_opf_reduction_meets_only_the_top_of_p(u):
 NOT_A_RHOMBUS = ("opf_mul16", "opf_mul16_unrolled", "opf_inv")
 
 
-@pytest.mark.parametrize("name", [name for name in avrkit.sizes() if name not in NOT_A_RHOMBUS])
+@pytest.mark.parametrize(
+    "name",
+    [
+        name
+        for name, k in catalogue.entries().items()
+        if name not in NOT_A_RHOMBUS and not k.is_curve
+    ],
+)
 def test_every_multiplication_of_every_method_is_accounted_for(name):
     run = load(name)._sample
     found = products(run._call)

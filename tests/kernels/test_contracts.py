@@ -9,7 +9,8 @@ from avrkit.arith.signatures import contract_parameters, make_contract
 from avrkit.arith.vectors import hard_vectors
 from avrkit.check.contract import wrong_results
 
-KERNELS = catalogue.entries()
+# A call on a curve takes millions of cycles, so test_curves.py spends fewer on each.
+KERNELS = {name: kernel for name, kernel in catalogue.entries().items() if not kernel.is_curve}
 
 
 def having(parameter):

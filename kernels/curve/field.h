@@ -1,0 +1,75 @@
+/* The field, above its kernels. All of this is constant-time.
+
+   An `element` stores x as any N-byte number that is congruent to x * R, where R is the power of
+   two by which field_mul divides. The z of a field kernel must overlap none of its operands. */
+#ifndef CURVE_FIELD_H
+#define CURVE_FIELD_H
+
+#include "bytes.h"
+
+typedef uint8_t element[N];
+
+FUNCTION void field_copy(element z, const element a)
+{
+    memcpy(z, a, N);
+}
+
+/* Leaves a below p. One subtraction will do, since 2p > 2^(8N). */
+FUNCTION void make_canonical(element a)
+{
+    number less;
+    copy_if(~subtract_bytes(less, a, P), a, less, N);
+}
+
+FUNCTION void to_field(element z, const number x)
+{
+    field_mul(z, x, R_SQUARED);
+}
+
+FUNCTION void from_field(number x, const element a)
+{
+    const number plain_one = {1};
+    field_mul(x, a, plain_one);
+    make_canonical(x);
+}
+
+FUNCTION mask field_is_zero(const element a)
+{
+    element canonical;
+    field_copy(canonical, a);
+    make_canonical(canonical);
+    return is_zero(canonical);
+}
+
+FUNCTION mask field_equal(const element a, const element b)
+{
+    element difference;
+    field_sub(difference, a, b);
+    return field_is_zero(difference);
+}
+
+/* z := -a. They may be the same. */
+FUNCTION void field_negate(element z, const element a)
+{
+    element negated;
+    field_sub(negated, P, a);
+    field_copy(z, negated);
+}
+
+/* z := a^(2^count) * b, for count >= 1: one link of an addition chain. Any may be the same. */
+FUNCTION void square_then_multiply(element z, const element a, uint8_t count, const element b)
+{
+    element buffers[2];
+    uint8_t *power = buffers[0], *spare = buffers[1];
+    field_sqr(power, a);
+    while (--count) {
+        uint8_t *last = power;
+        field_sqr(spare, last);
+        power = spare;
+        spare = last;
+    }
+    field_mul(spare, power, b);
+    field_copy(z, spare);
+}
+
+#endif

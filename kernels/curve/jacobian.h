@@ -1,0 +1,81 @@
+/* Doubling and addition in Jacobian coordinates (Cohen, Miyaji and Ono 1998), without branches. */
+#ifndef CURVE_JACOBIAN_H
+#define CURVE_JACOBIAN_H
+
+#include "weierstrass.h"
+
+/* x = X / Z^2 and y = Y / Z^3. The point at infinity has Z = 0. */
+typedef struct {
+    element X, Y, Z;
+} jacobian_point;
+
+/* z := 2a on a curve y^2 = x^3 + b, in 3 multiplications and 4 squarings. z may be a.
+   With M = 3 X^2 and S = 4 X Y^2, it is (M^2 - 2S, M (S - X') - 8 Y^4, 2 Y Z). */
+FUNCTION void point_double(jacobian_point *z, const jacobian_point *a)
+{
+    element M, S, s, t;
+    field_sqr(s, a->X);
+    field_add(t, s, s);
+    field_add(M, t, s);
+    field_add(s, a->Y, a->Y);
+    field_mul(t, s, a->Z);
+    field_copy(z->Z, t);
+    field_sqr(s, a->Y);
+    field_add(t, s, s);         /* 2 Y^2 */
+    field_add(s, t, t);
+    field_mul(S, s, a->X);
+    field_sqr(s, t);
+    field_add(t, s, s);         /* 8 Y^4 */
+    field_sqr(s, M);
+    field_add(z->Y, S, S);
+    field_sub(z->X, s, z->Y);
+    field_sub(s, S, z->X);
+    field_mul(S, M, s);
+    field_sub(z->Y, S, t);
+}
+
+/* z := a + b for an affine b, in 8 multiplications and 3 squarings. z may be a.
+   With H = x Z^2 - X and R = y Z^3 - Y, it is (R^2 - H^3 - 2 X H^2, R (X H^2 - X') - Y H^3, Z H).
+   That is wrong if a is at infinity. If a = b, it gives X' = Z' = 0. */
+FUNCTION void point_add(jacobian_point *z, const jacobian_point *a, const affine_point *b)
+{
+    element H, R, HHH, s, t;
+    field_sqr(s, a->Z);
+    field_mul(t, s, b->x);
+    field_sub(H, t, a->X);
+    field_mul(t, s, a->Z);
+    field_mul(s, t, b->y);
+    field_sub(R, s, a->Y);
+    field_mul(t, a->Z, H);
+    field_copy(z->Z, t);
+    field_sqr(s, H);
+    field_mul(HHH, s, H);
+    field_mul(H, s, a->X);      /* From here, H holds X H^2. */
+    field_sqr(s, R);
+    field_sub(t, s, HHH);
+    field_add(s, H, H);
+    field_sub(z->X, t, s);
+    field_sub(t, H, z->X);
+    field_mul(s, R, t);
+    field_mul(t, a->Y, HHH);
+    field_sub(z->Y, s, t);
+}
+
+FUNCTION void from_affine(jacobian_point *z, const affine_point *a)
+{
+    field_copy(z->X, a->x);
+    field_copy(z->Y, a->y);
+    field_copy(z->Z, ONE);
+}
+
+/* z := a, given 1 / Z. */
+FUNCTION void scale_to_affine(affine_point *z, const jacobian_point *a, const element inverse)
+{
+    element square, cube;
+    field_sqr(square, inverse);
+    field_mul(cube, square, inverse);
+    field_mul(z->x, a->X, square);
+    field_mul(z->y, a->Y, cube);
+}
+
+#endif

@@ -1,0 +1,32 @@
+/* z := k * point, on a GLV curve over an optimal prime field, as in the textbook
+
+   uint8_t opf_double_and_add(uint8_t *z, const uint8_t *k, const uint8_t *point);
+
+   It doubles for every bit of k, and adds only for a one. So whoever can tell a doubling from an
+   addition can read k. That is what it is here to show.
+
+   Requires  k: N bytes. point: x then y, N bytes each. Least significant bytes come first.
+   Ensures   Returns 0, with z as x then y, both below p. Or wipes z, and returns 1 unless
+             0 < k < ORDER; or else 2 if a coordinate is not below p or the point is off the curve.
+   Overlap   z overlaps neither operand.
+   Timing    NOT constant-time: it gives every bit of k away.
+   Source    Hankerson, Menezes and Vanstone (2004), the left-to-right binary method. */
+#include "variable_time.h"
+
+uint8_t opf_double_and_add(uint8_t *z, const uint8_t *k, const uint8_t *point)
+{
+    affine_point base;
+    uint8_t status = verdict(z, 2 * N, is_valid_scalar(k), read_point(&base, point));
+    if (status != OK)
+        return status;
+
+    jacobian_point sum = {{0}, {0}, {0}};
+    for (uint16_t i = ORDER_BITS; i--;) {
+        double_sum(&sum);
+        if (bit_of(k, i))
+            add_to_sum(&sum, &base);
+    }
+    to_affine(&base, &sum);
+    write_point(z, &base);
+    return OK;
+}

@@ -1,0 +1,174 @@
+/* z := k * point, on NIST's curve P-192
+
+   uint8_t p192_scalar_mul(uint8_t *z, const uint8_t *k, const uint8_t *point);
+
+   A ladder. With P the point, and j the bits of k read so far, it keeps Q = jP and
+   R = -(j + 1)P. Then P + Q + R = 0, so the three lie on one line, and the slope of that line
+   comes almost free. They share one Jacobian Z, which is never computed: at the end, it is
+   recovered from what is known about P. A bit costs 8 multiplications and 3 squarings.
+
+   Requires  k: 24 bytes. point: x then y, 24 bytes each. Least significant bytes come first.
+   Ensures   Returns 0, with z as x then y, both below p. Or wipes z, and returns 1 unless
+             0 < k < ORDER; or else 2 if a coordinate is not below p or the point is off the curve.
+   Overlap   z overlaps neither operand.
+   Timing    Branches and addresses depend on the pointers only, for bad operands too.
+   Source    The step is Hamburg's (2020), "Faster Montgomery and double-add ladders for short
+             Weierstrass curves". The handling of k = 1, k = -1 and x = 0 is our own. */
+#include "p192_inverse.h"
+#include "weierstrass.h"
+
+/* A point (x, y), as X = (x - x_P) Z^2 and Y = 2y Z^3. */
+typedef struct {
+    element X, Y;
+} rung;
+
+typedef struct {
+    rung Q, R;
+    element M; /* Twice the slope of the line, times Z. */
+    element D; /* X_R - X_Q, or its negative. */
+} ladder;
+
+/* Q := P and R := -2P, with Z = 2y. Their line is the tangent at P. */
+FUNCTION void start_ladder(ladder *state, const affine_point *base)
+{
+    element m, s, t, u;
+    field_sqr(s, base->x);
+    field_sub(t, s, ONE);
+    field_add(s, t, t);
+    field_add(m, s, t);         /* 3 x^2 - 3 */
+    field_add(state->M, m, m);
+    field_add(s, base->y, base->y);
+    field_sqr(t, s);            /* Z^2 */
+    field_sqr(state->Q.Y, t);
+    memset(state->Q.X, 0, N);
+
+    /* The three x on a line sum to its slope squared. */
+    field_mul(s, t, base->x);
+    field_add(t, s, s);
+    field_add(u, t, s);
+    field_sqr(s, m);
+    field_sub(state->R.X, s, u);
+    field_mul(s, state->M, state->R.X);
+    field_add(state->R.Y, state->Q.Y, s);
+    field_copy(state->D, state->R.X);
+}
+
+/* (Q, R) := (Q - R, 2R), which multiplies Z by (X_Q - X_R) Y_R. So it fails just if Q = R. */
+FUNCTION void ladder_step(ladder *state)
+{
+    element XQ, XR, L, H, J, s, t;
+    rung *Q = &state->Q, *R = &state->R;
+    field_sqr(s, state->D);
+    field_mul(XQ, Q->X, s);
+    field_mul(XR, R->X, s);
+    field_mul(L, Q->Y, R->Y);
+    field_sqr(H, R->Y);
+    field_sub(J, XR, L);
+    field_add(s, J, XR);
+    field_sub(state->M, s, H);
+
+    field_mul(Q->X, H, L);
+    field_mul(s, XR, J);
+    field_mul(t, XQ, H);
+    field_add(R->X, s, t);
+    field_sub(state->D, R->X, Q->X);
+
+    field_sqr(s, J);
+    field_sub(t, state->D, s);
+    field_mul(Q->Y, t, H);
+    field_mul(s, state->M, state->D);
+    field_add(R->Y, s, Q->Y);
+}
+
+/* inverse := 1 / Z. The line gives Y_P = 2y Z^3, and two more multiples of powers of Z:
+
+       U = M^2 - 4 (X_Q + X_R)    = 12 x Z^2,         so  1 / Z = y U / (6x Y_P);
+       V = 2 X_Q X_R + M Y_P      = 6 (x^2 - 1) Z^4,  so  1 / Z = -3 Y_P / (y V)  if x = 0.
+
+   The curve has points with x = 0, and with x = -1, so neither would do alone. */
+FUNCTION void recover_inverse_z(element inverse, const ladder *state, const affine_point *base)
+{
+    struct {
+        element over, under;
+    } usual, rare;
+    element YP, s, t, u;
+    field_mul(s, state->M, state->Q.X);
+    field_sub(YP, state->Q.Y, s);
+
+    field_add(s, state->Q.X, state->R.X);
+    field_add(t, s, s);
+    field_add(s, t, t);
+    field_sqr(t, state->M);
+    field_sub(u, t, s);         /* U */
+    field_mul(usual.over, base->y, u);
+    field_mul(s, base->x, SIX);
+    field_mul(usual.under, s, YP);
+
+    field_mul(s, state->Q.X, state->R.X);
+    field_add(t, s, s);
+    field_mul(s, state->M, YP);
+    field_add(u, t, s);         /* V */
+    field_mul(rare.over, YP, CURVE_A);
+    field_mul(rare.under, base->y, u);
+
+    copy_if(field_is_zero(base->x), &usual, &rare, sizeof usual);
+    invert(s, usual.under);
+    field_mul(inverse, usual.over, s);
+}
+
+/* z := Q. */
+FUNCTION void finish_ladder(affine_point *z, const ladder *state, const affine_point *base)
+{
+    element inverse, s, t;
+    recover_inverse_z(inverse, state, base);
+    field_sqr(s, inverse);
+    field_mul(t, state->Q.X, s);
+    field_add(z->x, t, base->x);
+    field_mul(t, s, inverse);
+    field_mul(s, t, ONE_HALF);
+    field_mul(z->y, state->Q.Y, s);
+}
+
+/* The ladder cannot hold infinity, so it needs a scalar of fixed length. Of k + ORDER and
+   k + 2 ORDER, this takes the first to reach 2^192, and gives the bits below that. */
+FUNCTION void pad_scalar(number padded, const number k)
+{
+    number again;
+    mask is_long = add_bytes(padded, k, ORDER);
+    add_bytes(again, padded, ORDER);
+    copy_if(~is_long, padded, again, N);
+}
+
+uint8_t p192_scalar_mul(uint8_t *z, const uint8_t *k, const uint8_t *point)
+{
+    affine_point base, product;
+    mask good_point = read_point(&base, point);
+
+    /* Q = R needs j = (ORDER - 1) / 2, which only k = 1, -1 and -2 pass through once padded.
+       Since kP = (ORDER - k)(-P), take the smaller scalar. Then only 1 is left. */
+    number smaller, padded;
+    subtract_bytes(smaller, ORDER, k);
+    mask is_small = is_below(k, smaller);
+    copy_if(is_small, smaller, k, N);
+    field_negate(product.y, base.y);
+    copy_if(~is_small, base.y, product.y, N);
+    pad_scalar(padded, smaller);
+
+    /* A step takes j to 2j + 1. With Q and R swapped, it takes j to 2j. */
+    ladder state;
+    start_ladder(&state, &base);
+    mask swapped = 0;
+    for (uint8_t i = ORDER_BITS; i--;) {
+        mask is_even = ~bit_of(padded, i);
+        swap_if(is_even ^ swapped, &state.Q, &state.R, sizeof(rung));
+        swapped = is_even;
+        ladder_step(&state);
+    }
+    swap_if(swapped, &state.Q, &state.R, sizeof(rung));
+    finish_ladder(&product, &state, &base);
+
+    const number two = {2};
+    copy_if(is_below(smaller, two), &product, &base, sizeof product);
+    write_point(z, &product);
+    return verdict(z, 2 * N, is_valid_scalar(k), good_point);
+}

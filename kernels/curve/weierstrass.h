@@ -1,0 +1,31 @@
+/* Affine points on y^2 = x^3 + a x + b, as they enter and leave. This is constant-time. */
+#ifndef CURVE_WEIERSTRASS_H
+#define CURVE_WEIERSTRASS_H
+
+#include "field.h"
+
+typedef struct {
+    element x, y;
+} affine_point;
+
+/* z := the point whose plain x and y are given. Says whether they are below p and on the curve. */
+FUNCTION mask read_point(affine_point *z, const uint8_t *point)
+{
+    element s, t;
+    to_field(z->x, point);
+    to_field(z->y, point + N);
+    field_sqr(s, z->x);
+    field_add(t, s, CURVE_A);
+    field_mul(s, t, z->x);
+    field_add(t, s, CURVE_B);
+    field_sqr(s, z->y);
+    return field_equal(s, t) & is_below(point, P) & is_below(point + N, P);
+}
+
+FUNCTION void write_point(uint8_t *z, const affine_point *a)
+{
+    from_field(z, a->x);
+    from_field(z + N, a->y);
+}
+
+#endif
