@@ -13,9 +13,13 @@ _LIBRARY = ("exit", "abort", "memcpy", "memset", "memcmp", "memmove")
 
 def find_entry(
     program: Program, name: str, given: str | None, likely: Sequence[str], files: Collection[str]
-) -> str | int:
-    """The entry's symbol, or its pc if it has none. `files` are the author's, if known."""
-    own = [pc for pc, line in program.line_starts.items() if line.rpartition(":")[0] in files]
+) -> Sequence[str | int]:
+    """The entry's symbol, or its pc if it has none; then any labels that might have been meant.
+
+    `files` are the author's, if they are known.
+    """
+    starts = program.line_starts if files else {}
+    own = [pc for pc in starts if pc in program.code and starts[pc].rpartition(":")[0] in files]
     places = set(own) if files else program.code
     labels = {
         label: address // 2
@@ -24,30 +28,32 @@ def find_entry(
     }
     if given is not None:
         if found := _among(labels, [given]):
-            return found[0]
+            return found[:1]
         if labels:
             raise unknown("function", given, [label for label in labels if label[0] != "_"])
         raise InputError(f"{name} has no function {given!r}. Put `{given}:` before its code.")
     if not places:
         raise BuildError(
-            f"{name} has no instructions. Write a function; in C, one that is not static or inline."
+            f"{name} has no instructions. Write a function: in assembly, in the section .text; "
+            "in C, one that is not static or inline."
         )
     exported = [label for label in labels if label in program.global_symbols]
     if not files:  # The start-up code and libgcc are in there too.
         exported = [label for label in exported if label[0] != "_" and label not in _LIBRARY]
     exported = [label for label in exported if label != "main"] or exported
     if len({labels[label] for label in exported}) == 1 and exported != ["main"]:
-        return (_among(exported, likely) or exported)[0]
+        return (_among(exported, likely) or exported)[:1]
     if found := _among(exported, likely) or _among(labels, likely):
-        return found[0]
+        return found[:1]
     candidates: Sequence[str | int] = exported or _roots(program, labels, own)
-    if len(candidates) == 1:
-        return candidates[0]
+    if len(candidates) == 1 or (
+        own and not exported and labels.get(str(candidates[0]), own[0]) == own[0]
+    ):
+        return candidates
     if not candidates:
         raise BuildError(f"{name} names no function. Build it again, and do not strip it.")
-    names = [c if isinstance(c, str) else f"the code at {program.line(c)}" for c in candidates]
     raise BuildError(
-        f"{name} has several functions: {', '.join(names[:30])}. "
+        f"{name} has several functions: {', '.join(map(str, candidates[:30]))}. "
         "Say which is the entry, or make it the only global one."
     )
 

@@ -11,6 +11,7 @@ from avrkit.intake.text import QUOTED
 NAME = r"[A-Za-z_]\w*+"
 _PIECE = re.compile(rf"{QUOTED}|/\*|//|;|(?<=\s)#")
 _LABEL = re.compile(r"\s*+([\w.\\@()]++)\s*+:")
+_WORD = re.compile(r"[\w.]++")
 _DIRECTIVE = re.compile(r"\s*+#(\s*+)([A-Za-z]++)(.*)")
 
 
@@ -35,6 +36,10 @@ class Statement:
     labels: tuple[str, ...]
     word: str  # The mnemonic, directive or macro, in lower case.
     operands: tuple[str, ...]
+
+    def __str__(self) -> str:
+        labels = "".join(f"{label}: " for label in self.labels)
+        return f"{labels}{self.word:<4} {', '.join(self.operands)}".rstrip()
 
 
 def read_lines(text: str, file: str) -> list[Line]:
@@ -175,7 +180,7 @@ def parse(code: str) -> Iterator[Statement]:
         word, rest = [*part[at:].split(None, 1), "", ""][:2]
         operands = tuple(each.strip() for each in split_outside(",", rest)) if rest else ()
         if labels or word:
-            yield Statement(labels, word.lower(), operands)
+            yield Statement(labels, word.lower() if _WORD.fullmatch(word) else word, operands)
 
 
 def statements(lines: Iterable[Line]) -> Iterator[tuple[Line, Statement]]:

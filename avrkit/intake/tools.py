@@ -31,6 +31,7 @@ _ASSEMBLER_FILES = 5  # The three standard streams, its input and its output.
 _OPENED = re.compile(r"^\.++[!x]? (.*)\n?", re.MULTILINE)
 _NOT_OPENED = re.compile(r"error: (.*): (?:No such file|Permission|Not a dir|Is a dir|Too many)")
 _OUT_OF_MEMORY = re.compile(r"(?i)out of memory|memory exhausted|can(no|')t (allocate|extend)")
+_INLINE = re.compile(r'^ ;  (\d+ ".*") 1\n((?:(?! ;  \d).*\n)*+)', re.MULTILINE)
 _MAX_LOG_CHARACTERS = 50_000
 
 
@@ -87,7 +88,16 @@ def _to_assembly(work: Path, main: str) -> str:
             real = Path(os.path.realpath(work / name))
             if not any(map(real.is_relative_to, _header_folders(toolchain.avr_gcc().path))):
                 raise Trespassed
-    return _judged(done)
+    log = _judged(done)
+    if is_c:
+        assembly = (work / "+.s").read_text("utf-8", "replace")
+        (work / "+.s").write_text(_INLINE.sub(_with_places, assembly), "utf-8")
+    return log
+
+
+def _with_places(inline: re.Match[str]) -> str:
+    """The text of an asm(), marked so that the assembler's errors name the line of C."""
+    return "".join(f"# {inline[1]}\n{row}\n" for row in inline[2].splitlines())
 
 
 def _assemble(work: Path, assembler: str, *options: str) -> programs.Ended:

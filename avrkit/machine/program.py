@@ -1,8 +1,11 @@
 """A linked program, read from its ELF file. simavr's own loader drops sections, so is not used."""
 
 import io
+import struct
 from bisect import bisect_right
+from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -19,6 +22,27 @@ _DATA_SPACE = 0x800000  # Where the linker puts address 0 of data memory.
 _EEPROM = 0x810000
 _ALLOCATED = 0x2
 _MAX_FLASH_BYTES = FLASH_BYTES - 4  # The shim keeps two words past the end for skips to look at.
+_COMPRESSED = 0x800
+_AVR = 83
+_MAX_SECTIONS = 5_000
+_MAX_SYMBOLS = 100_000
+_MAX_LINE_TABLE_BYTES = 500_000  # Flash full of instructions takes less.
+
+
+def check_header(elf: bytes) -> bool:
+    """Refuse what is not an ELF file for this chip. Says whether it is linked."""
+    if len(elf) < 52 or not elf.startswith(b"\x7fELF"):
+        raise _not_a_program("it is not an ELF file")
+    kind, machine, flags = struct.unpack_from("<HH16xI", elf, 16)
+    if machine != _AVR or kind not in (1, 2):
+        raise _not_a_program("it is for another processor")
+    if flags & 0x7F == 6 or flags & 0x7F >= 100:  # avr6, avrtiny and the xmegas.
+        raise _not_a_program("it is for an AVR whose calls or registers differ")
+    return bool(kind == 2)
+
+
+def _not_a_program(cause: str) -> BuildError:
+    return BuildError(f"This is not an AVR program ({cause}). Link it with avr-gcc -mmcu={MCU}.")
 
 
 class Program:
@@ -30,22 +54,32 @@ class Program:
         self.flash_bytes = 0  # What the chip must hold: code, constants and the image of .data.
         self.symbols: dict[str, int] = {}
         self.global_symbols: set[str] = set()
+        if not check_header(elf):
+            raise _not_a_program("it is not linked")
         try:
             self._elf = ELFFile(io.BytesIO(elf))
-            if self._elf["e_machine"] != "EM_AVR" or self._elf["e_type"] != "ET_EXEC":
-                raise ELFError("it is for another processor, or is not linked")
             self._read_sections()
-        except ELFError as error:
-            raise BuildError(
-                f"This is not an AVR program ({error}). Link it with avr-gcc -mmcu={MCU}."
-            ) from None
+        except BuildError:
+            raise
+        except Exception:  # On a damaged file, pyelftools raises errors of every kind.
+            raise _not_a_program("it is damaged or cut short") from None
         self.words = np.frombuffer(self.flash + bytes(2 + len(self.flash) % 2), "<u2")
         # The linker puts PROGMEM constants first, and the code after this symbol.
         self.code = range(self.symbols.get("__dtors_end", 0) // 2, len(self.flash) // 2)
 
     def _read_sections(self) -> None:
+        if self._elf.num_sections() > _MAX_SECTIONS:
+            raise BuildError(f"It has more than {_MAX_SECTIONS:,} sections. Use fewer.")
+        symbols_left = _MAX_SYMBOLS
         for section in self._elf.iter_sections():
+            # What is compressed may unpack to any size.
+            if section["sh_flags"] & _COMPRESSED or section.name.startswith(".zdebug"):
+                raise BuildError(f"Section {section.name} is compressed. Link it without -gz.")
+            if section["sh_type"] == "SHT_NOBITS" and section.name.startswith((".debug", ".eh")):
+                raise ELFError("its debugging data is missing")
             if isinstance(section, SymbolTableSection):
+                if (symbols_left := symbols_left - section.num_symbols()) < 0:
+                    raise BuildError(f"It has more than {_MAX_SYMBOLS:,} symbols. Use fewer.")
                 for symbol in section.iter_symbols():
                     if symbol.name and isinstance(symbol["st_shndx"], int):
                         self.symbols[symbol.name] = symbol["st_value"]
@@ -115,6 +149,11 @@ class Program:
         """The "file:line" of each pc at which a line's instructions start."""
         return {pc: line for pc, line in zip(*self._lines, strict=True) if line}
 
+    @property
+    def misaligned_line(self) -> str:
+        """The first line whose instruction starts at an odd address, if any does."""
+        return next((line for address, line in self._rows if line and address % 2), "")
+
     @cached_property
     def _phases(self) -> tuple[list[int], list[tuple[str, ...]]]:
         marks = sorted(
@@ -127,19 +166,33 @@ class Program:
     @cached_property
     def _lines(self) -> tuple[list[int], list[str]]:
         lines = {0: ""}
-        dwarf = self._elf.get_dwarf_info() if self._elf.has_section(".debug_line") else None
-        for unit in dwarf.iter_CUs() if dwarf else ():
-            if not (dwarf and (table := dwarf.line_program_for_CU(unit))):
-                continue
-            names = [file.name.decode(errors="replace") for file in table["file_entry"]]
-            first_file = 0 if table["version"] >= 5 else 1
-            for entry in table.get_entries():
-                if (row := entry.state) and row.end_sequence:
-                    lines.setdefault(row.address // 2, "")
-                elif row:
-                    name = PurePosixPath(names[row.file - first_file]).name
-                    lines[row.address // 2] = f"{name}:{row.line}"
+        for address, line in self._rows:
+            if line or address // 2 not in lines:
+                lines[address // 2] = line
         return sorted(lines), [lines[start] for start in sorted(lines)]
+
+    @cached_property
+    def _rows(self) -> list[tuple[int, str]]:
+        """Byte addresses with their "file:line", or with "" where a stretch of code ends."""
+        rows: list[tuple[int, str]] = []
+        with suppress(Exception):  # The program runs as well without the lines of a damaged table.
+            if not self._elf.has_section(".debug_line"):
+                return rows
+            dwarf, room = self._elf.get_dwarf_info(), _MAX_LINE_TABLE_BYTES
+            for unit in islice(dwarf.iter_CUs(), _MAX_SECTIONS):
+                if not (table := dwarf.line_program_for_CU(unit)):
+                    continue
+                if (room := room - table["unit_length"]) < 0:
+                    break
+                paths = (file.name.decode(errors="replace") for file in table["file_entry"])
+                names = [PurePosixPath(path.replace("\\", "/")).name for path in paths]
+                first_file = 0 if table["version"] >= 5 else 1
+                for entry in table.get_entries():
+                    if (row := entry.state) and row.end_sequence:
+                        rows.append((row.address, ""))
+                    elif row:
+                        rows.append((row.address, f"{names[row.file - first_file]}:{row.line}"))
+        return rows
 
 
 def _overlaid(image: bytes, offset: int, content: bytes) -> bytes:

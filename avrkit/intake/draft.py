@@ -1,0 +1,97 @@
+"""A gathered source on its way through the tools, with the second tries that it may need."""
+
+import re
+
+from avrkit.asm.kernel import PRELUDE
+from avrkit.errors import BuildError
+from avrkit.intake import atmel, listing, tools
+from avrkit.intake.gather import OUTSIDE, Gathered
+from avrkit.intake.lint import lint_assembly, lint_c
+from avrkit.intake.messages import Explainer
+from avrkit.intake.symbols import Symbols, fold_case
+from avrkit.machine.program import Program
+
+_MAX_WARNINGS = 20
+_MAX_LATE_INCLUDES = 5
+_ODD = "This instruction is at an odd address, so the chip misreads it. Put `.balign 2` before it."
+
+
+class Draft:
+    def __init__(self, source: Gathered, name: str) -> None:
+        self._source, self._name = source, name
+        self._read()
+
+    def _read(self) -> None:
+        files = [lines for copy, lines in self._source.lines.items() if copy != PRELUDE.name]
+        self._lines = [line for file in files for line in file]
+        self._symbols = Symbols()
+        if not self._source.is_c:
+            self._symbols = atmel.translate(files, self._source.names_a_device)
+
+    def files(self, *, in_macros: bool = False) -> dict[str, str]:
+        return {
+            copy: listing.marked(lines, in_macros=in_macros)
+            for copy, lines in self._source.lines.items()
+        }
+
+    def build(self) -> tuple[Program, tuple[str, ...]]:
+        """The program, and warnings."""
+        try:
+            elf, log = self._compile()
+        except tools.Trespassed:
+            remedy = "Write the name of a file in quotes on its #include line, not through a macro."
+            cause = OUTSIDE if self._source.confined else remedy
+            raise BuildError(f"{self._name}: An include leaves the folder. {cause}") from None
+        except tools.Exhausted as error:
+            raise BuildError(
+                f"{self._name}: Building it takes more than the limit of {error}. Look for a huge "
+                ".rept, .skip or array, or a macro or include that has no end."
+            ) from None
+        try:
+            program = Program(elf)
+        except BuildError as error:
+            raise BuildError(f"{self._name}: {error}") from None
+        return program, self._warnings(program, log)
+
+    def _compile(self) -> tuple[bytes, str]:
+        may_fold, late_includes = not self._source.is_c, _MAX_LATE_INCLUDES
+        while True:
+            try:
+                return tools.compile_and_link(self.files())
+            except tools.Rejected as error:
+                log = str(error)
+            missing = re.search(r"fatal error: (.*): No such file", log)
+            if missing and late_includes and self._source.add_by_name(missing[1]):
+                late_includes -= 1
+                self._read()
+            # Only now, for case may be all that tells an author's name from a header's.
+            elif may_fold and fold_case(self._lines, self._symbols, wholly=False):
+                may_fold = False
+            else:
+                raise BuildError(self._explainer().errors(log, self._macro_log()))
+
+    def _macro_log(self) -> str:
+        try:
+            if self.files(in_macros=True) != self.files():
+                tools.compile_and_link(self.files(in_macros=True))
+        except tools.Rejected as error:
+            return str(error)
+        except tools.Exhausted:
+            pass
+        return ""
+
+    def _explainer(self) -> Explainer:
+        lines = [line for file in self._source.lines.values() for line in file]
+        return Explainer(self._name, self._source.written, lines, self._symbols)
+
+    def _warnings(self, program: Program, log: str) -> tuple[str, ...]:
+        found = self._explainer().warnings(log) if log else []
+        if self._source.is_c:
+            found += lint_c(self._lines)
+        else:
+            found += lint_assembly(self._lines, self._symbols)
+            odd = program.misaligned_line
+            found += [(ln, _ODD) for ln in self._lines if odd and f"{ln.file}:{ln.number}" == odd]
+        found.sort(key=lambda each: (each[0].file != self._name, each[0].file, each[0].number))
+        sentences = dict.fromkeys(f"{line.file}:{line.number}: {text}" for line, text in found)
+        return tuple(sentences)[:_MAX_WARNINGS]
