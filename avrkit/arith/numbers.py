@@ -47,25 +47,31 @@ def _read_text(given: str, name: str) -> int:
         raise InputError(f"{name} has {len(given)} characters, too many for a number. {_FORMS}")
     # Pasted text brings invisible marks and typographic minus signs.
     visible = "".join(c for c in given if unicodedata.category(c) != "Cf")
-    text = " ".join(re.sub("[−–]", "-", visible).lower().split())
+    visible = re.sub(r"\\\r?\n\s*+", "", visible).replace(
+        "\ufb00", "ff"
+    )  # As bc wraps; a ligature.
+    text = _unlabelled(" ".join(re.sub("[−–]", "-", visible).lower().split()))
     sign = -1 if text.startswith("-") else 1
     text = re.sub(r"^[+-]", "", text)
     digits = re.sub(r"[ _:]", "", text)
     quoted = f"{name} = {_shorten(given.strip())!r}"
 
-    if re.fullmatch(r"0x_?[0-9a-f]+([ _][0-9a-f]+)*", text):
+    if re.fullmatch(r"0x[ _]?[0-9a-f]+(([ _]|: ?)[0-9a-f]+)*", text):
         return sign * int(digits, 16)
     if re.fullmatch(r"0b_?[01]+(_[01]+)*", text):
         return sign * int(digits, 2)
-    if re.fullmatch(r"[0-9a-f]{2}(: ?[0-9a-f]{2})+:?", text):
+    if re.fullmatch(r"[0-9a-f]{2}(( ?: ?| )[0-9a-f]{2})+:?", text) and ":" in text:
+        return sign * int(digits, 16)
+    # As standards print it: in words of 32 bits or more, with letters to show the base.
+    if re.fullmatch(r"[0-9a-f]++( [0-9a-f]{8,}+)+", text) and not digits.isdigit():
         return sign * int(digits, 16)
     if re.fullmatch(r"0|[1-9][0-9]*(_[0-9]+)*", text):
         return sign * int(gmpy2.mpz(digits))  # int() refuses more than 4300 digits.
-    if re.fullmatch(r"[0-9a-f]{2}( [0-9a-f]{2})+", text):
+    if parts := _listed(text):
         raise InputError(
-            f"{quoted} is ambiguous: which byte is the most significant? Write "
-            f"0x{_shorten(digits)} if the first is, or "
-            f"0x{_shorten(''.join(reversed(text.split())))} if the last is."
+            f"{quoted} is ambiguous: which {'byte' if len(parts[0]) == 2 else 'word'} is the most "
+            f"significant? Write 0x{_shorten(''.join(parts))} if the first is, or "
+            f"0x{_shorten(''.join(reversed(parts)))} if the last is."
         )
     if re.fullmatch(r"[0-9]+([ _][0-9]+)*", text):
         raise InputError(
@@ -78,6 +84,27 @@ def _read_text(given: str, name: str) -> int:
             f"If it is hexadecimal, write 0x{_shorten(digits)}."
         )
     raise InputError(f"{quoted} is not a whole number. {_FORMS}")
+
+
+def _unlabelled(text: str) -> str:
+    """The number in what OpenSSL prints: `priv: 00:ff`, `Modulus=FF` or `e: 255 (0xff)`."""
+    if match := re.fullmatch(r"modulus=([0-9a-f]+)", text):
+        return f"0x{match[1]}"
+    if not re.match(r"[0-9a-f]{2} ?:|0x", text):
+        text = re.sub(r"^[a-z][a-z0-9 ()-]{0,40}: (?=\S)", "", text)
+    both = re.fullmatch(r"([0-9]{1,40}) \((0x[0-9a-f]+)\)", text)
+    return both[2] if both and int(both[1]) == int(both[2], 16) else text
+
+
+def _listed(text: str) -> list[str]:
+    """The digits of each item in a dump, `de ad`, or an array, `{0xde, 0xad}`."""
+    if re.fullmatch(r"[0-9a-f]{2}( [0-9a-f]{2})+", text):
+        return text.split()
+    if not re.fullmatch(r"[\[{]? ?(0x[0-9a-f]{1,16}+(, ?| )?){2,}+[\]}]?;?", text):
+        return []
+    items = re.findall(r"0x([0-9a-f]+)", text)
+    width = 2 * -(-max(map(len, items)) // 2)
+    return [item.zfill(width) for item in items]
 
 
 def _shorten(text: str) -> str:

@@ -21,6 +21,7 @@ _DIRECTIVE = re.compile(
 # GNU separates statements with $, so `nop $ dec r16` has no number.
 _HEXADECIMAL = re.compile(r"(?<![\w)])\$([0-9a-fA-F]++)(?!\s*+[\w:])")
 _FUNCTION = re.compile(rf"(?i)\b({'|'.join(expressions.FUNCTIONS)})\s*+\(")
+_NOT_PLAIN = re.compile(r"(?i)[.:(]|pc")
 _RENAMED = {
     ".cseg": ".text",
     ".dseg": ".section .bss",
@@ -110,6 +111,8 @@ class _Translator:
         body[0].code = f"{body[0].code.rstrip()} {parameters}"
 
     def rewrite(self, line: Line) -> None:
+        if not (self._is_atmel or _NOT_PLAIN.search(line.code)):
+            return
         old = list(parse(line.code))
         new = [rewritten for each in old for rewritten in self._statement(each)]
         if new != old:

@@ -37,7 +37,7 @@ def lint_assembly(lines: Sequence[Line], symbols: Symbols) -> Iterator[Finding]:
         if "0" in line.code:
             yield from _octal(line, re.sub(QUOTED, "", line.code))
         if line.is_directive and line.comment:
-            hidden = next(parse(line.comment), None)
+            hidden = next(iter(parse(line.comment)), None)
             if (
                 hidden
                 and hidden.word in OPERANDS

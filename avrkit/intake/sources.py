@@ -72,8 +72,8 @@ def build_text(
 ) -> Built:
     """Build assembly or C, which messages and the trace call `name`.
 
-    Without `entry`, it is the only global function, one of `likely`, or the first instruction, unless
-    that starts a subroutine. Includes are looked up in `folder`; if `confined`, nowhere else.
+    Without `entry`, it is the only global function, one of `likely`, or the first instruction,
+    unless that starts a subroutine. Includes come from `folder`; if `confined`, nowhere else.
     """
     name, text = shown_name(name), with_plain_line_ends(text)
     real_folder = None if folder is None else Path(os.path.realpath(folder))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from avrkit.errors import BuildError
 from avrkit.intake.limits import MAX_LINE_CHARACTERS
@@ -11,6 +12,7 @@ from avrkit.intake.text import QUOTED
 NAME = r"[A-Za-z_]\w*+"
 _PIECE = re.compile(rf"{QUOTED}|/\*|//|;|(?<=\s)#")
 _LABEL = re.compile(r"\s*+([\w.\\@()]++)\s*+:")
+_NESTING = re.compile(r"""["'(]""")
 _WORD = re.compile(r"[\w.]++")
 _DIRECTIVE = re.compile(r"\s*+#(\s*+)([A-Za-z]++)(.*)")
 
@@ -152,6 +154,8 @@ def outside_strings(change: Callable[[str], str], code: str) -> str:
 
 def split_outside(separator: str, code: str) -> list[str]:
     """Split at a character, except in strings and parentheses."""
+    if not _NESTING.search(code):
+        return code.split(separator)
     parts, depth, start = [], 0, 0
     for match in re.finditer(rf"{QUOTED}|[(){separator}]", code):
         depth += (match[0] == "(") - (match[0] == ")")
@@ -170,8 +174,13 @@ def split_labels(code: str) -> tuple[tuple[str, ...], int]:
     return tuple(labels), at
 
 
-def parse(code: str) -> Iterator[Statement]:
+@lru_cache(maxsize=4096)
+def parse(code: str) -> tuple[Statement, ...]:
     """The statements of a line, which `$` separates. `x = 1` comes as `.set x, 1`."""
+    return tuple(_parse(code))
+
+
+def _parse(code: str) -> Iterator[Statement]:
     for part in split_outside("$", code) if "$" in code else (code,):
         labels, at = split_labels(part)
         if match := re.match(rf"\s*+({NAME})\s*+=(.*)", part[at:]):
@@ -185,5 +194,5 @@ def parse(code: str) -> Iterator[Statement]:
 
 def statements(lines: Iterable[Line]) -> Iterator[tuple[Line, Statement]]:
     for line in lines:
-        if not line.is_directive:
-            yield from ((line, statement) for statement in parse(line.code))
+        for statement in () if line.is_directive else parse(line.code):
+            yield line, statement
