@@ -1,7 +1,9 @@
-"""`./run refresh`: rewrite everything that is committed but computed."""
+"""`./run refresh`: rewrite everything that is committed but computed, or just some notebooks."""
 
 import inspect
 import re
+import sys
+import tempfile
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -15,6 +17,8 @@ from avrkit.commands.bench import as_csv, measured_table
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
+LANGUAGE = {"name": "python", "pygments_lexer": "ipython3"}
 HEADLINES = (
     ("product_scanning", 160),
     ("operand_caching", 160),
@@ -62,20 +66,30 @@ def fresh_pages() -> dict[str, str]:
 
 def refresh_notebook(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
-    NotebookClient(notebook, record_timing=False, store_widget_state=False).execute()
-    notebook.metadata = {"kernelspec": notebook.metadata.kernelspec}
-    for cell in notebook.cells:
+    notebook.metadata = {"kernelspec": KERNELSPEC}
+    with tempfile.TemporaryDirectory() as folder:  # For the files that a lesson exports.
+        client = NotebookClient(notebook, record_timing=False, store_widget_state=False)
+        client.execute(cwd=folder)
+    notebook.metadata = {"kernelspec": KERNELSPEC, "language_info": LANGUAGE}
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{number}"
+        cell.metadata = {"tags": cell.metadata.tags} if cell.metadata.get("tags") else {}
         for output in cell.get("outputs", ()):
             # A saved widget reopens as "model not found". Without it, its text shows.
             output.get("data", {}).pop(WIDGET_VIEW, None)
     nbformat.write(notebook, path)
 
 
-if __name__ == "__main__":
+def refresh_tables() -> None:
     (CHECKOUT / "data/measured.csv").write_text(as_csv(measured_table()))
     for name, content in fresh_pages().items():
         (CHECKOUT / name).write_text(content, encoding="utf-8")
     figure = avrkit.rhombus(avrkit.load("p192_rsr_mul"))
     figure.save(CHECKOUT / "docs/rhombus.svg", overwrite=True)
-    for notebook_path in sorted(CHECKOUT.glob("notebooks/*.ipynb")):
+
+
+if __name__ == "__main__":
+    if not (chosen := list(map(Path, sys.argv[1:]))):
+        refresh_tables()
+    for notebook_path in chosen or sorted(CHECKOUT.glob("notebooks/*.ipynb")):
         refresh_notebook(notebook_path)

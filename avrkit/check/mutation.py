@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from copy import copy
 
+from avrkit.check.survey import survey
 from avrkit.isa.table import Effect
 from avrkit.machine.guard import make_rules
-from avrkit.machine.routine import Routine
+from avrkit.machine.routine import MAX_CYCLES, Routine
 
 _NOP = b"\0\0"
 
@@ -17,6 +18,12 @@ def carry_mutants(routine: Routine) -> Iterator[tuple[int, Routine]]:
         instruction = program.instruction(pc)
         if instruction and instruction.op.effect is Effect.NONE and "C" in instruction.flags_read:
             yield pc, _without(routine, pc)
+
+
+def is_caught(mutant: Routine, seed: int = 0) -> bool:
+    """Whether the calls of a check show that its result is wrong, or stop it."""
+    found = survey(mutant, seed, 1, MAX_CYCLES, is_brief=True)
+    return bool(found.wrong or found.fault)
 
 
 def _without(routine: Routine, pc: int) -> Routine:

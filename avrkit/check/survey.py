@@ -41,8 +41,8 @@ class Survey:
             self.right.append(call)
 
 
-def survey(routine: Routine, seed: int, effort: float, max_cycles: int) -> Survey:
-    """An effort of 1 takes about half a second."""
+def survey(routine: Routine, seed: int, effort: float, max_cycles: int, is_brief: bool = False) -> Survey:
+    """An effort of 1 takes about half a second. A brief survey ends at the first wrong result."""
     found, work = Survey(), effort * _WORK
     for trial in trials(routine, seed):
         try:
@@ -53,6 +53,6 @@ def survey(routine: Routine, seed: int, effort: float, max_cycles: int) -> Surve
         found.add(trial, call)
         work -= call.cycles + CALL_CYCLES
         is_spent = work < 0 and found.count >= _FEWEST_TRIALS
-        if is_spent or (found.wrong and found.count >= _TRIALS_AFTER_WRONG):
+        if is_spent or (found.wrong and (is_brief or found.count >= _TRIALS_AFTER_WRONG)):
             break
     return found

@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from support import CHECKOUT, load
+from support import CHECKOUT, SMALL_MUL, load
 
 import avrkit
 from avrkit.commands import bench, lab, speed
@@ -111,3 +111,18 @@ def test_lab_copies_the_course_but_keeps_edits(cli, tmp_path, monkeypatch):
     tour.write_text("my answers")
     assert "kept your" in cli("lab", tour.parent)[2]
     assert tour.read_text() == "my answers"
+
+
+def test_check(cli, tmp_path):
+    def check(text, *options):
+        (tmp_path / "k.S").write_text(text)
+        return cli("check", tmp_path / "k.S", "--as", "mul", "--bits", 16, *options)
+
+    status, out, _ = check(SMALL_MUL, "--json")
+    assert (status, json.loads(out)["cycles"], json.loads(out)["passed"]) == (0, 41, True)
+    status, out, _ = check(SMALL_MUL, "--max-cycles", 40, "--json")
+    assert (status, list(json.loads(out)["problems"])) == (1, ["cycles"])
+    status, out, _ = check("mull r1, r2", "--json")
+    assert (status, json.loads(out)["cycles"]) == (1, None)
+    assert check(SMALL_MUL, "--set", "u=3")[0] == 2
+    assert cli("check", tmp_path / "none.S", "--as", "mul")[0] == 2
