@@ -18,11 +18,21 @@ if TYPE_CHECKING:
     from avrkit.arith.look_ahead import look_ahead_model
     from avrkit.arith.primes import find_opf_u
     from avrkit.experiments import look_ahead_ratios, reproduce, sweep
-    from avrkit.face import load, picker, sizes
+    from avrkit.face import explore, load, sizes
+    from avrkit.runs.charts import cycles_against_flash, published_beside_measured, size_sweep
     from avrkit.runs.own import build
+    from avrkit.runs.schedule import schedule
     from avrkit.runs.snippet import snippet
     from avrkit.runs.tables import compare
-    from avrkit.runs.views import cycle_breakdown, register_usage, rhombus
+    from avrkit.runs.views import (
+        carry_ripple,
+        cycle_breakdown,
+        fold_diagram,
+        memory_traffic,
+        register_usage,
+        rhombus,
+        waterfall,
+    )
     from avrkit.widgets.exercise import exercise
     from avrkit.widgets.vary import vary
 
@@ -34,25 +44,33 @@ __all__ = [
     "KernelFault",
     "SetupError",
     "build",
+    "carry_ripple",
     "compare",
     "cycle_breakdown",
+    "cycles_against_flash",
     "exercise",
+    "explore",
     "find_opf_u",
+    "fold_diagram",
     "from_montgomery",
     "from_rsr",
     "load",
     "look_ahead_model",
     "look_ahead_ratios",
-    "picker",
+    "memory_traffic",
+    "published_beside_measured",
     "register_usage",
     "reproduce",
     "rhombus",
+    "schedule",
+    "size_sweep",
     "sizes",
     "snippet",
     "sweep",
     "to_montgomery",
     "to_rsr",
     "vary",
+    "waterfall",
 ]
 
 # Imported on first use, because `./run` loads this package before its dependencies exist.
@@ -63,7 +81,9 @@ _HOMES = (
     "face",
     "runs.own",
     "runs.snippet",
+    "runs.schedule",
     "runs.tables",
+    "runs.charts",
     "runs.views",
     "experiments",
     "widgets.exercise",

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from avrkit import catalogue
 from avrkit.arith.numbers import Number
 from avrkit.runs.compiled import CompiledKernel, compile_kernel
+from avrkit.runs.run import Run
 
 if TYPE_CHECKING:
     import ipywidgets
@@ -27,8 +28,13 @@ def sizes() -> dict[str, tuple[int, ...]]:
     return {name: tuple(kernel.sizes) for name, kernel in catalogue.entries().items()}
 
 
-def picker(name: str = "product_scanning", bits: Number = USUAL_BITS) -> "ipywidgets.Widget":
-    """A widget that draws any method at any size, starting with the one given."""
-    from avrkit.widgets.picker import Picker
+def explore(
+    kernel: CompiledKernel | Run | str = "product_scanning",
+    other: CompiledKernel | Run | str | None = None,
+    *,
+    bits: Number | None = None,
+) -> "ipywidgets.Widget":
+    """Step through a kernel, a run or a named method; with `other`, through two side by side."""
+    from avrkit.widgets.explorer import Explorer
 
-    return Picker(sizes(), load, load(name, bits))
+    return Explorer(catalogue.entries(), kernel, other, bits)

@@ -23,7 +23,9 @@ with tempfile.TemporaryDirectory() as cache:
     for name in NAMES:
         routine = avrkit.load(name, 192)._routine
         mutants = dict(carry_mutants(routine))
-        catches = {pc: sum(is_caught(m, seed) for seed in range(SEEDS)) for pc, m in mutants.items()}
+        catches = {
+            pc: sum(is_caught(m, seed) for seed in range(SEEDS)) for pc, m in mutants.items()
+        }
         always = sum(count == SEEDS for count in catches.values())
         print(f"{name}: {always} of {len(mutants)} mutants caught with each of {SEEDS} seeds")
         for pc in (pc for pc, count in catches.items() if count < SEEDS):

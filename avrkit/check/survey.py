@@ -41,7 +41,9 @@ class Survey:
             self.right.append(call)
 
 
-def survey(routine: Routine, seed: int, effort: float, max_cycles: int, is_brief: bool = False) -> Survey:
+def survey(
+    routine: Routine, seed: int, effort: float, max_cycles: int, is_brief: bool = False
+) -> Survey:
     """An effort of 1 takes about half a second. A brief survey ends at the first wrong result."""
     found, work = Survey(), effort * _WORK
     for trial in trials(routine, seed):

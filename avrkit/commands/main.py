@@ -68,7 +68,13 @@ def _parser() -> argparse.ArgumentParser:
     choose_contract(check, required=True)
     check.add_argument("--max-cycles", metavar="N", help="fail if it takes longer")
     check.add_argument("--variable-time", action="store_true", help="do not require constant time")
+    check.add_argument("--waste", action="store_true", help="also list the cycles that could go")
     check.add_argument("--seed", metavar="N", default=0, help="choose other test inputs")
+
+    prove = command("prove", "verdicts.prove", "prove a kernel right for every input")
+    prove.add_argument("name", metavar="NAME|FILE", help="a kernel from `avrkit list`, or a file")
+    choose_contract(prove, required=False)
+    prove.add_argument("--seconds", metavar="N", type=float, default=120, help="when to give up")
 
     assign = command("assign", "coursework.assign", "write an assignment's notebooks")
     assign.add_argument(

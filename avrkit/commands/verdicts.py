@@ -1,11 +1,13 @@
-"""`avrkit check`."""
+"""`avrkit check` and `prove`."""
 
 from argparse import Namespace
 from pathlib import Path
 
+from avrkit import catalogue
 from avrkit.commands.kernels import settings
 from avrkit.commands.report import report
-from avrkit.errors import BuildError
+from avrkit.errors import BuildError, InputError
+from avrkit.face import load
 from avrkit.runs.compiled import CompiledKernel
 from avrkit.runs.own import build
 
@@ -29,5 +31,31 @@ def check(arguments: Namespace) -> int:
         raises=False,
     )
     facts = {"kernel": kernel.name, "bits": kernel.bits, **verdict._data()}
-    report(arguments, facts | {"flash_bytes": kernel.flash_bytes}, str(verdict))
+    facts["flash_bytes"], text = kernel.flash_bytes, str(verdict)
+    if arguments.waste and None not in verdict.verdicts.values():
+        waste = kernel.waste()
+        facts["waste"], text = waste._data(), f"{text}\n\n{waste}"
+    report(arguments, facts, text)
     return 0 if verdict.passed else 1
+
+
+def prove(arguments: Namespace) -> int:
+    kernel = _to_prove(arguments)
+    proof = kernel.prove(seconds=arguments.seconds)
+    report(arguments, {"kernel": kernel.name, "bits": kernel.bits, **proof._data()}, str(proof))
+    return {"proved": 0, "refuted": 1, "unknown": 3}[proof.status]
+
+
+def _to_prove(arguments: Namespace) -> CompiledKernel:
+    name, contract = arguments.name, arguments.contract
+    if name in catalogue.entries() or not (Path(name).suffix or Path(name).exists()):
+        kernel = load(name, **settings(arguments))
+        if contract not in (None, kernel.contract) or arguments.entry not in (None, name):
+            raise InputError(f"{name} is ours, a {kernel.contract}. Leave out --as and --entry.")
+        return kernel
+    if contract is None:
+        raise InputError(f"Say what {name} should compute, as in --as mul.")
+    try:
+        return _built(Path(name), arguments)
+    except BuildError as error:  # Status 1 would say that it is refuted.
+        raise InputError(str(error)) from None

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
+from typing import TYPE_CHECKING
 
 from avrkit.arith.contracts import Contract
 from avrkit.arith.inputs import uniform
@@ -21,6 +22,9 @@ from avrkit.runs.export import export_files
 from avrkit.runs.report import CheckReport
 from avrkit.runs.run import Run
 from avrkit.runs.waste import WasteReport, waste_report
+
+if TYPE_CHECKING:
+    from avrkit.runs.proof import Proof
 
 VARIABLE_TIME_RUNS = 100
 _WASTE_RUNS = 4
@@ -97,6 +101,12 @@ class CompiledKernel(Displayed):
         if raises and not report.passed:
             raise CheckFailed(str(report), report)
         return report
+
+    def prove(self, *, seconds: float = 120) -> "Proof":
+        """Try to prove its machine code right for every input, for at most this long."""
+        from avrkit.runs.proof import prove_routine  # Which loads z3.
+
+        return prove_routine(self._title, self._routine, seconds)
 
     def waste(self) -> WasteReport:
         """The instructions that could go, or be cheaper, with the cycles that each would save."""

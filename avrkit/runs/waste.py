@@ -37,7 +37,7 @@ class WasteReport(Displayed):
         """What acting on every finding would save."""
         return sum(finding.cycles for finding in self.findings)
 
-    def to_dict(self) -> dict[str, object]:
+    def _data(self) -> dict[str, object]:
         """Plain data, ready for JSON."""
         findings = [asdict(finding) for finding in self.findings]
         return {"cycles": self.cycles, "complete": self._is_traced, "findings": findings}

@@ -130,7 +130,7 @@ def test_a_line_that_repeats_is_one_row():
     report = report_of(" $ ".join(["ldi r18, 1"] * 500))
     assert [(row.line, row.count, row.cycles) for row in report.findings] == [("k.S:2", 500, 500)]
     assert "500 cycles: `ldi r18, 1` and 499 more. Delete it" in str(report)
-    assert json.loads(json.dumps(report.to_dict()))["findings"][0]["kind"] == "dead write"
+    assert json.loads(json.dumps(report._data()))["findings"][0]["kind"] == "dead write"
 
 
 def test_a_tight_kernel_has_none():
@@ -144,4 +144,4 @@ def test_a_long_call_is_searched_in_part_and_says_so(monkeypatch):
     report = report_of("push r5; ldi r18, 1; pop r5")
     assert [row.kind for row in report.findings] == ["dead write"]
     assert "not sought" in str(report)
-    assert not report.to_dict()["complete"]
+    assert not report._data()["complete"]

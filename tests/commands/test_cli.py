@@ -126,3 +126,24 @@ def test_check(cli, tmp_path):
     assert (status, json.loads(out)["cycles"]) == (1, None)
     assert check(SMALL_MUL, "--set", "u=3")[0] == 2
     assert cli("check", tmp_path / "none.S", "--as", "mul")[0] == 2
+
+
+def test_check_lists_waste(cli, tmp_path):
+    (tmp_path / "k.S").write_text("ldi r26, 1\n" + SMALL_MUL)
+    out = cli("check", tmp_path / "k.S", "--as=mul", "--bits=16", "--waste", "--json")[1]
+    assert json.loads(out)["waste"]["findings"][0]["line"] == "k.S:1"
+
+
+def test_prove(cli, tmp_path):
+    def prove(text, *options):
+        (tmp_path / "k.S").write_text(text)
+        return cli("prove", tmp_path / "k.S", "--bits", 16, *options)
+
+    assert cli("prove", "product_scanning", "--bits", 32)[0] == 0
+    assert cli("prove", "product_scanning", "--as", "sqr")[0] == 2
+    assert prove(SMALL_MUL, "--as=mul")[0] == 0
+    status, out, _ = prove(SMALL_MUL.replace("adc r25, r27 ; second", ""), "--as=mul", "--json")
+    assert (status, json.loads(out)["status"]) == (1, "refuted")
+    branching = SMALL_MUL.replace("adc r25, r27 ; first", "brcc 1f\ninc r25\n1:")
+    assert prove(branching, "--as=mul")[0] == 3
+    assert prove(SMALL_MUL)[0] == prove("mull r1, r2", "--as=mul")[0] == 2

@@ -19,7 +19,6 @@ SIGNATURES = {
     "sweep": "names=None bits=192 executor=None progress=True **parameters",
     "look_ahead_model": "x y modulus digit_bits",
     "look_ahead_ratios": "digit_bits=16",
-    "picker": "name='product_scanning' bits=192",
     "register_usage": "run",
     "rhombus": "run",
     "sizes": "",
