@@ -186,7 +186,7 @@ class Arithmetic:
         least, most = meet(quotients, (low // divisor, high // divisor))
         x -= divisor * least  # So that a quotient with two values is a bit.
         if (x, divisor) not in self._divisions:
-            new = self.facts.define(x, (0, divisor - 1), divisor, (0, most - least))
+            new = self.facts.define(x, self._remainders(x, divisor), divisor, (0, most - least))
             self._divisions[x, divisor] = new
             self._guide.defined(new)
         definition = self._divisions[x, divisor]
@@ -196,3 +196,13 @@ class Arithmetic:
             quotient -= self.facts.equations[equation]
         quotient = (quotient + least).simplified(self.facts.spans)
         return quotient, Poly.variable(definition.remainder).simplified(self.facts.spans)
+
+    def _remainders(self, x: Poly, divisor: int) -> Span:
+        """Tries every value of a byte that is squared: the square's low byte is at most 249."""
+        if len(x.variables) == 1 and max(map(len, x.terms)) > 1:
+            low, high = self.facts.spans[min(x.variables)]
+            if high - low < 256:
+                terms = x.terms.items()
+                values = [sum(c * v ** len(m) for m, c in terms) for v in range(low, high + 1)]
+                return min(v % divisor for v in values), max(v % divisor for v in values)
+        return 0, divisor - 1

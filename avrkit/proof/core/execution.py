@@ -33,6 +33,7 @@ class Execution:
         self._math = Arithmetic(self._facts, guide)
         self.alu = Alu(self._math, [*self.first_registers], {**self.first_flags})
         self._pass_arguments()
+        self.first_registers = [now(register) for register in self.alu.registers]
         while True:
             guide.at_step(self.steps, self.pc)
             instruction = self._fetch(self.pc)
