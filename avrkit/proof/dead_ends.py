@@ -8,6 +8,7 @@ def dead_ends(trace: Trace) -> set[tuple[int, str]]:
     """(step, "carry") for each carry or upper byte of a product; (step, "byte") for the rest."""
     dead = set()
     live: set[int | str] = set()
+    masks: set[int] = set()
     for step in reversed(range(len(trace))):
         instruction = trace.instruction(step)
         op = instruction.op
@@ -17,6 +18,12 @@ def dead_ends(trace: Trace) -> set[tuple[int, str]]:
             dead.add((step, "carry"))
         if instruction.writes and instruction.writes[0] not in live:
             dead.add((step, "byte"))
+        if masks & {*instruction.writes}:
+            dead.add((step, "mask"))
+        is_copied = op.group is Group.MOVE and masks & {*instruction.writes}
+        masks -= {*instruction.writes}
+        if is_copied or op.mnemonic in ("and", "or", "eor", "andi"):
+            masks.update(instruction.reads)
         written: set[int | str] = {*instruction.writes, *instruction.flags_written}
         is_needed = op.effect is not Effect.NONE or bool(written & live)
         reads = instruction.reads

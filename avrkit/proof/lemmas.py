@@ -50,11 +50,10 @@ class Lemmas:
         self._search.check_time()
 
     def selecting_by(self, bit: Poly) -> None:
-        self._search.selectors |= bit.variables
         self._note_bit(bit)
 
     def before_dividing(self, small: Poly) -> None:
-        if small.variables <= self._addresses:
+        if small.variables <= self._addresses or (self._step, "mask") not in self._dead:
             return
         for variable in sorted(small.variables):
             x, before = Poly.variable(variable), self._facts.spans[variable]

@@ -26,8 +26,7 @@ class OutOfTime(Exception):
 class Search:
     def __init__(self, facts: Facts, samples: Samples, deadline: float) -> None:
         self._facts, self._samples, self._deadline = facts, samples, deadline
-        self.selectors: set[int] = set()  # Bits that masks are made of. A sweep keeps them.
-        self.solved: dict[int, int] = {}  # Quotients shown to equal such a bit, and the equation.
+        self.solved: dict[int, int] = {}  # Quotients shown to equal a bit, and the equation.
         self._tightened: set[int] = set()
 
     def check_time(self) -> None:
@@ -140,7 +139,7 @@ class Search:
 
     def _is_known(self, variable: int, spans: Sequence[Span], solved: dict[int, int]) -> bool:
         low, high = spans[variable]
-        return low == high or variable in self.selectors or variable in solved
+        return low == high or variable in self._facts.selectors or variable in solved
 
     def _choose(
         self, variable: int, spans: Sequence[Span], solved: dict[int, int], keep_carries: bool
@@ -149,7 +148,7 @@ class Search:
         if variable in solved:
             return solved[variable]
         definition = self._facts.definitions.get(variable)
-        if not definition or variable in self.selectors:
+        if not definition or variable in self._facts.selectors:
             return None
         if definition.quotient is None or self._is_known(definition.quotient, spans, solved):
             return definition.equation
@@ -159,7 +158,7 @@ class Search:
     def _solutions(self, spans: Sequence[Span]) -> dict[int, int]:
         """A sum whose value is known fixes its latest term. Gives such terms, with the equation."""
         facts, solved = self._facts, dict(self.solved)
-        known = set(self.selectors)
+        known = set(self._facts.selectors)
         if spans is not facts.spans:
             known |= {
                 v for v, span in enumerate(spans) if span[0] == span[1] and span != facts.spans[v]

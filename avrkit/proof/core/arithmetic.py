@@ -39,6 +39,7 @@ class Arithmetic:
     def __init__(self, facts: Facts, guide: Guide) -> None:
         self.facts, self._guide = facts, guide
         self._names: dict[Poly, Poly] = {}
+        self._selectors: dict[Poly, Poly] = {}
         self._divisions: dict[tuple[Poly, int], Definition] = {}
         self._aliases: set[int] = set()  # Names made only to remember a span.
 
@@ -121,10 +122,10 @@ class Arithmetic:
 
     def _selector(self, bit: Poly) -> Poly:
         if not self._are_few_bits(bit.variables):
-            definition = self.facts.define(bit, BIT) if bit not in self._names else None
-            if definition:
-                self._names[bit] = Poly.variable(definition.remainder)
-            bit = self._names[bit]
+            if bit not in self._selectors:
+                self._selectors[bit] = Poly.variable(self.facts.define(bit, BIT).remainder)
+            bit = self._selectors[bit]
+        self.facts.selectors |= bit.variables
         self._guide.selecting_by(bit)
         return bit
 

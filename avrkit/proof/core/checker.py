@@ -75,7 +75,8 @@ class Goal:
         self._high *= factor
 
     def _add(self, monomial: Monomial, coefficient: int) -> None:
-        monomial, coefficient = simplify(monomial, coefficient, self._spans)
+        # x * x = x holds for carries too, but using it there would stop them from cancelling.
+        monomial, coefficient = simplify(monomial, coefficient, self._spans, self._facts.selectors)
         if not coefficient:
             return
         old = self.terms.pop(monomial, 0)

@@ -28,6 +28,7 @@ class Facts:
         self.equations: list[Poly] = []
         self.uses: list[list[int]] = []  # The equations that each variable is in.
         self.definitions: dict[int, Definition] = {}  # By quotient, and by remainder.
+        self.selectors: set[int] = set()  # The bits that masks are made of.
 
     def unknown(self, span: Span) -> int:
         """A new variable, which may be anything in the span."""

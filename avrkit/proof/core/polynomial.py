@@ -1,6 +1,6 @@
 """Polynomials with integer coefficients, in variables that are numbered and lie in intervals."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Self
 
 Monomial = tuple[int, ...]  # Variables in rising order, repeated for powers. () is the number 1.
@@ -59,7 +59,8 @@ class Poly:
         return low, high
 
     def simplified(self, spans: Sequence[Span]) -> "Poly":
-        return Poly(simplify(monomial, c, spans) for monomial, c in self.terms.items())
+        bits = {variable for variable in self.variables if spans[variable] == BIT}
+        return Poly(simplify(monomial, c, spans, bits) for monomial, c in self.terms.items())
 
     def __add__(self, other: "Poly | int") -> "Poly":
         return Poly([*self.terms.items(), *_terms(other)])
@@ -115,13 +116,15 @@ def monomial_span(monomial: Monomial, spans: Sequence[Span]) -> Span:
     return low, high
 
 
-def simplify(monomial: Monomial, coefficient: int, spans: Sequence[Span]) -> tuple[Monomial, int]:
-    """The same term, with the values that are known put in, and x * x = x for each bit x."""
+def simplify(
+    monomial: Monomial, coefficient: int, spans: Sequence[Span], bits: Container[int]
+) -> tuple[Monomial, int]:
+    """The same term, with the values that are known put in, and x * x = x for x in `bits`."""
     kept: list[int] = []
     for variable in monomial:
         span = spans[variable]
         if span[0] == span[1]:
             coefficient *= span[0]
-        elif span != BIT or variable not in kept:
+        elif variable not in bits or variable not in kept:
             kept.append(variable)
     return tuple(kept), coefficient
