@@ -9,7 +9,7 @@ from avrkit.figures import palette
 from avrkit.figures.axes import round_ticks, rows_axis, thinned
 from avrkit.figures.figure import Figure
 from avrkit.figures.scene import Axis, Boxes, Label, Scene, margin_for, plot_width
-from avrkit.figures.text import text_width
+from avrkit.figures.text import shortened, text_width
 from avrkit.isa.table import Group
 
 _ROW_HEIGHT = 28
@@ -65,7 +65,7 @@ def draw_breakdown(kernels: Sequence[tuple[str, Breakdown]], by_phase: bool) -> 
         if boxes:
             scene.marks.append(Boxes(boxes, colour, str(group), hover))
     for y, row in enumerate(rows):
-        text = f"{ends[y]:,}" if row.cycles else row.name
+        text = f"{ends[y]:,}" if row.cycles else shortened(row.name, scene.plot_width)
         scene.labels.append(Label((ends[y] + 5 / pixels_per_cycle, y), text, palette.INK, "start"))
     data = [
         {"kernel": name, "phase": phase, "class": str(group), "cycles": cycles[group]}

@@ -9,7 +9,7 @@ from avrkit.figures import palette
 from avrkit.figures.axes import Ticks, round_ticks
 from avrkit.figures.figure import Figure
 from avrkit.figures.scene import Axis, Boxes, Dots, Label, Paths, Scene, margin_for
-from avrkit.figures.text import counted, wrapped
+from avrkit.figures.text import counted, shortened
 
 _HEADING = 30  # Pixels above each run's panel.
 _MOST_SLICES = 230  # About three pixels each.
@@ -51,7 +51,7 @@ def draw_ripples(runs: Sequence[RunOfRipples], title: str) -> Figure:
         + " ".join(f"{heading}." for heading in headings),
     )
     for run, base, heading in zip(runs, bases, headings, strict=True):
-        text = wrapped(heading, scene.plot_width)[0]
+        text = shortened(heading, scene.plot_width)
         scene.labels.append(Label((0, base + panel + 11), text, palette.INK, "start"))
         slices: dict[int, list[Ripple]] = {}
         for ripple in run.ripples:

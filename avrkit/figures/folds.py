@@ -46,7 +46,8 @@ def draw_fold(fold: Folding, product: int, is_congruent: bool, name: str) -> Fig
     row_names = [(0, f"product{shift}"), *((y, f"fold {text}") for y, _, text, _ in moves)]
     y = Axis(sum_row + 1.6, -1.2, ticks=[*row_names, (sum_row, "sum"), (sum_row + 1, "fold c")])
     first, last = min(words), max(*words, n) + 1
-    ticks = [(k, _minus(k * bits)) for k in range(first, last + 1)]
+    step = -(-n // 7)
+    ticks = [(k, _minus(k * bits)) for k in range(first, last + 1) if k % step == 0]
     x = Axis(last + 0.1, first - 0.1, "bit of the result", ticks)
     modulus = " ".join(_power(sign, k * bits) for k, sign in sorted(fold.terms.items())[::-1])
     scene = Scene(

@@ -16,7 +16,11 @@ from avrkit.figures.text import FONT, FONT_SIZE, SMALL_SIZE, stretches
 
 Json = dict[str, Any]
 
-CONFIG = {"displaylogo": False, "modeBarButtonsToRemove": ["select2d", "lasso2d"]}
+CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtonsToRemove": ["select2d", "lasso2d"],
+}
 _SYMBOLS = {"triangle": "triangle-up", "ring": "circle-open"}
 
 

@@ -35,7 +35,7 @@ def draw_lanes(
         scene.labels.append(Label(at, " × ".join(panel), palette.INK, "end"))
     scene.marks.extend(Boxes(each, shade or palette.WASH) for shade, each in boxes.items())
     changes = len(list(groupby(ran))) - 1
-    text = f"In order of time, the work changes rhombus {counted(changes, 'time')}"
+    text = f"From left to right in time: the work changes rhombus {counted(changes, 'time')}"
     at = (scene.point((left, 0))[0], middle + 15)
     scene.labels.append(Label(at, text.replace(" 1 time", " once"), palette.FAINT_INK, "start"))
 

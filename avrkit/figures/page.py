@@ -6,7 +6,7 @@ from dataclasses import replace
 from avrkit.figures import scene as sizes
 from avrkit.figures.palette import FAINT_INK, GRID, INK, PAPER
 from avrkit.figures.scene import Boxes, Dots, Label, Mark, Paths, Point, Scene
-from avrkit.figures.text import FONT_SIZE, SMALL_SIZE
+from avrkit.figures.text import SMALL_SIZE, shortened
 
 RING_WIDTH = 1.6
 DASHES = (5, 3)
@@ -107,4 +107,4 @@ def _legend(scene: Scene) -> Iterator[Mark | Label]:
                 yield Paths([square], mark.colour, 0, mark.colour)
             else:
                 yield replace(mark, paths=[square if mark.fill else line])
-            yield Label((x + 28, y), mark.name, INK, "start", FONT_SIZE)
+            yield Label((x + 28, y), shortened(mark.name, sizes.WIDTH - x - 32), INK, "start")

@@ -41,7 +41,7 @@ ADDED, SUBTRACTED, KEPT, FOLDED = _ORANGE, _BLUE, "#cfcfcf", _SLATE  # The words
 CARRY = _ORANGE
 UNIFORM: tuple[str, Shape] = (_ORANGE, "circle")
 HARD: tuple[str, Shape] = (_BLUE, "square")
-SAVES, COSTS = _BLUE, _VERMILION
+SAVES, COSTS = _GREEN, _VERMILION
 PUBLISHED, MEASURED = _SLATE, _BLUE
 
 # A method keeps its look from chart to chart. The first word that its name holds decides.

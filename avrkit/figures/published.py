@@ -10,7 +10,7 @@ from avrkit.figures.figure import Figure
 from avrkit.figures.scene import Boxes, Dots, Label, Paths, Scene, margin_for, plot_width
 from avrkit.figures.text import SMALL_SIZE, signed, text_width
 
-_ROW_HEIGHT = 30
+_ROW_HEIGHT, _TWO_LINES_HEIGHT = 22, 30
 _HEADS = ("published", "ours", "change")
 
 
@@ -42,15 +42,19 @@ def draw_published(pairs: Sequence[Pair], quantity: str, detail: str, source: st
         values, COLUMN_TITLES.get(quantity, quantity), is_wide(values, 25), from_zero=True
     )
     x = replace(x, stop=x.value(width / (width - sum(columns))), grid=False)
+    if x.log:  # The plot is narrow, and has room only for the decades.
+        decades = [(value, text) for value, text in x.ticks if text.strip("0,.") == "1"]
+        x = replace(x, ticks=decades if len(decades) > 1 else x.ticks)
+    row_height = _TWO_LINES_HEIGHT if any("\n" in text for _, text in y.ticks) else _ROW_HEIGHT
     conventions = dict.fromkeys(pair.counted_as for pair in pairs if pair.measured is not None)
     scene = Scene(
         f"Published beside measured: {quantity}{detail}",
         f"{source}Ours is counted as theirs is: {'; '.join(conventions)}."
-        + " * Ours does the same job by another method." * any(p.is_other_method for p in pairs)
-        + " † The source has an erratum." * any(pair.has_erratum for pair in pairs),
+        + " *Ours does the same job by another method." * any(p.is_other_method for p in pairs)
+        + " †The source has an erratum." * any(pair.has_erratum for pair in pairs),
         thinned(x, width),
         y,
-        round((y.start - y.stop) * _ROW_HEIGHT),
+        round((y.start - y.stop) * row_height),
         margin_for(y),
         alt="; ".join(
             f"{p.method}: published {p.cells[0]}, ours {p.cells[1] or 'none'}" for p in pairs

@@ -151,11 +151,12 @@ def _draw_panel(
         return
 
     total = len(products.labelled)
+    is_double = any(each.rhombus != panel for each in products.labelled)
     points = [grid.dot(place) for place in dots]
     colours = [shade_of(ran[0][0], total) for ran in dots.values()]
     hover = [_hover(ran) for ran in dots.values()]
     if strokes := [[grid.dot(place) for place in ends] for ends in _strokes(list(dots))]:
-        name = scene.once("consecutive products")
+        name = scene.once("consecutive products" + " of one rhombus" * is_double)
         scene.marks.append(Paths(strokes, palette.FAINT_INK, name=name))
     diagonal = [any(p.left == p.right for _, p in ran) for ran in dots.values()]
     for is_diagonal in sorted(set(diagonal)):

@@ -1,7 +1,7 @@
 """Lines through a sweep's measurements, and where one overtakes another."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations, pairwise
 from typing import NamedTuple
@@ -41,10 +41,10 @@ def draw_sweep(series: Series, x_name: str, y_name: str, log: bool | None, detai
         x = replace(x, ticks=[(value, f"{value:.12g}") for value in _own_ticks(xs, x)])
 
     crossings = sorted(crossovers(series, x, y))
-    shown, note = crossings, "A ring marks each crossover." * bool(crossings)
-    if len(crossings) > _MOST_CROSSOVERS:
-        shown = [each for each in crossings if _is_for_the_lead(each, series)]
-        note = f"Of {len(crossings)} crossovers, rings mark those for first place."
+    shown, note = _one_a_place(crossings), "A ring marks each crossover." * bool(crossings)
+    if len(shown) > _MOST_CROSSOVERS:
+        note = f"Of {len(shown)} crossovers, rings mark only those for first place."
+        shown = _one_a_place(each for each in crossings if _is_for_the_lead(each, series))
     if not crossings and len(series) > 1:
         note = "No two lines cross."
 
@@ -92,6 +92,11 @@ def draw_sweep(series: Series, x_name: str, y_name: str, log: bool | None, detai
         for at, value in points
     ]
     return Figure(scene, rows)
+
+
+def _one_a_place(crossings: Iterable[Crossover]) -> list[Crossover]:
+    """A line that passes several others in one step has one ring, at the last of them."""
+    return list({(c.x, c.winner): c for c in sorted(crossings, key=lambda c: c.at)}.values())
 
 
 def _own_ticks(xs: Sequence[float], axis: Axis) -> list[float]:

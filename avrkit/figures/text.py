@@ -45,12 +45,17 @@ def text_width(text: str, size: float = FONT_SIZE) -> float:
     )
 
 
+def shortened(text: str, width: float, size: float = FONT_SIZE) -> str:
+    while len(text) > 1 and text_width(text, size) > width:
+        text = text[:-2] + "…"
+    return text
+
+
 def wrapped(text: str, width: float, size: float = FONT_SIZE) -> list[str]:
     """The lines of `text`, broken between words. A word that is too long loses its end."""
     lines: list[str] = []
     for word in text.split():
-        while text_width(word, size) > width:
-            word = word[:-2] + "…"
+        word = shortened(word, width, size)
         if lines and text_width(f"{lines[-1]} {word}", size) <= width:
             lines[-1] += f" {word}"
         else:

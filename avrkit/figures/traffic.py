@@ -44,7 +44,7 @@ def draw_traffic(
     merging = ""
     if len(marks) < len(accesses):
         merging = (
-            f" A mark is any within {slice_cycles:,} cycles and {counted(slice_bytes, 'byte')}."
+            f" A mark stands for all in {slice_cycles:,} cycles and {counted(slice_bytes, 'byte')}."
         )
     headings = {
         region: f"{region}: {_tally(Counter({e: counts[region, e] for e in totals}))}"
@@ -72,7 +72,9 @@ def draw_traffic(
                 f"{m.effect.name.lower()} {m.region}[{m.byte}], cycle {m.cycle}" for m in chosen
             ]
             colours = [palette.GROUPS[group]] * len(chosen)
-            scene.marks.append(Dots(points, colours, diameter, str(group), hover, shape))
+            # A store often follows a load of its byte, and must not hide it.
+            size = diameter * (1.25 if group is Group.LOAD else 0.9)
+            scene.marks.append(Dots(points, colours, size, str(group), hover, shape))
     return Figure(scene, lambda: list(map(_row, accesses)))
 
 

@@ -11,6 +11,7 @@ from avrkit.figures.axes import round_ticks, rows_axis, thinned
 from avrkit.figures.figure import Figure
 from avrkit.figures.scene import Axis, Boxes, Dots, Label, Paths, Scene, margin_for, plot_width
 from avrkit.figures.text import signed, text_width
+from avrkit.isa.table import Group
 
 _ROW_HEIGHT = 28
 
@@ -47,7 +48,7 @@ def draw_waterfall(kernels: Sequence[tuple[str, Breakdown]], by_phase: bool) -> 
     scene = Scene(
         f"From {kernels[0][0]} to {kernels[-1][0]}",
         f"{change}, by {'phase' if by_phase else 'class of instruction'}. "
-        "What does not change is left out.",
+        "A bar that runs left is a saving; what does not change is left out.",
         thinned(Axis(start, stop, "cycles", round_ticks(stop, 8, max(start, 0))), width),
         y,
         len(rows) * _ROW_HEIGHT,
@@ -56,18 +57,29 @@ def draw_waterfall(kernels: Sequence[tuple[str, Breakdown]], by_phase: bool) -> 
     )
     totals = [(row.stop, k) for k, row in enumerate(rows) if row.before is None]
     scene.marks.append(Boxes([(start, stop, k - 0.5, k + 0.5) for _, k in totals], palette.WASH))
-    for colour, name, sign in ((palette.SAVES, "saves", -1), (palette.COSTS, "costs", 1)):
-        if chosen := [(k, row) for k, row in enumerate(rows) if (row.stop - row.start) * sign > 0]:
-            boxes = [(row.start, row.stop, k - 0.34, k + 0.34) for k, row in chosen]
-            hover = [f"{row.name}: {texts[k]}" for k, row in chosen]
-            scene.marks.append(Boxes(boxes, colour, name, hover))
+    alike: dict[tuple[str, str], list[int]] = {}
+    for k, row in enumerate(rows):
+        if row.before is not None:
+            alike.setdefault(_look(row, by_phase), []).append(k)
+    for (colour, name), ks in alike.items():
+        boxes = [(rows[k].start, rows[k].stop, k - 0.34, k + 0.34) for k in ks]
+        scene.marks.append(Boxes(boxes, colour, name, [f"{rows[k].name}: {texts[k]}" for k in ks]))
     links = [[(row.stop, k - 0.34), (row.stop, k + 1.34)] for k, row in enumerate(rows[:-1])]
     scene.marks.append(Paths(links, palette.FAINT_INK))
-    scene.marks.append(Dots(totals, [palette.INK] * len(totals), 10, "total", shape="diamond"))
+    scene.marks.append(
+        Dots(totals, [palette.INK] * len(totals), 10, "total" * by_phase, shape="diamond")
+    )
     for k, (row, text) in enumerate(zip(rows, texts, strict=True)):
         at = scene.beside((max(row.start, row.stop), k), 11)
         scene.labels.append(Label(at, text, palette.INK, "start"))
     return Figure(scene, data)
+
+
+def _look(row: _Row, by_phase: bool) -> tuple[str, str]:
+    """A bar's colour, and its name in the legend. A class has its colour of every other figure."""
+    if not by_phase:
+        return palette.GROUPS[Group(row.name)], ""
+    return (palette.SAVES, "saves") if row.stop < row.start else (palette.COSTS, "costs")
 
 
 def _parts(breakdown: Breakdown, by_phase: bool) -> Counter[str]:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import pandas
 
 _Record = dict[str, Any]
+_LARGEST = 2**53  # Beyond this, floats run neighbours together.
 _PER_PRODUCT = " per byte product"
 _SWEPT = "Give a table from avrkit.sweep, or kernels."
 
@@ -154,6 +155,8 @@ def _having(records: Sequence[_Record], columns: Sequence[str]) -> list[_Record]
         if column not in numeric:
             raise unknown("column of numbers", column, numeric)
         records = [record for record in records if _is_number(record.get(column))]
+        if any(abs(record[column]) > _LARGEST for record in records):
+            raise InputError(f"The numbers in {column!r} are too large to plot. Choose another.")
     return list(records)
 
 

@@ -10,7 +10,7 @@ from avrkit.analysis.folds import folding
 from avrkit.analysis.liveness import liveness
 from avrkit.analysis.products import products
 from avrkit.analysis.traffic import traffic
-from avrkit.arith.contracts import Operation
+from avrkit.arith.contracts import Contract, Operation
 from avrkit.arith.inputs import Operands, carry_heavy, result_targeted, uniform
 from avrkit.errors import InputError, unknown
 from avrkit.figures.breakdown import draw_breakdown
@@ -30,8 +30,8 @@ _MOST_TRIALS, _FEWEST_TRIALS, _STEPS_FOR_TRIALS = 200, 8, 2_000_000
 
 def rhombus(run: Run | CompiledKernel) -> Figure:
     """Every byte product that ran, over its column, coloured by when it ran."""
+    modulus = _field_contract(run).modulus
     run = _followable(run)
-    modulus = run._call.routine.contract.modulus
     return draw_rhombus(products(run._call), run._title, modulus)._about(_facts([run]))
 
 
@@ -76,8 +76,7 @@ def memory_traffic(run: Run | CompiledKernel) -> Figure:
 
 def fold_diagram(run: Run | CompiledKernel) -> Figure:
     """Where each word of the double-length product lands, and with which sign, modulo p."""
-    run = _as_run(run)
-    contract = run._call.routine.contract
+    contract, run = _field_contract(run), _as_run(run)
     fold = folding(contract)
     if contract.operation not in (Operation.MULTIPLY, Operation.SQUARE, Operation.REDUCE):
         raise InputError(
@@ -156,6 +155,16 @@ def _facts(runs: Sequence[Run]) -> dict[str, str]:
         "computes": "; ".join(dict.fromkeys(contract.equation for contract in contracts)),
         "operands": "; ".join(operands),
     }
+
+
+def _field_contract(given: Run | CompiledKernel) -> Contract:
+    kernel = given if isinstance(given, CompiledKernel) else _as_run(given)._kernel
+    if kernel._routine.contract.operation is Operation.CURVE:
+        raise InputError(
+            f"{kernel.name} makes many multiplications, and this figure shows one. "
+            "Draw one of its field kernels, or its cycle_breakdown."
+        )
+    return kernel._routine.contract
 
 
 def _followable(given: Run | CompiledKernel) -> Run:

@@ -31,6 +31,12 @@ def test_a_tie_is_no_crossover_unless_the_order_changes():
     assert rings(crossing) == [("falls beats flat at 96 bits", 64, 10)]
 
 
+def test_passing_two_lines_at_once_is_one_ring():
+    figure = size_sweep(table(x={32: 10, 64: 10}, y={32: 11, 64: 11}, falls={32: 12, 64: 8}))
+    assert rings(figure) == [("falls beats x at 64 bits", 48, 10)]
+    assert figure.data.overtakes.iloc[-1] == "x; y"
+
+
 def test_axes_are_logarithmic_over_a_wide_range_unless_told():
     wide = table(square={32: 160, 1024: 163_840})
     assert size_sweep(wide).to_plotly().layout.yaxis.type == "log"
@@ -99,6 +105,7 @@ ONE = table(only={32: 100})
         (lambda: size_sweep(ONE, ONE.assign(cycles=7)), "two values at bits = 32"),
         (lambda: size_sweep(ONE.assign(cycles=0), log=True), "logarithmic"),
         (lambda: size_sweep(table(**{f"k{n}": {32: n} for n in range(40)})), "too many"),
+        (lambda: size_sweep(ONE.assign(modulus=2**95), x="modulus"), "too large"),
         (lambda: cycles_against_flash(ONE), "'flash'"),
         (lambda: published_beside_measured(ONE), "avrkit.reproduce"),
         (lambda: published_beside_measured(avrkit.reproduce("bluemel2005_fpga")), "ours beside"),

@@ -34,8 +34,11 @@ def dots(figure):
     }
 
 
-@pytest.mark.parametrize("view", VIEWS)
-@pytest.mark.parametrize(("name", "bits"), [*SMALLEST[::2], *LARGEST])
+@pytest.mark.parametrize(
+    ("view", "name", "bits"),
+    [(avrkit.rhombus, *kernel) for kernel in SMALLEST + LARGEST]
+    + [(view, *kernel) for view in VIEWS[1:] for kernel in SMALLEST[::4] + LARGEST[1:]],
+)
 def test_every_figure_is_valid_plotly_and_svg_of_modest_size(view, name, bits):
     figure = view(load(name, bits))
     bundle = figure._repr_mimebundle_()

@@ -108,6 +108,12 @@ def test_figures_of_several_runs():
         assert faults(figure._scene) == [], figure
 
 
+def test_a_very_long_name_is_shortened():
+    kernel = avrkit.build("ret", "mul", 16, name="long" * 40)
+    for figure in (size_sweep(kernel), avrkit.cycle_breakdown(kernel, kernel, by="phase")):
+        assert faults(figure._scene) == []
+
+
 @pytest.mark.parametrize("family", ["karatsuba|caching|hybrid|^rps", "^mont", "^sqr", "^opf_mul$"])
 def test_figures_of_a_table(family):
     table = MEASURED[MEASURED.kernel.str.contains(family)]

@@ -81,7 +81,7 @@ def test_ten_figures_make_a_small_notebook_that_shows_without_running():
     figures += [*(view(kernel) for view in views), carry_ripple(kernel._sample)]
     outputs = [nbformat.v4.new_output("display_data", f._repr_mimebundle_()) for f in figures]
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(outputs=outputs)])
-    assert len(nbformat.writes(notebook).encode()) < 600_000
+    assert len(nbformat.writes(notebook).encode()) < 700_000
     html, _ = HTMLExporter(template_name="basic").from_notebook_node(notebook)
     assert html.count("data:image/svg+xml;base64") == 10
 

@@ -105,7 +105,7 @@ def test_crowded_traffic_is_merged_in_the_picture_but_not_in_the_data():
     counts = figure.data.access.value_counts()
     assert (counts["load"], counts["store"]) == (run.loads(), run.stores())
     assert figure.to_svg().count("h.01") < 2000 < counts.sum()
-    assert "A mark is any within" in repr(figure)
+    assert "A mark stands for all in" in repr(figure)
 
 
 @pytest.mark.parametrize("by", ["class", "phase"])
@@ -114,7 +114,7 @@ def test_a_waterfall_accounts_for_every_cycle(by):
     figure = waterfall(before, after, by=by)
     sums = figure.data[["before", "after", "change"]].sum().tolist()
     assert sums == [before.cycles, after.cycles, after.cycles - before.cycles]
-    bars = [bar for bar in figure.to_plotly().data if bar.name in ("saves", "costs")]
+    bars = [bar for bar in figure.to_plotly().data if bar.type == "bar" and bar.hovertext]
     assert sum(sum(bar.x) for bar in bars) == after.cycles - before.cycles
 
 
@@ -148,6 +148,7 @@ def test_a_kernel_that_does_nothing_is_drawn(view):
         (lambda: fold_diagram(load("product_scanning", 32)), "no modulus"),
         (lambda: fold_diagram(load("opf_mul", 64)), "draw its rhombus"),
         (lambda: fold_diagram(load("p192_add")), "no double-length product"),
+        (lambda: avrkit.rhombus(load("ladder_point_add", 160)), "field kernels"),
         (lambda: waterfall(load("p192_mul")), "two or more"),
         (lambda: waterfall(load("p192_mul"), load("p192_mul"), by="phases"), "mean 'phase'"),
         (lambda: carry_ripple(), "nothing to draw"),
