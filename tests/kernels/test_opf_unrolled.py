@@ -48,6 +48,11 @@ def test_extreme_u(name, bits, u):
 
 
 @pytest.mark.parametrize("name", MONTGOMERY)
+def test_proved_for_all_inputs(name):
+    assert load(name, 160).prove().status == "proved"
+
+
+@pytest.mark.parametrize("name", MONTGOMERY)
 @pytest.mark.parametrize(("bits", "u"), [(160, 0xCD3E), (160, 0x8080), (256, 0x9192)])
 def test_every_product_is_labelled(name, bits, u):
     found, n = products(load(name, bits, u=u)._sample._call), bits // 8
