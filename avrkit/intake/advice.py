@@ -53,7 +53,7 @@ _PLAIN = {
     "`{0}f` to look forward.",
     r"too many positional": "The macro {word} has fewer parameters than this gives it. Check its "
     "definition, and put parentheses round an argument that has spaces.",
-    r"nested too deeply": "A macro calls itself without end. Give it an .if that stops it.",
+    r"macros nested too deeply": "A macro calls itself without end. Give it an .if that stops it.",
     r"end of file in macro": "This .macro never ends. Close it with .endm.",
     r"without ENDR": "This block never ends. Close it with .endr.",
     r"unterminated conditional|end of file inside conditional": "This .if never ends. Close it "
@@ -63,6 +63,12 @@ _PLAIN = {
     "it. Remove it, or add one.",
     r"move \.org backwards": "This .org lies before code that is already placed. Remove it: a "
     "kernel needs no fixed address.",
+    r"irreducible|non-constant expression|non-absolute": "The assembler must know this value "
+    "here. Define its names above this line, with .equ or #define.",
+    r"invalid operands \(": "This computes with a name that is not a constant. Check its spelling; "
+    "to a label, only add or subtract.",
+    r"expected (symbol name|comma after)": "A definition is a name and a value. Write it as in "
+    "`.equ size, 24`.",
     r"missing '\)'": "A parenthesis is not closed. Add the `)`.",
     r"^(.*): No such file": "There is no file {0} to include. Put it beside the source.",
     r"file not found: |can't open ": "This file cannot be included. Put it beside the source, and "
@@ -90,7 +96,7 @@ _OF_FORM = re.compile(
 
 def advise(message: str, at: Statement, names: Collection[str], macros: Collection[str]) -> str:
     """`at` is the statement that `message` is about, with no word if that is unknown."""
-    word = at.word or "the instruction"
+    word = at.word or "this instruction"
     sample = f", as in `{example(word)}`" if word in OPERANDS else ""
     if match := re.search(r"unknown (?:opcode|pseudo-op:) `(.*)'", message):
         return _unknown_word(match[1], macros)
@@ -100,14 +106,15 @@ def advise(message: str, at: Statement, names: Collection[str], macros: Collecti
         return _out_of_range(int(match[1]), word)
     for pattern, advice in _PLAIN.items():
         if match := re.search(pattern, message):
-            return advice.format(*match.groups(), word=word, example=sample)
+            text = advice.format(*match.groups(), word=word, example=sample)
+            return re.sub("^this", "This", text)
     if _OF_FORM.search(message):
         return _malformed(at, sample)
     return message if message.endswith(".") else f"{message[:1].upper()}{message[1:]}."
 
 
 def _guess(name: str, choices: Collection[str]) -> str:
-    close = difflib.get_close_matches(name, sorted(choices)[:2000], n=1)
+    close = difflib.get_close_matches(name[:60], sorted(choices)[:2000], n=1)
     return f"Did you mean `{close[0]}`?" if close else ""
 
 
@@ -190,5 +197,7 @@ def _malformed(at: Statement, sample: str) -> str:
                 return (
                     f"`{operand}` is not a register. Use r0-r31, or name one with #define or .def."
                 )
+    if len(kinds) == len(at.operands) > 0 and not re.search(r"\w\s++\w", text):
+        return f"`{text}` is not what {at.word} takes. Write it{sample[1:]}."
     count = ("no operands", "one operand", "two operands with a comma between")[len(kinds)]
     return f"{at.word} takes {count}{sample}. Write it so, and start any comment with `;`."

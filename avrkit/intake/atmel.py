@@ -6,10 +6,13 @@ has one of Atmel's directives.
 """
 
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 
-from avrkit.intake import expressions
+from avrkit.errors import BuildError
+from avrkit.intake import expressions, limits
 from avrkit.intake.mnemonics import IMMEDIATE, JUMPS, OPERANDS
 from avrkit.intake.symbols import MACRO_ENDS, Symbols, find_symbols, fold_case, register_number
 from avrkit.intake.syntax import NAME, Line, Statement, outside_strings, parse, statements
@@ -42,6 +45,7 @@ _DEVICE |= {f"sreg_{flag.lower()}": bit for bit, flag in enumerate(chip.FLAGS)}
 
 def translate(files: Sequence[list[Line]], names_a_device: bool) -> Symbols:
     """Rewrite the lines in place. Gives the symbols as the author defined them."""
+    deadline = time.thread_time() + limits.READING_CPU_SECONDS
     lines = [line for file in files for line in file]
     codes = [line for line in lines if line.code and not line.is_directive]
     for line in codes:
@@ -63,6 +67,11 @@ def translate(files: Sequence[list[Line]], names_a_device: bool) -> Symbols:
                 line.code = ""
             elif line.code and not line.is_directive:
                 translator.rewrite(line)
+            if line.number % 16 == 0 and time.thread_time() > deadline:
+                raise BuildError(
+                    f"{line.file}: Reading it takes more than the limit of "
+                    f"{limits.READING_CPU_SECONDS} s of CPU time. Shorten it."
+                )
     return symbols
 
 
@@ -70,6 +79,7 @@ class _Translator:
     def __init__(self, symbols: Symbols, is_atmel: bool) -> None:
         self._symbols, self._is_atmel, self._in_data = symbols, is_atmel, False
         self._defined = {name.lower() for name in symbols.names}
+        self._device = {name: hex(_DEVICE[name]) for name in _DEVICE.keys() - self._defined}
         self._here = set() if "pc" in self._defined else {"PC", "pc", "Pc"}
         self._labels = self._here | (symbols.code_labels if is_atmel else set())
 
@@ -134,16 +144,7 @@ class _Translator:
         if word in (".cseg", ".dseg", ".eseg"):
             self._in_data = word != ".cseg"
         if word == ".db":
-            items = [
-                (".ascii", o) if o[:1] == '"' else (".byte", self._operand(word, o))
-                for o in operands
-            ]
-            padding = [Statement((), ".balign", ("2",))] * (not self._in_data)
-            return (
-                becomes("")[: len(old.labels)]
-                + [Statement((), w, (o,)) for w, o in items]
-                + padding
-            )
+            return becomes("")[: len(old.labels)] + self._bytes(operands)
         is_code = word in OPERANDS or word in self._symbols.macros
         if is_code or word in _RENAMED or word in (".org", ".byte", ".if", ".set", ".equ"):
             operands = tuple(self._operand(word, operand) for operand in operands)
@@ -157,9 +158,24 @@ class _Translator:
             word = word[:2] + "d" * bool(has_offset)
         return becomes(_RENAMED.get(word, word), *operands)
 
+    def _bytes(self, items: Sequence[str]) -> list[Statement]:
+        """Among code, each .db is padded to a whole word."""
+        runs = groupby(items, key=lambda item: ".ascii" if item[:1] == '"' else ".byte")
+        return [
+            *(
+                Statement((), word, tuple(self._operand(".db", o) for o in run))
+                for word, run in runs
+            ),
+            *[Statement((), ".balign", ("2",))] * (not self._in_data),
+        ]
+
     def _definition(self, word: str, text: str) -> Statement:
         name, _, value = (part.strip() for part in text.partition("="))
         if word != ".def":
+            tree = expressions.read(value)
+            address = expressions.in_bytes(tree, self._labels, ".") if tree else None
+            if address and address[1]:  # It names a place in the code, as a label does.
+                self._labels.add(name)
             return Statement((), word, (name, self._operand(word, value)))
         number = register_number(value)
         if number is None and value not in self._symbols.aliases:
@@ -167,6 +183,8 @@ class _Translator:
         return Statement((), ".set", (name, value if number is None else str(number)))
 
     def _operand(self, word: str, text: str) -> str:
+        if text.isdigit() or text[:1] == '"' or register_number(text) is not None:
+            return text
         if pair := re.fullmatch(r"([\w\\()]++)\s*+:\s*+([\w\\()]++)", text):
             high, low = (register_number(self._symbols.aliases.get(h, h)) for h in pair.groups())
             return pair[2] if high is None or low is None or high == low + 1 else text
@@ -176,8 +194,11 @@ class _Translator:
         if not (self._is_atmel or function or (word in JUMPS and text[:2] in self._here)):
             return text
         if pointer := re.fullmatch(r"(?i)([YZ]\s*+\+)(.+)", text):
-            offset = self._operand("", pointer[2].strip())
+            offset = self._expression("", pointer[2].strip())
             return pointer[1] + (offset if offset.isalnum() else f"({offset})")
+        return self._expression(word, text)
+
+    def _expression(self, word: str, text: str) -> str:
         if (tree := expressions.read(text)) is None:
             return text
         if word in self._symbols.macros and tree in self._labels:
@@ -189,15 +210,9 @@ class _Translator:
             tree = tree[1] if part else tree
         # In an instruction, GNU's dot is the address of the next one.
         here = {"jmp": ".-4", "call": ".-4"}.get(word, ".-2" if word in OPERANDS else ".")
-        names = {
-            word: hex(_DEVICE[word.lower()])
-            for word in re.findall(NAME, text)
-            if word.lower() in _DEVICE.keys() - self._defined
-        }
-        text, halved = expressions.in_bytes(tree, self._labels, here) or (
-            expressions.write(tree, names),
-            False,
-        )
+        names = {name: self._device.get(name.lower(), name) for name in re.findall(NAME, text)}
+        addressed = expressions.in_bytes(tree, self._labels, here)
+        text, halved = addressed or (expressions.write(tree, names), False)
         if halved and word not in (*JUMPS, ".equ", ".set"):
             text = f"-(pm{text[1:]})" if text[0] == "-" else f"pm({text})"
         return f"{part}({text})" if part else text

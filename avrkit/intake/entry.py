@@ -23,7 +23,7 @@ def find_entry(
     places = set(own) if files else program.code
     labels = {
         label: address // 2
-        for label, address in program.symbols.items()
+        for label, address in sorted(program.symbols.items(), key=lambda item: item[1])
         if label.isidentifier() and address // 2 in places and not _LINKERS.match(label)
     }
     if given is not None:

@@ -89,7 +89,7 @@ def write(tree: Tree, names: Mapping[str, str] | None = None) -> str:
     if symbol.lower() in FUNCTIONS:
         shift, mask, _ = FUNCTIONS[symbol.lower()]
         return f"(({texts[0]}>>{shift})&{mask:#x})"
-    return symbol + (texts[0] if symbol in "-+~!" else f"({write(operands[0], names)})")
+    return symbol + (texts[0] if symbol in "-+~!" else f"({texts[0]})")
 
 
 def in_bytes(tree: Tree, code_labels: Collection[str], here: str) -> tuple[str, bool] | None:

@@ -50,6 +50,9 @@ class Gathered:
             self.lines[copy] = [Line(shown, number, row, "", True) for number, row in rows]
         else:
             self.lines[copy] = read_lines(plain, shown)
+            # Labels and `$` put many statements on a line, and each takes as long to read.
+            codes = (re.sub(r"\$[0-9A-Fa-f]++\b", "", line.code) for line in self.lines[copy])
+            self._count(shown, 0, sum(code.count("$") + code.count(":") for code in codes))
         for line in self.lines[copy]:
             request = _REQUEST.match(line.code)
             if request and (request["how"][0] == "#" or not line.is_directive):
@@ -59,17 +62,18 @@ class Gathered:
         """Add a file that a tool asked for by a name that a macro made. Says whether it is new."""
         if name in self.lines or not re.fullmatch(r"\w[\w.-]*", name):
             return False
-        if not (path := self._find(name, self.folder)):
-            return False
-        self._copy(path, name)
-        return True
+        try:
+            path = self._find(name, self.folder)
+            return bool(path and self._copy(path, name))
+        except InputError as error:
+            raise BuildError(f"{name} cannot be included. {error}") from None
 
     def _count(self, shown: str, n_bytes: int, n_lines: int) -> None:
         self._bytes += n_bytes
         self._line_count += n_lines
         for used, limit, unit in (
             (self._bytes, limits.MAX_SOURCE_BYTES, "bytes"),
-            (self._line_count, limits.MAX_SOURCE_LINES, "lines"),
+            (self._line_count, limits.MAX_SOURCE_LINES, "lines and statements"),
             (len(self.lines), limits.MAX_INCLUDED_FILES, "included files"),
         ):
             if used > limit:
@@ -134,7 +138,7 @@ class Gathered:
 
     def _as_bytes(self, path: Path, rest: str) -> str:
         data = self._read(path)
-        self._count(path.name, len(data), 0)
+        self._count(path.name, len("255,") * len(data), 0)
         try:
             skip, count = [*(int(each, 0) for each in rest.split(",")[1:]), 0, 0][:2]
         except ValueError:

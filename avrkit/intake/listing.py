@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from avrkit.intake.syntax import Line
 
 _BLOCK = re.compile(r"(?i)\.(macro|endm|rept|irpc?|endr)\b")
+_CONDITION_END = re.compile(r"(?i)\s*+[#.]\s*+(else|elif|endif)(?!.*\\$)")
 
 
 def plain(lines: Sequence[Line]) -> str:
-    return "".join(f"{line}\n" for line in lines)
+    return "".join(f"{row}\n" for line in lines for row in line.rows())
 
 
 def marked(lines: Sequence[Line], *, in_macros: bool = False) -> str:
@@ -17,18 +18,22 @@ def marked(lines: Sequence[Line], *, in_macros: bool = False) -> str:
 
     It puts all of a macro at its call, which is the better place unless `in_macros` is wanted.
     """
-    rows, macros, repeats, is_lost = [], 0, 0, True
-    for line in lines:
-        if is_lost:
+    rows, macros, repeats, counted = [], 0, 0, 0  # The last is the number that the tools expect.
+    was_split = False
+    for line, row in ((each, row) for each in lines for row in each.rows()):
+        if line.number != counted:
             rows.append(f'#line {line.number} "{line.file}"')
-        is_lost, mark = "\n" in line.code, ""
-        if line.code.strip() and not line.is_directive:
-            if (macros and in_macros) or (repeats and not macros):
-                # The label keeps the mark in the block: alone, it would be obeyed at once.
-                mark = f'99999: .linefile {line.number + 1} "{line.file}" $ '
-            for word in _BLOCK.findall(line.code.lower()):
-                macros = max(0, macros + {"macro": 1, "endm": -1}.get(word, 0))
-                repeats = max(0, repeats + {"macro": 0, "endm": 0, "endr": -1}.get(word, 1))
-                mark = ""
-        rows.append(f"{mark}{line}")
+        counted, mark = line.number + 1, ""
+        code = "" if line.is_directive else row.partition(";")[0]
+        if code.strip() and ((macros and in_macros) or (repeats and not macros)):
+            # The label keeps the mark in the block: alone, it would be obeyed at once.
+            mark = f'99999: .linefile {counted} "{line.file}" $ '
+        for word in _BLOCK.findall(code.lower()) if "." in code else ():
+            macros = max(0, macros + {"macro": 1, "endm": -1}.get(word, 0))
+            repeats = max(0, repeats + {"macro": 0, "endm": 0, "endr": -1}.get(word, 1))
+            mark = ""
+        rows.append(mark + row)
+        was_split = was_split or (" $" in line.code and not line.is_directive)
+        if was_split and _CONDITION_END.match(row):
+            counted = 0  # The marks in a branch that is not taken are lost.
     return "\n".join(rows) + "\n"

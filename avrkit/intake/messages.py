@@ -10,6 +10,7 @@ from avrkit.intake.symbols import Symbols
 from avrkit.intake.syntax import Line, Statement, parse
 
 _MAX_SHOWN = 5
+_MAX_READ = 60
 _KIND = r"(?i:(?:fatal )?(?P<kind>error|warning)): "
 _PLACED = re.compile(rf"(?P<file>.*?):(?P<number>\d+):(?:\d+:|\(\S+\):)? (?:{_KIND})?(?P<text>.*)")
 _UNPLACED = re.compile(rf".*?(?:ld|\+\.[so]|\)): (?:{_KIND})?(?P<text>.*)")
@@ -38,7 +39,7 @@ def read_log(log: str) -> list[Complaint]:
             text = re.sub(r" \[-W.*\]$", "", parts["text"])[:300]
             is_warning = (parts["kind"] or "").lower() == "warning"
             found.append(Complaint(file, int(parts.get("number", 0)), text, is_warning))
-    return found
+    return found[:_MAX_READ]
 
 
 class Explainer:
@@ -72,7 +73,7 @@ class Explainer:
         more = len(reports) - _MAX_SHOWN
         shown = [
             *filter(None, reports.values()),
-            *[f"More lines have errors: {more}."] * (more > 0),
+            *["More lines have errors."] * (more > 0),
         ]
         return "\n".join(shown) or f"{self._name}: avr-gcc cannot build this. Check its directives."
 
@@ -85,6 +86,8 @@ class Explainer:
         if label := re.search(r'local label `"(\d+)"', complaint.text):
             uses = (line for line in self._lines.values() if f"{label[1]}f" in line.code)
             return [None, *uses][-1]
+        if "string never ends" in complaint.text:
+            return next((ln for ln in self._lines.values() if ln.code.count('"') % 2), None)
         if "without ENDR" in complaint.text:
             opened: list[Line] = []
             for line in self._lines.values():

@@ -67,7 +67,7 @@ def fold_case(lines: Sequence[Line], symbols: Symbols, *, wholly: bool) -> bool:
     GNU's assembler lets `n` and `N` both be defined. Unless folding `wholly`, such names stay.
     """
     spellings = {name.lower(): name for name in reversed((*symbols.names, *_GNU_WORDS))}
-    kept = set() if wholly else {*symbols.names, *symbols.parameters}
+    kept = symbols.parameters | set(() if wholly else symbols.names)
 
     def respell(match: re.Match[str]) -> str:
         name = match[0]

@@ -25,12 +25,14 @@ class Line:
     comment: str = ""
     is_directive: bool = False  # It is the C preprocessor's, or continues a line that is.
 
-    def __str__(self) -> str:
-        if self.is_directive or not self.comment:
-            return self.code
+    def rows(self) -> list[str]:
+        """As the tools get it: a statement a row, for they take `.byte 1 $` to name a label."""
+        if self.is_directive:
+            return self.code.split("\n")
+        *rows, last = split_outside("$", self.code) if " $" in self.code else [self.code]
         # The preprocessor does not know `;`, so would act on these two.
         comment = self.comment.replace("/*", "/ *").rstrip("\\ \t")
-        return f"{self.code};{comment}"
+        return [*rows, f"{last};{comment}" if comment else last]
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,7 @@ class _Conditions:
                 self._open.append(spaced)
                 return True
         elif word in ("else", "elif"):
-            fits = self._is_condition(rest, spaced) if word == "elif" else not rest
+            fits = self._is_condition(rest, spaced) if word == "elif" else rest == rest.upper()
             return fits and bool(self._open) and (self._open[-1] or not spaced)
         elif word == "endif":
             self._ends -= 1
@@ -132,7 +134,7 @@ class _Conditions:
             is_prose = re.fullmatch(r"[a-z]++|[A-Z][a-z]++", match[1]) and not re.match(
                 r"\(|\s++([-~(\d]|[rR]\d|[A-Z_]{2})", match[2]
             )
-            return not (spaced and is_prose)
+            return not (spaced and (is_prose or re.match(r"(\s++[a-z]++\b){3}", match[2])))
         elif word == "undef":
             return rest.isidentifier()
         elif word in ("error", "warning", "pragma"):
@@ -144,7 +146,8 @@ class _Conditions:
         if not text or re.search(r"\w\s++\w", text):
             return False
         names = re.findall(rf"\b{NAME}", text)
-        return not spaced or all(name.isupper() or name in self._names for name in names)
+        # `# if A > B` and its `# endif` may be pseudo-code.
+        return not spaced or all(n in self._names or (n.isupper() and len(n) > 2) for n in names)
 
 
 def outside_strings(change: Callable[[str], str], code: str) -> str:

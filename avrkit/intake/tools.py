@@ -29,7 +29,9 @@ _FLAGS = (*FLAGS, "-fno-diagnostics-show-caret", "-fno-lto", "-fno-use-linker-pl
 _C_WARNINGS = ("-Wuninitialized", "-Wreturn-type", "-Wparentheses", "-Warray-bounds")
 _ASSEMBLER_FILES = 5  # The three standard streams, its input and its output.
 _OPENED = re.compile(r"^\.++[!x]? (.*)\n?", re.MULTILINE)
-_NOT_OPENED = re.compile(r"error: (.*): (?:No such file|Permission|Not a dir|Is a dir|Too many)")
+_NOT_OPENED = re.compile(
+    r"(?m)^(?>.*?error: )(.*): (?:No such|Permission|Not a dir|Is a dir|Too many)"
+)
 _OUT_OF_MEMORY = re.compile(r"(?i)out of memory|memory exhausted|can(no|')t (allocate|extend)")
 _INLINE = re.compile(r'^ ;  (\d+ ".*") 1\n((?:(?! ;  \d).*\n)*+)', re.MULTILINE)
 _MAX_LOG_CHARACTERS = 50_000
@@ -58,7 +60,11 @@ def compile_and_link(files: Mapping[str, str]) -> tuple[bytes, str]:
         log = _to_assembly(work, main)
         assembler = _shut_in_assembler(toolchain.avr_gcc().path)
         lines = () if main.endswith(".c") else ("--gdwarf2",)  # The compiler gives its own.
-        return _link(work, log + _judged(_assemble(work, assembler, *lines)))
+        done = _assemble(work, assembler, *lines)
+        # It closes its input before it reads an unfinished last line, and so has a descriptor.
+        if re.search("newline inserted|partial line at end", done.log):
+            raise Rejected("+.s: Error: A comment or string never ends. Close it.")
+        return _link(work, log + _judged(done))
 
     return _kept(list(files.items()), make)
 
@@ -85,7 +91,7 @@ def _to_assembly(work: Path, main: str) -> str:
     for name in {*_OPENED.findall(done.log), *_NOT_OPENED.findall(done.log)}:
         # A relative name without `..` stays among the copies, for none of them is a link.
         if os.path.isabs(name) or ".." in PurePath(name).parts:
-            real = Path(os.path.realpath(work / name))
+            real = Path(os.path.realpath(work / name.replace("\0", "")))
             if not any(map(real.is_relative_to, _header_folders(toolchain.avr_gcc().path))):
                 raise Trespassed
     log = _judged(done)
