@@ -1,10 +1,11 @@
 """The public functions that need the catalogue."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from avrkit import catalogue
 from avrkit.arith.numbers import Number
 from avrkit.runs.compiled import CompiledKernel, compile_kernel
+from avrkit.runs.curves import load_curve
 from avrkit.runs.run import Run
 
 if TYPE_CHECKING:
@@ -13,13 +14,15 @@ if TYPE_CHECKING:
 USUAL_BITS = 192
 
 
-def load(name: str, bits: Number = USUAL_BITS, **parameters: Number) -> CompiledKernel:
+def load(name: str, bits: Number = USUAL_BITS, **parameters: Any) -> CompiledKernel:
     """Compile a kernel of the catalogue for operands of `bits` bits.
 
     The parameters set the modulus (`u` or `modulus`) and a method's options, such as a block
-    width. `avrkit list` names each kernel's.
+    width or a curve's field. `avrkit list` names each kernel's.
     """
     kernel = catalogue.find(name)
+    if kernel.is_curve:
+        return load_curve(kernel, bits, parameters, catalogue.find)
     return compile_kernel(kernel, *kernel.configure(bits, **parameters))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from avrkit.arith.contracts import Contract
+from avrkit.arith.contracts import Contract, Operation
 from avrkit.check.trials import CALL_CYCLES, Trial
 from avrkit.errors import KernelFault
 from avrkit.isa.table import Effect, Group
@@ -29,8 +29,12 @@ def diagnose(trial: Trial, wrong: Call, right: Sequence[Call], max_cycles: int) 
             call = other.on(routine, max_cycles)
         except KernelFault:
             return None
-        return None if contract.accepts(call.operands, call.result) else call
+        return None if call.is_right else call
 
+    objection = contract.objection(wrong.operands)
+    if bool(wrong.status) != bool(objection):
+        right_status = f"should refuse them. {objection}" if objection else "should return 0."
+        return [f"For {_operands(wrong)}, it returns {wrong.status}, but {right_status}"]
     hints = list(_byte_order(wrong, max_cycles))
     if trial.addresses and not failing(trial._replace(addresses=None)):
         places = ", ".join(f"{name} at {at:#x}" for name, at in trial.addresses.items())
@@ -69,7 +73,7 @@ def _shrunk(call: Call, failing: Callable[[tuple[int, ...]], Call | None]) -> Ca
 def _nearest_right_result(contract: Contract, call: Call) -> int:
     """A contract may accept several congruent results, and the kernel was aiming at one."""
     least = contract.expected(call.operands)
-    if not contract.modulus:
+    if not contract.modulus or contract.operation is Operation.CURVE:
         return least
     above = least + max(0, (call.result - least) // contract.modulus) * contract.modulus
     choices = (least, above, above + contract.modulus)
@@ -77,12 +81,13 @@ def _nearest_right_result(contract: Contract, call: Call) -> int:
     return min(accepted, key=lambda x: (x ^ call.result).bit_count())
 
 
+def _operands(call: Call) -> str:
+    named = zip(call.routine.contract.operands, call.operands, strict=True)
+    return ", ".join(f"{each.name} = {value:#x}" for each, value in named)
+
+
 def _numbers(call: Call, wanted: int) -> str:
-    contract = call.routine.contract
-    operands = ", ".join(
-        f"{each.name} = {value:#x}"
-        for each, value in zip(contract.operands, call.operands, strict=True)
-    )
+    contract, operands = call.routine.contract, _operands(call)
     z, digits = contract.result.name, 2 * contract.result.n_bytes
     return (
         f"For {operands}, {z} is 0x{call.result:0{digits}x}, but should be 0x{wanted:0{digits}x}."

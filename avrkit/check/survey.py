@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from avrkit.arith.contracts import Operation
 from avrkit.check.convention import keeps_convention
 from avrkit.check.trials import CALL_CYCLES, Trial, trials
 from avrkit.errors import KernelFault
@@ -10,6 +11,7 @@ from avrkit.machine.routine import Call, Routine
 # Work is counted in cycles, not seconds, so that a verdict is the same on every computer.
 _WORK = 30_000_000
 _FEWEST_TRIALS = 5
+_FEWEST_ON_A_CURVE = 60  # To reach the scalars at both ends of the range, and the bad points.
 _TRIALS_AFTER_WRONG = 100  # Enough to see the other faults, and some right calls to compare.
 _KEPT_RIGHT = 12
 
@@ -35,7 +37,7 @@ class Survey:
             self.slowest = call
         if not self.unconventional and not keeps_convention(call):
             self.unconventional = call
-        if not call.routine.contract.accepts(call.operands, call.result):
+        if not call.is_right:
             self.wrong = self.wrong or (trial, call)
         elif len(self.right) < _KEPT_RIGHT:
             self.right.append(call)
@@ -46,6 +48,8 @@ def survey(
 ) -> Survey:
     """An effort of 1 takes about half a second. A brief survey ends at the first wrong result."""
     found, work = Survey(), effort * _WORK
+    is_curve = routine.contract.operation is Operation.CURVE
+    fewest = max(_FEWEST_TRIALS, effort * _FEWEST_ON_A_CURVE * is_curve)
     for trial in trials(routine, seed):
         try:
             call = trial.on(routine, max_cycles)
@@ -54,7 +58,7 @@ def survey(
             break
         found.add(trial, call)
         work -= call.cycles + CALL_CYCLES
-        is_spent = work < 0 and found.count >= _FEWEST_TRIALS
+        is_spent = work < 0 and found.count >= fewest
         if is_spent or (found.wrong and (is_brief or found.count >= _TRIALS_AFTER_WRONG)):
             break
     return found

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from avrkit.analysis.leakage import leaks
 from avrkit.analysis.unset import unset_uses
+from avrkit.arith.contracts import Operation
 from avrkit.check.convention import convention_breaches
 from avrkit.check.diagnosis import diagnose
 from avrkit.check.survey import Survey, survey
 from avrkit.check.trials import Trial
-from avrkit.machine.routine import Call, Routine
+from avrkit.machine.routine import MAX_CYCLES, Call, Routine
 
 TOPICS = ("result", "convention", "memory", "unset", "constant_time", "cycles")
 
@@ -30,7 +31,8 @@ class Findings:
 def examine(
     routine: Routine, seed: int = 0, max_cycles: int | None = None, effort: float = 1
 ) -> Findings:
-    limit = max(_PATIENCE, 2 * (max_cycles or 0))
+    is_curve = routine.contract.operation is Operation.CURVE
+    limit = max(MAX_CYCLES if is_curve else _PATIENCE, 2 * (max_cycles or 0))
     found = survey(routine, seed, effort, limit)
     problems: dict[str, list[str] | None] = dict.fromkeys(TOPICS)
     if found.sample and found.slowest:

@@ -52,6 +52,10 @@ def _chosen(arguments: Namespace) -> CompiledKernel:
     return load(arguments.name, **settings(arguments))
 
 
+def _hex(value: int | tuple[int, ...]) -> str | list[str]:
+    return list(map(hex, value)) if isinstance(value, tuple) else hex(value)
+
+
 def run(arguments: Namespace) -> int:
     kernel = _chosen(arguments)
     done = kernel.run(*arguments.operands)
@@ -60,8 +64,8 @@ def run(arguments: Namespace) -> int:
         "kernel": kernel.name,
         "bits": kernel.bits,
         "modulus": hex(kernel.modulus) if kernel.modulus else None,
-        "operands": [hex(operand) for operand in done.operands],
-        "result": hex(done.result),
+        "operands": [_hex(operand) for operand in done.operands],
+        "result": _hex(done.result),
         "correct": done.correct,
         "cycles": done.cycles,
         "body": done.body,

@@ -34,7 +34,7 @@ class Run(Displayed):
     @property
     def correct(self) -> bool:
         """Whether the result is what the kernel's contract asks for, according to gmpy2."""
-        return self._call.routine.contract.accepts(self.operands, self.result)
+        return self._call.is_right
 
     @property
     def cycles(self) -> int:
