@@ -14,8 +14,10 @@ from avrkit.arith.numbers import Number, read_number
 from avrkit.arith.primes import default_modulus
 from avrkit.errors import InputError, unknown
 from avrkit.face import USUAL_BITS, load
+from avrkit.runs.compiled import CompiledKernel
+from avrkit.runs.fields import CHOICES
 from avrkit.runs.published import published_tables
-from avrkit.runs.tables import measure
+from avrkit.runs.tables import measure, measure_as
 
 if TYPE_CHECKING:
     import pandas
@@ -27,7 +29,7 @@ _QUIET_SECONDS = 1
 class Job(NamedTuple):
     name: str
     bits: int
-    parameters: Mapping[str, Number]
+    parameters: Mapping[str, Any]
 
 
 def _measure(job: Job) -> Row:
@@ -68,7 +70,7 @@ def sweep(
     *,
     executor: Executor | None = None,
     progress: bool = True,
-    **parameters: Number | Iterable[Number],
+    **parameters: Number | CompiledKernel | Iterable[Number | CompiledKernel],
 ) -> "pandas.DataFrame":
     """Measure kernels (by default, all) at each size and each value of each parameter.
 
@@ -80,7 +82,10 @@ def sweep(
         catalogue.find(name) for name in _each(catalogue.entries() if names is None else names)
     ]
     sizes = [read_number(size, "bits", 32) for size in _each(bits)]
-    values = [[read_number(x, name) for x in _each(given)] for name, given in parameters.items()]
+    values = [
+        [x if name in CHOICES else read_number(x, name) for x in _each(given)]
+        for name, given in parameters.items()
+    ]
     settings = [dict(zip(parameters, chosen, strict=True)) for chosen in product(*values)]
     jobs = [
         Job(kernel.name, size, setting)
@@ -94,7 +99,10 @@ def sweep(
         )
     table = pandas.DataFrame(measure_all(jobs, executor, progress))
     for position, name in enumerate(parameters, 2):
-        table.insert(position, name, [job.parameters[name] for job in jobs])
+        chosen = (job.parameters[name] for job in jobs)
+        # The table has a column "mul" already, which counts that instruction.
+        heading = f"{name} kernel" if name in ("mul", "sqr") else name
+        table.insert(position, heading, [getattr(x, "name", x) for x in chosen])
     return table
 
 
@@ -107,15 +115,15 @@ def reproduce(table: str) -> "pandas.DataFrame":
 
     if not isinstance(table, str) or table not in published_tables():
         raise unknown("table", table, published_tables())
-    measured: dict[str, Row] = {}
+    kernels: dict[str, CompiledKernel] = {}
     rows = []
     for figure in published_tables()[table]:
         ours, title = None, ""
         if figure.kernel and figure.bits:
             title = " ".join([figure.kernel, *(f"{k}={v}" for k, v in figure.options.items())])
-            if (key := f"{title} {figure.bits}") not in measured:
-                measured[key] = _measure(Job(figure.kernel, figure.bits, figure.options))
-            ours = measured[key][figure.our_column]
+            if (key := f"{title} {figure.bits}") not in kernels:
+                kernels[key] = load(figure.kernel, figure.bits, **figure.options)
+            ours = measure_as(figure, kernels[key])
         rows.append(
             {
                 "method": figure.method,
@@ -129,7 +137,11 @@ def reproduce(table: str) -> "pandas.DataFrame":
                 "erratum": figure.erratum,
             }
         )
-    return pandas.DataFrame(rows).astype({"bits": "Int64", "measured": "Int64"})
+    is_whole = all(
+        isinstance(figure.value, int) for figure in published_tables()[table] if figure.kernel
+    )
+    kinds = {"bits": "Int64", "measured": "Int64" if is_whole else "Float64"}
+    return pandas.DataFrame(rows).astype(kinds)
 
 
 def look_ahead_ratios(digit_bits: Number = 16) -> "pandas.DataFrame":

@@ -14,13 +14,15 @@ def read_curve_operands(contract: CurveContract, given: Sequence[Any]) -> tuple[
 
     A scalar multiplication judges its operands itself, so they need only fit.
     """
-    numbers = [x for each in given for x in (each if isinstance(each, tuple | list) else [each])]
-    count, buffers, values = contract.n_coordinates, contract.operands, []
+    scalars, points = (given[:1], given[1:]) if contract.returns_status else ((), given)
+    values = [read_number(k, "k", contract.bits) for k in scalars]
+    numbers = [x for each in points for x in (each if isinstance(each, tuple | list) else [each])]
+    count, buffers = contract.n_coordinates, contract.operands
     point = "(x, y)" if count == 2 else "x"
     usage = ", ".join("k" if each.name == "k" else f"{each.name} as {point}" for each in buffers)
-    if contract.returns_status and numbers:
-        values, buffers = [read_number(numbers.pop(0), "k", contract.bits)], buffers[1:]
-        if len(given) == 1 and not numbers:
+    if scalars:
+        buffers = buffers[1:]
+        if not points:
             numbers = [*contract.curve.generator[:count]]
         elif count == 2 and len(numbers) == 1:  # x then y, as the chip stores them.
             whole = read_number(numbers[0], "point", 2 * contract.bits)

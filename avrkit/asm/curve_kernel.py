@@ -10,6 +10,7 @@ from avrkit.arith.curves import Curve
 from avrkit.arith.signatures import contract_parameters, make_contract
 from avrkit.asm.c_text import c_array, c_prototype
 from avrkit.asm.kernel import Kernel, Source, inlined, read_files
+from avrkit.asm.phases import phase_symbol
 
 # A number becomes a #define, and bytes a constant array.
 Constants = Mapping[str, int | bytes]
@@ -61,7 +62,10 @@ class CurveKernel(Kernel):
             roles.append("reduce")
         theirs = {name: text for role in roles for name, text in parts[role].files.items()}
         main = {self.name + self.source.suffix: inlined(self.source.name, dict(ours))}
-        return Source(ours | theirs, main | theirs, ours | theirs)
+        # A file's last phase would otherwise run on, over whatever is linked after it.
+        ending = f"{phase_symbol(0, ())}:\n"
+        built = {name: text + ending * name.endswith(".S") for name, text in theirs.items()}
+        return Source(ours | built, main | theirs, ours | theirs)
 
 
 def field_contract(name: str, over: Contract) -> Contract:

@@ -1,6 +1,7 @@
 """The ATmega128's memories, and the registers and flags that have names."""
 
 MCU = "atmega128"
+CLOCK_HZ = 7_372_800  # That of the MICAz sensor node, for which the papers give seconds.
 FLASH_BYTES = 0x20000
 RAM_START = 0x100
 RAM_END = 0x10FF

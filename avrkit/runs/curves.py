@@ -14,13 +14,13 @@ from avrkit.arith.points import read_curve_operands
 from avrkit.asm.curve_kernel import CurveKernel
 from avrkit.asm.kernel import Kernel
 from avrkit.errors import InputError
+from avrkit.isa.chip import CLOCK_HZ
 from avrkit.machine.build import build
 from avrkit.machine.routine import MAX_CYCLES, Routine
 from avrkit.runs.compiled import CompiledKernel
 from avrkit.runs.fields import CHOICES, choose_parts
 from avrkit.runs.run import Run
 
-CLOCK_HZ = 7_372_800  # That of the MICAz sensor node, for which the papers give seconds.
 _VARIABLE_TIME_RUNS = 8  # Each is itself a mean, over a hundred or so digits of its scalar.
 
 PointOrX = int | Coordinates

@@ -55,8 +55,8 @@ def choose_parts(
 def _require_fit(role: str, given: object, allowed: tuple[str, ...], over: Contract) -> None:
     if not isinstance(given, Kernel | CompiledKernel):
         raise InputError(
-            f"{role} is a {type(given).__name__}. Give a name from the catalogue, or a kernel "
-            "from avrkit.load or avrkit.build."
+            f"Cannot use a value of type {type(given).__name__} as {role}. Give a name from the "
+            "catalogue, or a kernel from avrkit.load or avrkit.build."
         )
     if given.contract not in allowed:
         raise InputError(

@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 
+from avrkit.isa.chip import CLOCK_HZ
+
+_CYCLES_PER_UNIT = {"cycles": 1, "million cycles": 10**6, "seconds at 7.3728 MHz": CLOCK_HZ}
+
 
 @dataclass(frozen=True)
 class Published:
@@ -18,14 +22,19 @@ class Published:
     value: float
     convention: str
     kernel: str
-    options: dict[str, int]
+    options: dict[str, int | str]
     match: str
     erratum: str
 
     @property
     def our_column(self) -> str:
         """The column of the measured table that counts as this figure does."""
-        return self.convention.split()[0] if self.quantity == "cycles" else self.quantity
+        return self.convention.split()[0] if self.cycles_per_unit else self.quantity
+
+    @property
+    def cycles_per_unit(self) -> int | None:
+        """How many cycles make one of its units, if it is a time."""
+        return _CYCLES_PER_UNIT.get(self.quantity.split(",")[0])
 
     @property
     def citation(self) -> str:
@@ -54,7 +63,10 @@ def _row(cells: dict[str, str]) -> Published:
         value=(float if "." in cells["value"] else int)(cells["value"]),
         convention=cells["convention"],
         kernel=kernel,
-        options={name: int(value) for name, value in (each.split("=") for each in options)},
+        options={
+            name: int(value) if value.isdigit() else value
+            for name, value in (each.split("=") for each in options)
+        },
         match=cells["match"],
         erratum=cells["erratum"],
     )

@@ -7,7 +7,7 @@ from avrkit.errors import InputError
 from avrkit.host import toolchain
 from avrkit.isa.table import Group
 from avrkit.runs.compiled import CompiledKernel
-from avrkit.runs.published import published_tables
+from avrkit.runs.published import Published, published_tables
 from avrkit.runs.run import Run
 
 if TYPE_CHECKING:
@@ -41,9 +41,18 @@ def measure(kernel: CompiledKernel) -> dict[str, str | int]:
 
 
 def _note(kernel: CompiledKernel) -> str:
+    notes = [] if kernel._is_constant_time else [f"mean of {len(kernel._typical)} runs"]
     if kernel._kernel.is_c:
-        return f"compiled by {toolchain.avr_gcc().version()}"
-    return "" if kernel._kernel.constant_time else f"mean of {len(kernel._typical)} runs"
+        notes.append(f"compiled by {toolchain.avr_gcc().version()}")
+    return "; ".join(notes)
+
+
+def measure_as(figure: Published, kernel: CompiledKernel) -> float:
+    """What `kernel` measures, counted as the figure is and in its unit."""
+    if not figure.cycles_per_unit:
+        return int(measure(kernel)[figure.our_column])
+    cycles, body = kernel._cycles
+    return round({"cycles": cycles, "body": body}[figure.our_column] / figure.cycles_per_unit, 2)
 
 
 def _count(group: Group, run: Run) -> int:
@@ -67,7 +76,8 @@ def compare(*kernels: CompiledKernel) -> "pandas.DataFrame":
         theirs = [
             [row.value, row.convention, row.citation, row.method]
             for row in figures
-            if (row.kernel, row.bits, row.options) == (kernel.name, kernel.bits, kernel._options)
+            if (row.kernel, row.bits) == (kernel.name, kernel.bits)
+            and (row.options == kernel._options or kernel._kernel.is_curve)  # Over any field.
             and (row.quantity, row.match) == ("cycles", "method")
         ]
         rows += [ours + row for row in theirs or [[None, "", "", ""]]]

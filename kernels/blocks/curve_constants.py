@@ -36,7 +36,11 @@ def montgomery_constants(curve: Curve, shift: int) -> Constants:
 
 
 def weierstrass_constants(curve: Curve, shift: int) -> Constants:
-    return _common(curve, shift) | _elements(curve, shift, CURVE_A=curve.a, CURVE_B=curve.b)
+    return {
+        **_common(curve, shift),
+        "A_IS_MINUS_THREE": int(curve.a == -3),
+        **_elements(curve, shift, CURVE_A=curve.a, CURVE_B=curve.b),
+    }
 
 
 def p192_ladder_constants(curve: Curve, shift: int) -> Constants:

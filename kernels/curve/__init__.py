@@ -77,6 +77,14 @@ KERNELS = (
         includes=_headers("weierstrass", "p192_inverse"),
         constants=p192_ladder_constants,
     ),
+    _on_p192(
+        name="p192_window",
+        title="Scalar multiplication on NIST P-192, by signed windows and a masked table",
+        reference="Joye and Tunstall (2009)",
+        source=_HERE / "p192_window.c",
+        includes=_headers("weierstrass", "jacobian", "p192_inverse"),
+        constants=weierstrass_constants,
+    ),
     _on_montgomery(
         name="opf_ladder",
         title="Scalar multiplication on a Montgomery curve, x only, by the ladder",

@@ -47,12 +47,17 @@ FUNCTION mask is_below(const number a, const number b)
     return subtract_bytes(difference, a, b);
 }
 
+FUNCTION mask is_zero_byte(uint8_t a)
+{
+    return ((uint16_t)a - 1) >> 8;
+}
+
 FUNCTION mask is_zero(const number a)
 {
     uint8_t any = 0;
     for (uint8_t i = 0; i < N; i++)
         any |= a[i];
-    return ((uint16_t)any - 1) >> 8;
+    return is_zero_byte(any);
 }
 
 /* Bit i of k. Only i steers anything. */

@@ -9,12 +9,19 @@ typedef struct {
     element X, Y, Z;
 } jacobian_point;
 
-/* z := 2a on a curve y^2 = x^3 + b, in 3 multiplications and 4 squarings. z may be a.
-   With M = 3 X^2 and S = 4 X Y^2, it is (M^2 - 2S, M (S - X') - 8 Y^4, 2 Y Z). */
+/* z := 2a in 4 squarings and 3 multiplications, or 4 where the curve has a = -3. z may be a.
+   With M = 3 X^2 + a Z^4 and S = 4 X Y^2, it is (M^2 - 2S, M (S - X') - 8 Y^4, 2 Y Z). */
 FUNCTION void point_double(jacobian_point *z, const jacobian_point *a)
 {
     element M, S, s, t;
+#if A_IS_MINUS_THREE
+    field_sqr(s, a->Z);
+    field_add(t, a->X, s);
+    field_sub(M, a->X, s);
+    field_mul(s, t, M);
+#else /* It is zero. */
     field_sqr(s, a->X);
+#endif
     field_add(t, s, s);
     field_add(M, t, s);
     field_add(s, a->Y, a->Y);
@@ -36,7 +43,7 @@ FUNCTION void point_double(jacobian_point *z, const jacobian_point *a)
 
 /* z := a + b for an affine b, in 8 multiplications and 3 squarings. z may be a.
    With H = x Z^2 - X and R = y Z^3 - Y, it is (R^2 - H^3 - 2 X H^2, R (X H^2 - X') - Y H^3, Z H).
-   That is wrong if a is at infinity. If a = b, it gives X' = Z' = 0. */
+   That is wrong if a is at infinity, and for a = b it gives Z' = 0. Callers must see to those. */
 FUNCTION void point_add(jacobian_point *z, const jacobian_point *a, const affine_point *b)
 {
     element H, R, HHH, s, t;
@@ -68,12 +75,12 @@ FUNCTION void from_affine(jacobian_point *z, const affine_point *a)
     field_copy(z->Z, ONE);
 }
 
-/* z := a, given 1 / Z. */
-FUNCTION void scale_to_affine(affine_point *z, const jacobian_point *a, const element inverse)
+/* z := (X c^2, Y c^3). For c = 1 / Z, that is a itself. */
+FUNCTION void scale(affine_point *z, const jacobian_point *a, const element c)
 {
     element square, cube;
-    field_sqr(square, inverse);
-    field_mul(cube, square, inverse);
+    field_sqr(square, c);
+    field_mul(cube, square, c);
     field_mul(z->x, a->X, square);
     field_mul(z->y, a->Y, cube);
 }

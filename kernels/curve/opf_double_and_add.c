@@ -2,8 +2,8 @@
 
    uint8_t opf_double_and_add(uint8_t *z, const uint8_t *k, const uint8_t *point);
 
-   It doubles for every bit of k, and adds only for a one. So whoever can tell a doubling from an
-   addition can read k. That is what it is here to show.
+   Below the leading one of k, it doubles for every bit and adds only for a one. So whoever can
+   tell a doubling from an addition can read k. That is what it is here to show.
 
    Requires  k: N bytes. point: x then y, N bytes each. Least significant bytes come first.
    Ensures   Returns 0, with z as x then y, both below p. Or wipes z, and returns 1 unless
@@ -20,11 +20,17 @@ uint8_t opf_double_and_add(uint8_t *z, const uint8_t *k, const uint8_t *point)
     if (status != OK)
         return status;
 
-    jacobian_point sum = {{0}, {0}, {0}};
-    for (uint16_t i = ORDER_BITS; i--;) {
-        double_sum(&sum);
+    uint8_t i = ORDER_BITS - 1;
+    while (!bit_of(k, i))
+        i--;
+
+    /* Before an addition the sum is from 2 to ORDER - 3 times the point, so the formula holds. */
+    jacobian_point sum;
+    from_affine(&sum, &base);
+    while (i--) {
+        point_double(&sum, &sum);
         if (bit_of(k, i))
-            add_to_sum(&sum, &base);
+            point_add(&sum, &sum, &base);
     }
     to_affine(&base, &sum);
     write_point(z, &base);

@@ -23,7 +23,7 @@ typedef uint8_t half[HALF];
 /* A digit of k1 and one of k2, each -1, 0 or 1, as 3 d1 + d2. */
 typedef int8_t digit_pair;
 
-/* z := z + a * b (mod 256^n_z), for n_a <= n_z. The n_b bytes above z[n_a - 1] must start as 0. */
+/* z := z + a * b (mod 256^n_z), for n_b <= n_z. Any bytes of z from n_a up must start as 0. */
 FUNCTION void add_product(uint8_t *z, uint8_t n_z, const uint8_t *a, uint8_t n_a, const uint8_t *b,
                           uint8_t n_b)
 {
@@ -88,7 +88,7 @@ FUNCTION uint8_t remove_digit(half a, int8_t digit)
 }
 
 /* The joint sparse form, lowest digits first. It suits negative numbers as they are. Returns the
-   length, which is at most one more than that of the longer half. */
+   length, which is at most one more than that of the longer half. The last pair is not zero. */
 FUNCTION uint8_t recode(digit_pair *digits, half halves[2])
 {
     uint8_t length = 0, left;
@@ -115,16 +115,15 @@ FUNCTION void fill_table(affine_point table[4])
     jacobian_point negated_image;
     from_affine(&negated_image, image);
     field_copy(negated_image.Y, sum->y);
-    add_to_sum(&negated_image, base);
+    point_add(&negated_image, &negated_image, base);
     to_affine(difference, &negated_image);
 }
 
-FUNCTION void add_digits(jacobian_point *sum, const affine_point table[4], digit_pair pair)
+FUNCTION void read_table(affine_point *z, const affine_point table[4], digit_pair pair)
 {
-    affine_point term = table[(pair < 0 ? -pair : pair) - 1];
+    *z = table[(pair < 0 ? -pair : pair) - 1];
     if (pair < 0)
-        field_negate(term.y, term.y);
-    add_to_sum(sum, &term);
+        field_negate(z->y, z->y);
 }
 
 uint8_t opf_glv(uint8_t *z, const uint8_t *k, const uint8_t *point)
@@ -138,14 +137,23 @@ uint8_t opf_glv(uint8_t *z, const uint8_t *k, const uint8_t *point)
     half halves[2];
     digit_pair digits[8 * HALF];
     decompose(halves, k);
+    uint8_t i = recode(digits, halves) - 1;
 
-    jacobian_point sum = {{0}, {0}, {0}};
-    for (uint8_t i = recode(digits, halves); i--;) {
-        double_sum(&sum);
-        if (digits[i])
-            add_digits(&sum, table, digits[i]);
+    /* The formula for addition fails only if the sum is 0 or plus or minus the term, modulo the
+       lattice. But (k1, k2) goes barely over half-way to any lattice vector, and the sums on the
+       way go less far. And as plain pairs, the sum is even and not zero, and the term is odd. */
+    affine_point term;
+    jacobian_point sum;
+    read_table(&term, table, digits[i]);
+    from_affine(&sum, &term);
+    while (i--) {
+        point_double(&sum, &sum);
+        if (digits[i]) {
+            read_table(&term, table, digits[i]);
+            point_add(&sum, &sum, &term);
+        }
     }
-    to_affine(&table[0], &sum);
-    write_point(z, &table[0]);
+    to_affine(&term, &sum);
+    write_point(z, &term);
     return OK;
 }

@@ -150,8 +150,7 @@ uint8_t p192_scalar_mul(uint8_t *z, const uint8_t *k, const uint8_t *point)
     subtract_bytes(smaller, ORDER, k);
     mask is_small = is_below(k, smaller);
     copy_if(is_small, smaller, k, N);
-    field_negate(product.y, base.y);
-    copy_if(~is_small, base.y, product.y, N);
+    negate_if(~is_small, &base);
     pad_scalar(padded, smaller);
 
     /* A step takes j to 2j + 1. With Q and R swapped, it takes j to 2j. */

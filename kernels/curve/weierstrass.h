@@ -22,6 +22,13 @@ FUNCTION mask read_point(affine_point *z, const uint8_t *point)
     return field_equal(s, t) & is_below(point, P) & is_below(point + N, P);
 }
 
+FUNCTION void negate_if(mask wanted, affine_point *a)
+{
+    element negated;
+    field_negate(negated, a->y);
+    copy_if(wanted, a->y, negated, N);
+}
+
 FUNCTION void write_point(uint8_t *z, const affine_point *a)
 {
     from_field(z, a->x);
