@@ -51,16 +51,19 @@ class CurveKernel(Kernel):
         field = next(iter(self.fields.values()))
         return self.link(contract, {role: part_of(each, contract) for role, each in field.items()})
 
+    def linked(self, parts: Mapping[str, Part]) -> dict[str, Part]:
+        """The parts that run. A whole product needs the field's reduction after it."""
+        reduces = any(part.contract.modulus is None for part in parts.values())
+        return {role: parts[role] for role in (*self.calls, *["reduce"] * reduces)}
+
     def link(self, contract: Contract, parts: Mapping[str, Part]) -> Source:
         assert isinstance(contract, CurveContract)
         assert isinstance(self.source, Path)
         constants = self.constants(contract.curve, parts["mul"].contract.shift)
         ours = read_files(self.source, *self.includes)
         ours["parameters.h"] = _parameters(contract, constants, parts)
-        roles = [*self.calls]
-        if any(part.contract.modulus is None for part in parts.values()):
-            roles.append("reduce")
-        theirs = {name: text for role in roles for name, text in parts[role].files.items()}
+        linked = self.linked(parts).values()
+        theirs = {name: text for part in linked for name, text in part.files.items()}
         main = {self.name + self.source.suffix: inlined(self.source.name, dict(ours))}
         # A file's last phase would otherwise run on, over whatever is linked after it.
         ending = f"{phase_symbol(0, ())}:\n"

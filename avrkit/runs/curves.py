@@ -11,7 +11,7 @@ from avrkit.arith.curve_contracts import Coordinates, CurveContract
 from avrkit.arith.inputs import uniform
 from avrkit.arith.numbers import Number, read_number
 from avrkit.arith.points import read_curve_operands
-from avrkit.asm.curve_kernel import CurveKernel
+from avrkit.asm.curve_kernel import CurveKernel, Part
 from avrkit.asm.kernel import Kernel
 from avrkit.errors import InputError
 from avrkit.isa.chip import CLOCK_HZ
@@ -106,7 +106,7 @@ class CurveRun(Run):
 class CompiledCurve(CompiledKernel):
     """What `avrkit.load` returns for a kernel on a curve."""
 
-    _field = ""  # The kernels under it, in words.
+    _parts: Mapping[str, Part]  # The field kernel that is linked in for each role.
 
     @property
     def _contract(self) -> CurveContract:
@@ -152,7 +152,7 @@ class CompiledCurve(CompiledKernel):
             "cycles": f"{cycles:,}, which is {_seconds(cycles)}"
             + varies * (not self._is_constant_time),
             "memory": f"{facts['memory']}, {constants} of constants in RAM",
-            **({"field": self._field} if self._field else {}),
+            "field": ", ".join(dict.fromkeys(part.name for part in self._parts.values())),
         }
 
 
@@ -171,5 +171,5 @@ def load_curve(
         kernel = replace(kernel, constant_time=False)
     named = {name: getattr(given, "name", given) for name, given in choices.items()}
     compiled = CompiledCurve(kernel, source, routine, named)
-    compiled._field = ", ".join(dict.fromkeys(parts[role].name for role in kernel.calls))
+    compiled._parts = kernel.linked(parts)
     return compiled

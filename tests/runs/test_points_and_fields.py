@@ -91,7 +91,9 @@ def test_a_slower_multiplication_shows_in_the_whole_count():
 
 @pytest.mark.parametrize("choice", [{"field": "plain"}, {"mul": "karatsuba"}])
 def test_p192_without_rsr(choice):
-    run = avrkit.load("p192_scalar_mul", **choice)._sample
+    kernel = avrkit.load("p192_scalar_mul", **choice)
+    run = kernel._sample
+    assert ("p192_reduce" in str(kernel)) == ("mul" in choice)
     assert run.result == load("p192_scalar_mul")._sample.result
     assert run.cycles > load("p192_scalar_mul")._sample.cycles
 
@@ -168,6 +170,13 @@ def test_a_field_that_does_not_fit(name, choice, message):
     choice = {k: load(v[0], **v[1]) if isinstance(v, tuple) else v for k, v in choice.items()}
     with pytest.raises(avrkit.InputError, match=message):
         avrkit.load(name, **choice)
+
+
+def test_a_kernel_without_source_cannot_be_linked(tmp_path):
+    (tmp_path / "k.elf").write_bytes(load("opf_mul", 160)._routine.program._elf.stream.getvalue())
+    mul = avrkit.build(tmp_path / "k.elf", "opf_mul", 160)
+    with pytest.raises(avrkit.InputError, match="came as an ELF file"):
+        avrkit.load(DOUBLE, 160, mul=mul)
 
 
 def test_a_sweep_over_fields_and_multiplications():
