@@ -80,11 +80,12 @@ def _by_sources(
     if secrets := [name for name in operands if name in sources]:
         return Meaning(content, f"from {', '.join(secrets)}")
     if buffers := sorted(source[1:] for source in sources if source.startswith("&")):
-        return Meaning(Content.POINTER, f"&{buffers[0]}" if len(buffers) == 1 else "address")
+        return Meaning(Content.POINTER, f"address in {' or '.join(buffers)}")
     if UNSET in sources or CALLER in sources:
         return Meaning(None, "unset")
     if instruction and instruction.reads:
-        return Meaning(content, f"from {', '.join(sorted(sources))}" if sources else "counter")
+        public = ", ".join(sorted(sources - {"words"}))
+        return Meaning(content, f"from {public}" if public else "counter")
     return Meaning(content, "constant" if byte else "zero")
 
 

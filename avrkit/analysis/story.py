@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from avrkit.analysis.dataflow import dataflow
+from avrkit.analysis.dataflow import Dataflow, dataflow
+from avrkit.analysis.factors import Factor
 from avrkit.analysis.meanings import Meaning, meanings
 from avrkit.analysis.probes import multiplications
-from avrkit.analysis.products import MULTIPLICATION, Products, products
+from avrkit.analysis.products import MULTIPLICATION, SQUARING, Product, Products, products
 from avrkit.analysis.replay import Replay, replay
+from avrkit.arith.contracts import Operation
 from avrkit.errors import InputError, KernelFault
 from avrkit.machine.core import Guarded, Mode, execute
 from avrkit.machine.routine import Call, Routine
@@ -32,10 +34,11 @@ def story(call: Call) -> Story:
             f"{MOST_STEPS:,}. Choose a smaller size or one of the routines that it calls, "
             "or draw its cycle_breakdown."
         )
+    flow = dataflow(call.trace)
     try:
-        return _tell(call.trace, products(call))
+        return _tell(flow, products(call))
     except KernelFault:  # Naming products takes random operands, and on one of those it faults.
-        return _tell(call.trace, _unlabelled(call.trace))
+        return _tell(flow, _plain_products(flow))
 
 
 def story_to_fault(routine: Routine, operands: Sequence[int]) -> Story:
@@ -44,15 +47,28 @@ def story_to_fault(routine: Routine, operands: Sequence[int]) -> Story:
     start = layout.start(routine.entry, operands, 0)
     code = Guarded(routine.program.flash, routine.rules, layout.access, layout.stack)
     outcome = execute(code, start, Mode.TRACE, 8 * MOST_STEPS_TO_FAULT, MOST_STEPS_TO_FAULT)
-    trace = Trace(routine.program, layout, start, **outcome.columns)
-    return _tell(trace, _unlabelled(trace))
+    flow = dataflow(Trace(routine.program, layout, start, **outcome.columns))
+    return _tell(flow, _plain_products(flow))
 
 
-def _unlabelled(trace: Trace) -> Products:
-    steps = multiplications(trace).tolist()
-    return Products(trace.layout.contract.n_bytes, MULTIPLICATION, [], [], steps)
+def _plain_products(flow: Dataflow) -> Products:
+    """Without running it again, the only factors known are operand bytes that were just moved."""
+    trace, contract = flow.trace, flow.trace.layout.contract
+    main = SQUARING if contract.operation is Operation.SQUARE else MULTIPLICATION
+    found = Products(contract.n_bytes, main, [], [], [])
+    for step in multiplications(trace).tolist():
+        copies = filter(None, (holding.value.copy_of for holding in flow.reads[step]))
+        factors = [Factor(name, (), byte) for name, byte in copies]
+        factors.sort(key=lambda factor: (factor.name, -factor.byte))
+        if tuple(factor.name for factor in factors) == main:
+            found.labelled.append(
+                Product(step, int(trace.clock[step]), trace.phase(step), *factors)
+            )
+        else:
+            found.unlabelled.append(step)
+    return found
 
 
-def _tell(trace: Trace, found: Products) -> Story:
-    writes = replay(dataflow(trace))
-    return Story(trace, found, writes, meanings(writes, found))
+def _tell(flow: Dataflow, found: Products) -> Story:
+    writes = replay(flow)
+    return Story(flow.trace, found, writes, meanings(writes, found))

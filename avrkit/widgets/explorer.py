@@ -120,7 +120,7 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         try:
             self._apply(at, request["change"], request["to"])
             self._state = self._view()
-        except Exception as error:  # Jupyter shows nothing that a callback raises.
+        except (Exception, KeyboardInterrupt) as error:  # Jupyter would show neither.
             self._sides, self._linked = before
             text = str(error) if isinstance(error, AvrkitError) else repr(error)
             self._state = self._view() | {"error": {"side": at, "text": text}}
@@ -155,9 +155,11 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         return _following(self._load(side.method, side.kernel.bits, to), side)
 
     def _view(self) -> dict[str, Any]:
+        shown = {side.method for side in self._sides}
+        ours = [name for name, it in self._catalogue.items() if name in shown or not it.is_curve]
         return {
             "serial": next(self._serial),  # So that every answer is a change.
-            "methods": [*self._own, *self._catalogue],
+            "methods": [*self._own, *ours],
             "linked": self._linked,
             "sides": [side.view for side in self._sides],
         }

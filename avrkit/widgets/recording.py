@@ -6,15 +6,17 @@ The bytes are deflated: the length of a JSON header, the header, then the column
 import itertools
 import json
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from avrkit.analysis.glosses import gloss
+from avrkit.analysis.macro_lines import macro_lines
 from avrkit.analysis.products import SQUARING, Block, Products
 from avrkit.analysis.story import Story
+from avrkit.asm.kernel import Source
 from avrkit.figures import palette
 from avrkit.isa.table import Effect, Group
 from avrkit.machine.trace import Trace
@@ -32,10 +34,10 @@ class _Numbering(dict[Any, int]):
         return number
 
 
-def pack(story: Story, sources: Mapping[str, str]) -> bytes:
+def pack(story: Story, source: Source) -> bytes:
     header: dict[str, Any] = {"colours": _colours(), "lengths": {}}
     body = b""
-    parts = (_code(story.trace, sources), _steps(story.trace), _writes(story), _rhombi(story))
+    parts = (_code(story.trace, source), _steps(story.trace), _writes(story), _rhombi(story))
     for facts, columns in parts:
         header |= facts
         for name, values in columns.items():
@@ -59,13 +61,15 @@ def _colours() -> dict[str, object]:
     }
 
 
-def _code(trace: Trace, sources: Mapping[str, str]) -> tuple[dict[str, Any], _Columns]:
+def _code(trace: Trace, source: Source) -> tuple[dict[str, Any], _Columns]:
     """A row for each instruction that ran, in the order of flash."""
     kinds, places, phases = _Numbering(), _Numbering(), _Numbering()
+    inner = macro_lines(trace.program, source)
     columns: _Columns = {
         "pc": list(trace.code),
         "kind": [kinds[instruction] for instruction in trace.code.values()],
-        "place": [places[trace.program.line(pc)] for pc in trace.code],
+        "place": [places[inner.get(pc) or trace.program.line(pc)] for pc in trace.code],
+        "outerPlace": [places[trace.program.line(pc)] for pc in trace.code],
         "phase": [phases[trace.program.phase(pc)] for pc in trace.code],
     }
     files = {place.rpartition(":")[0] for place in places}
@@ -84,7 +88,7 @@ def _code(trace: Trace, sources: Mapping[str, str]) -> tuple[dict[str, Any], _Co
         }
         for each in kinds
     ]
-    texts = {name: text for name, text in sources.items() if name in files and text}
+    texts = {name: text for name, text in source.written.items() if name in files and text}
     facts = {"kinds": described, "places": list(places), "phases": list(phases), "sources": texts}
     return facts, columns
 

@@ -57,7 +57,7 @@ class Side:
         }
 
     def _outcome(self) -> dict[str, Any]:
-        sources = self.kernel._source.written
+        source = self.kernel._source
         try:
             run = self.kernel.run(*self.operands)
         except KernelFault as fault:
@@ -66,9 +66,9 @@ class Side:
             shown = shown if len(told.trace) == MOST_STEPS_TO_FAULT else "what ran before that"
             if not len(told.trace):
                 return {"problem": str(fault)}
-            return {"problem": f"{fault} Below is {shown}.", "recording": pack(told, sources)}
+            return {"problem": f"{fault} Below is {shown}.", "recording": pack(told, source)}
         try:
-            return {"recording": pack(story(run._call), sources), **_verdict(run)}
+            return {"recording": pack(story(run._call), source), **_verdict(run)}
         except AvrkitError as error:
             return {"problem": f"{error} It takes {run.cycles:,} cycles.", **_verdict(run)}
 

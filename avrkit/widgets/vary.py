@@ -89,7 +89,7 @@ def _as_html(value: object) -> str:
     if type(value).__module__.startswith("plotly."):
         raise InputError("vary cannot draw a plotly figure. Return an avrkit figure or a table.")
     if not isinstance(value, type) and (html := getattr(value, "_repr_html_", lambda: None)()):
-        return f"<div>{html}</div>"
+        return f'<div style="width:fit-content;max-width:100%">{html}</div>'
     return f'<pre style="{_TEXT}">{escape(str(value))}</pre>'
 
 

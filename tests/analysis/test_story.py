@@ -5,7 +5,9 @@ import re
 import pytest
 from support import altered, assemble, load
 
+import avrkit
 from avrkit.analysis.glosses import gloss
+from avrkit.analysis.macro_lines import macro_lines
 from avrkit.analysis.story import MOST_STEPS_TO_FAULT, story, story_to_fault
 from avrkit.isa.decode import decode
 from avrkit.isa.table import OPS
@@ -78,6 +80,7 @@ def test_karatsubas_differences_are_named():
 def test_a_fault_is_told_up_to_its_instruction():
     found = story_to_fault(altered("st Z+, r25", "std Z+9, r25"), (3, 5))
     assert str(found.trace.instruction(-1)) == "st Z+, r24"
+    assert [each.place for each in found.products.labelled] == [(0, 0), (1, 1), (1, 0), (0, 1)]
     assert len(story_to_fault(assemble("1: rjmp 1b"), (0, 0)).trace) == MOST_STEPS_TO_FAULT
 
 
@@ -92,3 +95,24 @@ def test_every_instruction_has_a_gloss():
         "jump if flag Z is clear",
         "r5 ← 0, keeping C",
     ]
+
+
+@pytest.mark.parametrize("name", ["rps", "mont_hfips", "opf_mul"])
+def test_a_rolled_kernels_multiplications_lead_to_their_lines_within_macros(name):
+    kernel = load(name, 160)
+    inner = macro_lines(kernel._routine.program, kernel._source)
+    code = kernel._sample.trace.code
+    places = [inner[pc].split(":") for pc in code if code[pc].mnemonic == "mul"]
+    texts = [kernel._source.written[file].split("\n")[int(line) - 1] for file, line in places]
+    assert len(texts) >= 16
+    assert all(re.search(r"\bmul ", text) for text in texts)
+
+
+def test_lines_within_macros_are_not_taken_from_other_code():
+    assert macro_lines(load("opf_mul", 160)._routine.program, load("rps", 160)._source) == {}
+
+
+def test_ones_own_macros_are_entered_too():
+    kernel = avrkit.build(".macro twice\nnop\nnop\n.endm\n.global f\nf: twice\nret", bits=16)
+    inner = macro_lines(kernel._routine.program, kernel._source)
+    assert list(inner.values()) == ["cell:2", "cell:3", "cell:7"]

@@ -7,13 +7,7 @@ import pytest
 from support import SMALL_MUL, load
 
 import avrkit
-from avrkit import catalogue
-from avrkit.analysis import story
-from avrkit.widgets.explorer import Explorer
-
-
-def explore(kernel, other=None, bits=None):
-    return Explorer(catalogue.entries(), kernel, other, bits)
+from avrkit import explore
 
 
 def ask(explorer, change, to, side=0):
@@ -38,7 +32,9 @@ def own(text=SMALL_MUL):
 
 
 def test_it_is_saved_as_one_whole_line():
-    data, _ = explore("consecutive_operand_caching", "product_scanning", 64)._repr_mimebundle_()
+    data, _ = explore(
+        "consecutive_operand_caching", "product_scanning", bits=64
+    )._repr_mimebundle_()
     assert data["text/plain"] == (
         "<Explorer of consecutive_operand_caching, 64 bits and product_scanning, 64 bits: "
         "run this cell in JupyterLab to use it>"
@@ -118,18 +114,19 @@ def test_a_broken_kernel_is_explained_and_can_still_be_stepped(old, new, message
     assert header(side)["lengths"]["row"] > 20
 
 
-def test_a_run_too_long_to_follow_says_so(monkeypatch):
-    monkeypatch.setattr(story, "MOST_STEPS", 100)
-    (side,) = explore("rps", bits=64)._state["sides"]
-    assert ("follows at most 100" in side["problem"], "recording" in side) == (True, False)
+def test_a_run_too_long_to_follow_says_so_and_is_not_offered():
+    state = explore("opf_ladder", bits=160)._state
+    (side,) = state["sides"]
+    assert ("follows at most 500,000" in side["problem"], "recording" in side) == (True, False)
+    assert ("opf_ladder" in state["methods"], "opf_glv" in state["methods"]) == (True, False)
 
 
 def test_bad_arguments_are_refused():
-    for arguments, message in [
-        (("karatsub",), "Did you mean"),
-        ((42,), "Cannot explore this int"),
-        (("rps", None, 33), "Choose bits from"),
-        ((load("rps", 64), None, 32), "already compiled"),
+    for kernel, bits, message in [
+        ("karatsub", None, "Did you mean"),
+        (42, None, "Cannot explore this int"),
+        ("rps", 33, "Choose bits from"),
+        (load("rps", 64), 32, "already compiled"),
     ]:
         with pytest.raises(avrkit.InputError, match=message):
-            explore(*arguments)
+            explore(kernel, bits=bits)

@@ -6,7 +6,7 @@ import pytest
 from support import load
 
 import avrkit
-from avrkit.widgets.vary import vary
+from avrkit import vary
 
 
 def parts(varied):

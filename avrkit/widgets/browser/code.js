@@ -2,8 +2,16 @@
 import { hex, make, panel, setText } from "./dom.js";
 
 const LINE_HEIGHT = 17;
-const COMMENTS = { py: /#.*/, c: /\/[/*].*/ };
-const ASSEMBLY_COMMENT = /(;|\/[/*]).*/;
+const C_COMMENT = /\/\*[^]*?\*\/|\/\/.*/g;
+const COMMENTS = { py: /"""[^]*?"""|#.*/g, c: C_COMMENT, h: C_COMMENT };
+const ASSEMBLY_COMMENT = /\/\*[^]*?\*\/|(;|\/\/).*/g;
+
+/** For each line of a file, where a comment that reaches its end starts, or else its length. */
+function commentStarts(file, text) {
+  const comment = COMMENTS[file.split(".").pop()] ?? ASSEMBLY_COMMENT;
+  const blanked = text.replace(comment, (found) => found.replace(/./g, " "));
+  return blanked.split("\n").map((line) => line.trimEnd().length);
+}
 
 /** A scrolling list in which only the rows in view exist, for a kernel may have 50,000. */
 class Lines {
@@ -74,7 +82,7 @@ export class SourceText {
     this.run = run;
     this.lines = new Lines((k) => {
       const place = run.places.indexOf(`${this.file}:${k + 1}`);
-      go(run.nextVisit(this.position, (row) => run.place[row] === place));
+      go(run.nextVisit(this.position, (row) => [run.place[row], run.outerPlace[row]].includes(place)));
     });
     this.where = make("span.aside");
     this.element = panel("source", ["Source", this.where], this.lines.element);
@@ -85,12 +93,12 @@ export class SourceText {
   }
 
   show({ position, step }) {
-    const { places, place, row } = this.run;
-    const here = places[place[row[Math.max(step, 0)]]];
+    const { places, place, outerPlace, row } = this.run;
+    const [here, outer] = [place, outerPlace].map((of) => places[of[row[Math.max(step, 0)]]]);
     const [, file, line] = here.match(/^(.*):(\d+)$/) ?? [];
     this.position = position;
     if (file !== this.file || !this.lines.count) this.#open(file);
-    setText(this.where, here);
+    setText(this.where, here === outer ? here : `${here}, from ${outer}`);
     this.lines.mark(Object.hasOwn(this.run.sources, file) ? line - 1 : -1);
   }
 
@@ -100,13 +108,15 @@ export class SourceText {
       return this.lines.fill(1, () => make("span.comment", {}, " This code came without its source."));
     }
     const texts = this.run.sources[file].split(/\r?\n/);
-    const comment = COMMENTS[file.split(".").pop()] ?? ASSEMBLY_COMMENT;
+    const starts = commentStarts(file, this.run.sources[file]);
     const ran = new Set(this.run.places);
     this.lines.fill(texts.length, (k) => {
-      const split = texts[k].match(comment)?.index ?? Infinity;
+      const indent = texts[k].match(/^ */)[0];
+      const split = Math.max(starts[k], indent.length);
       return [
         make(ran.has(`${file}:${k + 1}`) ? "span.number.ran" : "span.number", {}, k + 1),
-        texts[k].slice(0, split),
+        make("span.indent", {}, indent),
+        texts[k].slice(indent.length, split),
         make("span.comment", {}, texts[k].slice(split)),
       ];
     });

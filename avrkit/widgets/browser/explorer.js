@@ -2,7 +2,7 @@
 import { Listing, SourceText } from "./code.js";
 import { Cycles } from "./cycles.js";
 import { make } from "./dom.js";
-import { form, link } from "./form.js";
+import { form, link, renew } from "./form.js";
 import { Memory } from "./memory.js";
 import { Narration } from "./narration.js";
 import { unpack } from "./recording.js";
@@ -75,36 +75,40 @@ class Stage {
 }
 
 function render({ model, el }) {
-  let stage = null;
-  const forms = make("div.sides");
+  let [stage, unanswered, isStale] = [null, 0, true];
+  const [forms, below] = [make("div.sides"), make("div.stage")];
   // JupyterLab leaves alone the keys that are pressed inside an element with this attribute.
   const shielded = { tabindex: 0, "data-lm-suppress-shortcuts": true, onkeydown: press };
-  const root = make("div.explorer", { ...shielded, role: "group", "aria-label": "Explorer" });
+  const named = { role: "group", "aria-label": "Explorer" };
+  const root = make("div.explorer", { ...shielded, ...named }, forms, below);
   el.append(root);
 
   function press(event) {
     const { target, key } = event;
+    if (event.ctrlKey || event.altKey || event.metaKey) return;
+    event.stopPropagation(); // Or else JupyterLab would cancel Enter in a text box.
     if (key === "Escape") return root.parentElement.closest("[tabindex]")?.focus();
     const isTyping = target.matches("select, input[type=text]");
     const isPressing = key === " " && target.matches("button, input[type=checkbox]");
-    if (isTyping || isPressing || event.ctrlKey || event.altKey || event.metaKey) return;
-    if (stage?.press(event)) {
-      event.preventDefault();
-      event.stopPropagation();
-    }
+    if (!isTyping && !isPressing && stage?.press(event)) event.preventDefault();
   }
 
   function ask(side, change, to) {
+    unanswered++;
     root.ariaBusy = true;
     model.send({ side, change, to });
   }
 
   async function update() {
     const state = model.get("_state");
-    if (!(state.error && stage)) {
+    unanswered = Math.max(unanswered - 1, 0);
+    isStale ||= !state.error;
+    if (unanswered) return;
+    if (isStale) {
       const runs = await Promise.all(state.sides.map((side) => side.recording && unpack(side.recording)));
-      if (state !== model.get("_state")) return;
+      if (unanswered || state !== model.get("_state")) return;
       rebuild(state, runs);
+      isStale = false;
     }
     forms.querySelectorAll(".ax-error").forEach((box, k) => {
       box.textContent = k === state.error?.side ? state.error.text : "";
@@ -117,17 +121,23 @@ function render({ model, el }) {
   function rebuild(state, runs) {
     const focused = root.contains(document.activeElement) && document.activeElement;
     const side = [...forms.children].findIndex((each) => focused && each.contains(focused));
+    const fresh = state.sides.map((_, k) => form(state, k, (...what) => ask(k, ...what)));
+    for (const box of forms.querySelectorAll(".ax-error")) box.textContent = "";
+    if (fresh.length !== forms.children.length) forms.replaceChildren(...fresh);
+    else fresh.forEach((each, k) => renew(forms.children[k], each));
+
     const before = stage?.transport;
     stage?.close();
     stage = new Stage(state.sides, runs);
-    forms.replaceChildren(...state.sides.map((_, k) => form(state, k, (...what) => ask(k, ...what))));
     const isPair = (root.dataset.pair = state.sides.length > 1);
     const help = make("div.help", {}, HELP, isPair && " · 1, 2 choose the side that steps");
     const between = isPair ? [link(state, (...what) => ask(0, ...what))] : [];
-    root.replaceChildren(forms, ...between, stage.element, help);
-    // With new operands for the same code, the moment is kept.
-    if (stage.transport) stage.transport.seek(before?.longest === stage.transport.longest ? before.cycle : 0);
-    if (focused) {
+    below.replaceChildren(...between, stage.element, help);
+    if (stage.transport) {
+      // With new operands for the same code, the moment is kept.
+      stage.transport.seek(before?.longest === stage.transport.longest ? before.cycle : 0);
+    }
+    if (focused && !focused.isConnected) {
       const label = `[aria-label="${CSS.escape(focused.ariaLabel)}"]`;
       ((forms.children[side] ?? root).querySelector(label) ?? root).focus({ preventScroll: true });
     }

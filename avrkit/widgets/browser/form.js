@@ -3,7 +3,10 @@ import { make, menu } from "./dom.js";
 
 function field(name, value, placeholder, onchange) {
   const attributes = { type: "text", "aria-label": name, spellcheck: "false", value, placeholder };
-  return make("input", { ...attributes, onchange });
+  const box = make("input", { ...attributes, onchange });
+  box.addEventListener("input", () => (box.isUnsent = true));
+  for (const type of ["change", "blur"]) box.addEventListener(type, () => (box.isUnsent = false));
+  return box;
 }
 
 /** `ask(change, to)` sends a request about this side. */
@@ -57,4 +60,14 @@ export function link(state, ask) {
   const onchange = (event) => ask("linked", event.target.checked);
   const box = make("input", { type: "checkbox", "aria-label": "Linked", checked: state.linked, onchange });
   return make("label.link", {}, box, "Give both the same size and operands");
+}
+
+/** Shows `fresh` in place of `old`. If only the texts differ, `old` stays, with any typing in it. */
+export function renew(old, fresh) {
+  const shape = (form) => form.innerHTML.replace(/(<input[^>]*?) value="[^"]*"/g, "$1");
+  if (shape(old) !== shape(fresh)) return old.replaceWith(fresh);
+  const texts = fresh.querySelectorAll("input");
+  old.querySelectorAll("input").forEach((box, k) => {
+    if (!box.isUnsent) box.value = texts[k].value;
+  });
 }

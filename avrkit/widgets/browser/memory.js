@@ -20,8 +20,9 @@ export class Memory {
         const offset = name === "stack" ? hex(first, 4) : first - start;
         groups.push(make("span.group", { "data-offset": offset }, cells));
       }
+      const heading = make("b", {}, name.replace("_prime", "′"));
       const bytes = make("div.bytes", { tabindex: -1 }, groups);
-      return make("div.region", { "data-name": name }, make("b", {}, name), bytes);
+      return make("div.region", { "data-name": name }, heading, bytes);
     });
     const note = make("span.aside", {}, "hexadecimal, with byte 0 on the right");
     this.element = panel("memory", ["Memory", note], make("div.regions", {}, regions));

@@ -36,10 +36,10 @@ export class Narration {
     if (kind.flagsRead && kind.flagsRead.length < 8) inputs.push(flag(kind.flagsRead[0], step));
     if (kind.flagsWritten.includes("C")) outputs.push(flag("C", position));
     const parts = [];
-    if (inputs.length) parts.push("read", ...inputs);
-    if (outputs.length) parts.push("wrote", ...outputs);
+    if (inputs.length) parts.push(make("span.clause", {}, "read", inputs));
+    if (outputs.length) parts.push(make("span.clause", {}, "wrote", outputs));
     if (position === run.steps && this.verdict) {
-      parts.push(make("b.verdict", {}, `Returned after ${grouped(run.cycles)} cycles: ${this.verdict}.`));
+      parts.unshift(make("b.verdict", {}, `Returned after ${grouped(run.cycles)} cycles: ${this.verdict}.`));
     }
     this.values.replaceChildren(...parts);
   }

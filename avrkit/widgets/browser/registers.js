@@ -11,6 +11,7 @@ const FLAG_NAMES = {
   T: "the bit of bst and bld",
   I: "interrupts enabled",
 };
+const LOOKS = { read: "read", written: "written", dead: "free" };
 const WIDEST_LABEL = 12;
 const POINTER_NAMES = { 26: "XL", 27: "XH", 28: "YL", 29: "YH", 30: "ZL", 31: "ZH" };
 
@@ -22,11 +23,17 @@ export function labelOf(run, byteAt, register) {
   return target ? `→ ${target}` : byteAt(register).label;
 }
 
-/** For a narrow cell: "col 7", "caller's", and "lo 3·2" for the low byte of a[3]·b[2]. */
-function briefly(label) {
+/** "lo a[13]·b[12]" becomes "lo a13·b12". */
+function shorter(label) {
+  if (label.length <= WIDEST_LABEL) return label;
+  return label.replace(/[[\]]/g, "").replace(/^address /, "");
+}
+
+/** For the cells of a narrow view: "lo 13·12", "col 7", "caller's". */
+function shortest(label) {
   const product = label.match(/^(lo|hi) .*\[(\d+)\]·.*\[(\d+)\]$/);
   if (product) return `${product[1]} ${product[2]}·${product[3]}`;
-  return label.replace(/^column/, "col").replace(/(?<=^caller's) .*|^carry |(?<=,|→) /, "");
+  return label.replace(/^column/, "col").replace(/(?<=^caller's) .*|^carry |^address |(?<=,|→) /, "");
 }
 
 export class Registers {
@@ -39,7 +46,9 @@ export class Registers {
     this.flags = Object.entries(FLAG_NAMES).map(([letter, title]) => make("span.flag", { title }, letter));
     this.sp = make("span.sp");
     const status = make("span.aside", {}, this.flags.toReversed(), this.sp);
-    this.element = panel("registers", ["Registers", status], make("div.bank", {}, this.cells));
+    const key = Object.entries(LOOKS).map(([look, text]) => make("span", { "data-look": look }, text));
+    const heading = ["Registers", make("span.looks", {}, key), status];
+    this.element = panel("registers", heading, make("div.bank", {}, this.cells));
   }
 
   show({ position, step, kind, written, byte }) {
@@ -50,8 +59,8 @@ export class Registers {
       const idle = lastRead > step ? "live" : "dead";
       setLook(cell, written.includes(k) ? "written" : read.includes(k) ? "read" : idle, colour);
       setText(cell.children[1], hex(value));
-      setText(cell.children[2], label.length > WIDEST_LABEL ? briefly(label) : label);
-      setText(cell.children[3], briefly(label));
+      setText(cell.children[2], shorter(label));
+      setText(cell.children[3], shortest(label));
       cell.title = `r${k} = ${value}: ${label}${lastRead > step ? "" : ", never read again"}`;
     });
     Object.keys(FLAG_NAMES).forEach((letter, bit) => {

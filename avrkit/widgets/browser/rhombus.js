@@ -4,6 +4,8 @@ import { countUpTo } from "./recording.js";
 
 const WAITING = "rgba(128, 128, 128, 0.35)";
 const RIM = "rgba(160, 160, 160, 0.8)"; // Sets a dark dot off from a dark theme.
+const WAITING_TILE = "rgba(128, 128, 128, 0.18)"; // Tiles overlap, and so darken.
+const SMALLEST_DOT = 1.4; // Below this radius, products are tiles.
 const LABEL_ROOM = 16;
 const AXIS_ROOM = 32;
 const LETTER_WIDTH = 5.4;
@@ -26,6 +28,7 @@ export class Rhombus {
       "div.plot",
       {
         role: "img",
+        "data-rhombi": run.panels.length,
         "aria-label": "The byte products, filled in as they run",
         onclick: choose,
         onmousemove: (event) => this.#point(this.#nearest(event)),
@@ -34,6 +37,13 @@ export class Rhombus {
       this.canvas,
       this.frame,
     );
+    if (!run.productStep.length) {
+      const excuse = run.undrawn
+        ? "Its factors could not be named, so there is no rhombus."
+        : "This code multiplies nothing, so there is no rhombus.";
+      this.plot.replaceChildren(make("div.excuse", {}, excuse));
+      this.plot.ariaLabel = excuse;
+    }
     this.element = panel("rhombus", ["Byte products", this.count], this.plot, this.caption);
     this.watcher = new ResizeObserver(() => this.#layOut());
     this.watcher.observe(this.plot);
@@ -132,19 +142,21 @@ export class Rhombus {
 
   /** Going forward, only the new dots are drawn. */
   #paint() {
-    const { done, xs, ys, radius } = this;
+    const { done, xs, ys, radius, pitch, rise } = this;
     const pen = this.canvas.getContext("2d");
     const { time, inkOnTime } = this.run.colours;
     const dot = (k, size) => {
-      if (radius < 1.6) return pen.fillRect(xs[k] - this.pitch / 2, ys[k] - this.rise, this.pitch + 0.4, 2 * this.rise + 0.4);
+      if (radius < SMALLEST_DOT) {
+        return pen.fillRect(xs[k] - pitch / 2, ys[k] - rise, pitch + 0.4, 2 * rise + 0.4);
+      }
       pen.beginPath();
       pen.arc(xs[k], ys[k], size, 0, 2 * Math.PI);
       pen.fill();
     };
     if (done < this.painted) {
       pen.clearRect(0, 0, this.canvas.width, this.canvas.height);
-      pen.fillStyle = WAITING;
-      for (let k = done; k < xs.length; k++) dot(k, 0.6 * radius);
+      pen.fillStyle = radius < SMALLEST_DOT ? WAITING_TILE : WAITING;
+      for (let k = done; k < xs.length; k++) dot(k, Math.max(0.6 * radius, 1.1));
       this.painted = 0;
     }
     Object.assign(pen, { strokeStyle: RIM, lineWidth: 0.7, textAlign: "center" });
@@ -154,7 +166,7 @@ export class Rhombus {
       const shade = Math.round((k / Math.max(xs.length - 1, 1)) * (time.length - 1));
       if (shade !== previous || isNumbered) pen.fillStyle = time[(previous = shade)];
       dot(k, radius);
-      if (radius >= 1.6 && shade < time.length / 4) pen.stroke();
+      if (radius >= 2 && shade < time.length / 4) pen.stroke();
       if (isNumbered) {
         pen.fillStyle = inkOnTime[shade];
         pen.fillText(k + 1, xs[k], ys[k] + 4);
@@ -182,9 +194,8 @@ export class Rhombus {
 
   #point(k) {
     const { factors, productLeft, productRight, productStep, clock, undrawn } = this.run;
-    const others = `${grouped(undrawn)} multiplications`;
-    let text = `Click a product to go to it.${undrawn ? ` ${others} are not drawn.` : ""}`;
-    if (!productStep.length) text = undrawn ? `Its ${others} have no names.` : "It multiplies nothing.";
+    let text = `Click a product to go to it.${undrawn ? ` Not drawn: ${grouped(undrawn)}.` : ""}`;
+    if (!productStep.length) text = "";
     if (k >= 0) {
       const when = [`no. ${k + 1}`, `cycle ${grouped(clock[productStep[k]])}`];
       const where = [...when, ...this.run.phaseAt(productStep[k])].join(", ");

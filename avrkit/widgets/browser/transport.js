@@ -17,6 +17,7 @@ const KEYS = {
 };
 const SPEEDS = [3, 10, 30, 100, 300, 1000, 3000, 10000, 30000]; // Cycles a second.
 const PLAY_SECONDS = 30;
+const SHADES = [16, 8, 22, 12]; // Per cent of ink: phases of one name look alike.
 const NARROWEST_BAND = 1 / 400;
 
 /** A strip of a run's outermost phases. */
@@ -26,9 +27,12 @@ function bands(run, longest) {
     names[k] === names[k - 1] ? [] : [[run.clock[position - 1] / longest, names[k]]],
   );
   const end = run.cycles / longest;
+  const family = (name) => name.replace(/ \d+$/, "");
+  const families = [...new Set(names.map(family))];
   const spans = starts.flatMap(([start, name], k) => {
     const share = (starts[k + 1]?.[0] ?? end) - start;
-    const style = `left: ${(100 * start) / end}%; width: ${(100 * share) / end}%`;
+    const shade = SHADES[families.indexOf(family(name)) % SHADES.length];
+    const style = `left: ${(100 * start) / end}%; width: ${(100 * share) / end}%; --shade: ${shade}%`;
     // "column 12" is shown as "12" where the whole would not fit.
     const label = [name, name.match(/\d+$/)?.[0]].find((text) => text?.length < 125 * share);
     return share < NARROWEST_BAND ? [] : [make("span", { style }, label)];
@@ -50,6 +54,7 @@ export class Transport {
       "aria-label": "Cycle",
       max: this.longest,
       oninput: () => this.seek(Number(this.scrubber.value)),
+      onmousemove: ({ offsetX }) => this.#explain(offsetX / this.scrubber.clientWidth),
     });
     const button = (text, label, keys, onclick) =>
       make("button", { "aria-label": label, title: `${label} (${keys})`, onclick }, text);
@@ -95,6 +100,14 @@ export class Transport {
       this.#move(shiftKey && unit === "instruction" ? "product" : unit, direction);
     } else return false;
     return true;
+  }
+
+  #explain(fraction) {
+    const cycle = Math.round(Math.min(Math.max(fraction, 0), 1) * this.longest);
+    const phases = this.runs.map((run) =>
+      cycle < run.cycles ? run.phaseAt(run.positionAt(cycle)).join(" › ") : "finished",
+    );
+    this.scrubber.title = [`cycle ${grouped(cycle)}`, ...phases].join("\n");
   }
 
   #set(cycle) {
