@@ -1,10 +1,11 @@
 """`./run refresh`: rewrite everything that is committed but computed, or just some notebooks."""
 
+import csv
 import inspect
 import re
 import sys
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 import nbformat
@@ -14,6 +15,8 @@ import avrkit
 from avrkit import catalogue
 from avrkit.asm.kernel import Kernel
 from avrkit.commands.bench import as_csv, measured_table
+from avrkit.isa.chip import CLOCK_HZ
+from avrkit.runs.published import published_tables
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -27,7 +30,17 @@ HEADLINES = (
     ("p192_rsr_mul", 192),
     ("mont_hfips", 160),
     ("opf_mul", 160),
+    ("opf_mul_unrolled", 160),
 )
+RECORDS = (
+    *("p192_rsr_mul", "p192_rsr_sqr", "p192_mul", "karatsuba", "sqr_karatsuba"),
+    *("opf_mul_unrolled", "opf_sqr_unrolled"),
+)
+RECORD_HEADER = ("kernel", "bits", "cycles", "body", "theirs", "counted as", "difference", "source")
+SCALAR_MULTIPLICATIONS = (
+    *("p192_scalar_mul", "p192_window", "opf_ladder", "opf_glv", "opf_double_and_add"),
+)
+CURVE_HEADER = ("kernel", "bits", "cycles", "seconds", "flash", "stack")
 
 
 def _with_table(
@@ -54,6 +67,35 @@ def _catalogue_row(kernel: Kernel) -> list[str]:
     ]
 
 
+def _measured() -> dict[tuple[str, int], dict[str, str]]:
+    with (CHECKOUT / "data/measured.csv").open(encoding="utf-8") as file:
+        return {(row["kernel"], int(row["bits"])): row for row in csv.DictReader(file)}
+
+
+def _record_rows() -> Iterator[list[object]]:
+    measured = _measured()
+    figures = [row for table in published_tables().values() for row in table]
+    for name in RECORDS:
+        own = [row for row in figures if row.kernel == name and row.quantity == "cycles"]
+        for row in sorted(own, key=lambda row: (row.bits, row.value)):
+            if row.bits and not row.options and (ours := measured.get((name, row.bits))):
+                source = "public code" if row.source.startswith("Public") else row.source
+                yield [
+                    *(f"`{name}`", row.bits, ours["cycles"], ours["body"], row.value),
+                    *(row.convention, f"{int(ours[row.our_column]) - row.value:+}"),
+                    f"{source}: {row.method}"
+                    + " (wrong on some inputs)" * ("Wrong" in row.erratum),
+                ]
+
+
+def _curve_rows() -> Iterator[list[object]]:
+    for (name, bits), row in _measured().items():
+        if name in SCALAR_MULTIPLICATIONS:
+            cycles = int(row["cycles"])
+            seconds = f"{cycles / CLOCK_HZ:.2f}"
+            yield [f"`{name}`", bits, f"{cycles:,}", seconds, row["flash"], row["stack"]]
+
+
 def fresh_pages() -> dict[str, str]:
     table = avrkit.compare(*(avrkit.load(name, bits) for name, bits in HEADLINES))
     header = ("name", "bits", "contract", "parameters", "method", "after")
@@ -61,6 +103,8 @@ def fresh_pages() -> dict[str, str]:
     return {
         "README.md": _with_table("README.md", "measured", table.columns, table.to_numpy()),
         "docs/kernels.md": _with_table("docs/kernels.md", "catalogue", header, kernels),
+        "docs/records.md": _with_table("docs/records.md", "records", RECORD_HEADER, _record_rows()),
+        "docs/curves.md": _with_table("docs/curves.md", "curves", CURVE_HEADER, _curve_rows()),
     }
 
 
