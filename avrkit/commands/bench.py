@@ -18,10 +18,11 @@ _BITS = (48, 64, 80, 96, 128, 160, 192, 224, 256, 512, 1024)
 _LONGEST_VARIABLE_TIME = 256  # Each of those rows is the mean of many runs.
 
 
-def measured_table() -> list[Row]:
+def measured_table(with_c: bool = True) -> list[Row]:
     jobs = [
         Job(name, bits, {})
         for name, kernel in catalogue.entries().items()
+        if with_c or not kernel.is_c
         for bits in _BITS
         if bits in kernel.sizes and (kernel.constant_time or bits <= _LONGEST_VARIABLE_TIME)
     ]

@@ -38,7 +38,7 @@
         mul  A_LOW, \high
         add  \w1, r0
         adc  PL, r1
-        adc  PH, ZERO                   ; 255^2 * 256 + 2 * 255^2 + 255 = 2^24 - 255: it fits.
+        adc  PH, ZERO                   ; 255^2 * 256 + 2 * 255^2 + 255 = 2^24 - 511: it fits.
         mul  A_LOW, \low
         add  \w0, r0
         adc  \w1, r1
