@@ -62,8 +62,8 @@ def _count(group: Group, run: Run) -> int:
 def compare(*kernels: CompiledKernel) -> "pandas.DataFrame":
     """Each kernel's measured cycles, beside what was published for that method and size.
 
-    "compare with" names our column that counts as the source does. The published cells are empty
-    where no source has that size.
+    If no source has that method, other methods for the same job stand there; if none has that
+    size, the cells are empty. "compare with" names our column that counts as the source does.
     """
     import pandas
 
@@ -73,13 +73,14 @@ def compare(*kernels: CompiledKernel) -> "pandas.DataFrame":
     rows = []
     for kernel in kernels:
         ours = [kernel.name, kernel.bits, *kernel._cycles]
-        theirs = [
-            [row.value, row.convention, row.citation, row.method]
+        related = [
+            row
             for row in figures
-            if (row.kernel, row.bits) == (kernel.name, kernel.bits)
+            if (row.kernel, row.bits, row.quantity) == (kernel.name, kernel.bits, "cycles")
             and (row.options == kernel._options or kernel._kernel.is_curve)  # Over any field.
-            and (row.quantity, row.match) == ("cycles", "method")
         ]
+        closest = [row for row in related if row.match == "method"] or related
+        theirs = [[row.value, row.convention, row.citation, row.method] for row in closest]
         rows += [ours + row for row in theirs or [[None, "", "", ""]]]
     columns = ["kernel", "bits", "cycles", "body", "published", "compare with", "source", "method"]
     return pandas.DataFrame(rows, columns=columns).astype({"published": "Int64"})

@@ -7,11 +7,9 @@ from avrkit.commands.bench import as_csv, measured_table
 
 
 def test_the_measured_table_is_fresh():
-    def pinned(text):  # What C compiles to depends on the compiler.
-        return [line for line in text.splitlines() if "avr-gcc" not in line]
-
-    committed = (CHECKOUT / "data/measured.csv").read_text()
-    assert pinned(committed) == pinned(as_csv(measured_table())), "run ./run refresh"
+    committed = (CHECKOUT / "data/measured.csv").read_text().splitlines()
+    pinned = [line for line in committed if "avr-gcc" not in line]  # C depends on the compiler.
+    assert pinned == as_csv(measured_table(with_c=False)).splitlines(), "run ./run refresh"
 
 
 @pytest.mark.parametrize(
@@ -19,8 +17,22 @@ def test_the_measured_table_is_fresh():
     [
         ("operand_scanning", 160, 5508),
         ("product_scanning", 160, 3885),
-        ("karatsuba", 192, 3200),
-        ("p192_rsr_mul", 192, 3200),
+        ("karatsuba", 48, 302),
+        ("karatsuba", 64, 448),
+        ("karatsuba", 80, 613),
+        ("karatsuba", 96, 880),
+        ("karatsuba", 128, 1449),
+        ("karatsuba", 160, 2110),
+        ("karatsuba", 192, 2943),
+        ("karatsuba", 256, 5041),
+        ("sqr_karatsuba", 192, 1924),
+        ("sqr_karatsuba", 256, 3166),
+        ("p192_rsr_mul", 192, 2887),
+        ("p192_rsr_sqr", 192, 2150),
+        ("opf_mul_unrolled", 160, 2650),
+        ("opf_mul_unrolled", 192, 3650),
+        ("opf_mul_unrolled", 256, 5900),
+        ("opf_sqr_unrolled", 160, 1950),
         ("opf_mul", 160, 3237),
         ("opf_mul", 192, 4500),
         ("opf_mul", 224, 5971),
@@ -28,7 +40,7 @@ def test_the_measured_table_is_fresh():
     ],
 )
 def test_cycle_limits(name, bits, limit):
-    assert load(name, bits).run(3, 5).cycles <= limit
+    assert load(name, bits)._sample.cycles <= limit
 
 
 @pytest.mark.parametrize("n", [2, 3, 20, 33])

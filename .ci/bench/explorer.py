@@ -1,4 +1,4 @@
-"""How quick the explorer is in JupyterLab on Chromium. Run `python tests/browser/bench.py`."""
+"""How quick the explorer is in JupyterLab on Chromium."""
 
 import json
 import sys
@@ -9,9 +9,9 @@ from time import perf_counter
 
 import nbformat
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests"))
 
-from browser.lab import open_lab
+from browser.lab import Lab, open_lab
 
 KERNELS = (("karatsuba", 192), ("mont_hfips", 192), ("rps", 1024), ("mont_hfips", 1024))
 _PRESSES = 60
@@ -32,7 +32,7 @@ _TIME_PRESSES = """async (explorer, [key, shiftKey, count]) => {
 }"""
 
 
-def measure_explorer(kernels=KERNELS, port=0):
+def measure_explorer() -> dict[str, dict[str, float]]:
     """For each kernel: the seconds from running its cell to seeing it, and a step's milliseconds.
 
     Steps start three quarters of the way through. Going back a product redraws the whole rhombus.
@@ -41,13 +41,13 @@ def measure_explorer(kernels=KERNELS, port=0):
         folder = Path(name)
         spec = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
         nbformat.write(nbformat.v4.new_notebook(metadata=spec), folder / "bench.ipynb")
-        with open_lab(folder, port) as lab:
+        with open_lab(folder) as lab:
             lab.open("bench.ipynb")
             lab.explore("bits=32")  # Imports, and builds the shim.
-            return {f"{name}, {bits} bits": _measure(lab, name, bits) for name, bits in kernels}
+            return {f"{name}, {bits} bits": _measure(lab, name, bits) for name, bits in KERNELS}
 
 
-def _measure(lab, name, bits):
+def _measure(lab: Lab, name: str, bits: int) -> dict[str, float]:
     start = perf_counter()
     explorer = lab.explore(f"{name!r}, bits={bits}")
     figures = {"open_s": perf_counter() - start}
