@@ -6,9 +6,11 @@ from pathlib import Path
 import avrkit
 from avrkit.arith.signatures import make_contract
 from avrkit.asm.builder import Asm
-from avrkit.check.contract import contract_breaches
+from avrkit.check.survey import WORK, survey
+from avrkit.check.trials import CALL_CYCLES, trials
+from avrkit.check.verdicts import examine
 from avrkit.machine.build import build
-from avrkit.machine.routine import Routine
+from avrkit.machine.routine import MAX_CYCLES, Routine
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 
@@ -46,11 +48,28 @@ load = cache(avrkit.load)
 
 
 def breaches(name, bits, effort=0.05, **parameters):
-    """What the contract test finds wrong with a kernel. An effort of 1 takes about two seconds."""
+    """What the check finds wrong with a kernel. An effort of 1 takes about two seconds."""
     kernel = avrkit.load(name, bits, **parameters)
-    trials = max(8, round(effort * 40_000_000 / (kernel._sample.cycles + 6000)))
-    constant_time = kernel._kernel.constant_time
-    return list(contract_breaches(kernel._routine, trials, constant_time=constant_time))
+    rounds = max(8, round(effort * WORK / (kernel._sample.cycles + CALL_CYCLES)))
+    return contract_breaches(kernel._routine, rounds, kernel._kernel.constant_time)
+
+
+def _effort(routine, rounds):
+    """Enough for this many calls of each of the four endless kinds."""
+    cycles = next(trials(routine, 0)).on(routine, MAX_CYCLES).cycles
+    return 4 * rounds * (cycles + CALL_CYCLES) / WORK
+
+
+def contract_breaches(routine, rounds, constant_time=True):
+    problems = examine(routine, effort=_effort(routine, rounds)).problems
+    if not constant_time:
+        del problems["constant_time"]
+    return [sentence for sentences in problems.values() for sentence in sentences or ()]
+
+
+def is_ever_wrong(routine, rounds):
+    found = survey(routine, 0, _effort(routine, rounds), MAX_CYCLES, is_brief=True)
+    return bool(found.wrong or found.fault)
 
 
 def assemble(text, bits=16, name="k.S"):

@@ -9,7 +9,7 @@ from avrkit.errors import KernelFault
 from avrkit.machine.routine import Call, Routine
 
 # Work is counted in cycles, not seconds, so that a verdict is the same on every computer.
-_WORK = 30_000_000
+WORK = 30_000_000
 _FEWEST_TRIALS = 5
 _FEWEST_ON_A_CURVE = 60  # To reach the scalars at both ends of the range, and the bad points.
 _TRIALS_AFTER_WRONG = 100  # Enough to see the other faults, and some right calls to compare.
@@ -47,7 +47,7 @@ def survey(
     routine: Routine, seed: int, effort: float, max_cycles: int, is_brief: bool = False
 ) -> Survey:
     """An effort of 1 takes about half a second. A brief survey ends at the first wrong result."""
-    found, work = Survey(), effort * _WORK
+    found, work = Survey(), effort * WORK
     is_curve = routine.contract.operation is Operation.CURVE
     fewest = max(_FEWEST_TRIALS, effort * _FEWEST_ON_A_CURVE * is_curve)
     for trial in trials(routine, seed):

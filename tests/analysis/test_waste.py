@@ -2,11 +2,10 @@ import json
 from random import Random
 
 import pytest
-from support import SMALL_MUL, assemble, load
+from support import SMALL_MUL, assemble, contract_breaches, load
 
 from avrkit.analysis import waste as analysis
 from avrkit.analysis.paths import paths
-from avrkit.check.contract import contract_breaches
 from avrkit.runs.waste import waste_report
 
 # Z points at a, Y at z and X at b. A case's first line is line 2 of its file.
@@ -97,7 +96,7 @@ def test_acting_on_every_finding_keeps_a_kernel_right_and_saves_what_was_promise
     assert {row.kind for row in waste_report("k", [call]).findings} == set(analysis.Kind)
     better, saved = mended(routine, call)
     assert call.cycles - better.call((3, 5)).cycles == saved == 8
-    assert list(contract_breaches(better, 20)) == []
+    assert contract_breaches(better, 20) == []
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -1,14 +1,13 @@
 import inspect
 
 import pytest
-from support import generate
+from support import contract_breaches, generate
 
 from avrkit import BuildError
 from avrkit.arith.signatures import make_contract
 from avrkit.asm import chains, memory
 from avrkit.asm.builder import Asm
 from avrkit.asm.registers import R0
-from avrkit.check.contract import contract_breaches
 
 
 @pytest.fixture
@@ -80,7 +79,7 @@ def one_byte(asm, n):
 
 def test_exactly_the_registers_taken_are_saved():
     routine = generate(one_byte, 8)
-    assert list(contract_breaches(routine, 50)) == []
+    assert contract_breaches(routine, 50) == []
     trace = routine.call((3, 5)).trace
     pushes = [str(each) for each in trace.code.values() if each.mnemonic == "push"]
     assert pushes == [f"push r{number}" for number in (2, 3, 17, 28, 29)]

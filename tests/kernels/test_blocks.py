@@ -3,11 +3,10 @@ from itertools import product
 import pytest
 from avrkit.kernels.blocks.p192_folds import fold_twice
 from avrkit.kernels.blocks.rows import multiply
-from support import generate, load
+from support import contract_breaches, generate, is_ever_wrong, load
 
 from avrkit.arith.primes import P192
 from avrkit.asm import memory
-from avrkit.check.contract import contract_breaches, wrong_results
 from avrkit.machine.build import build
 from avrkit.machine.routine import Routine
 
@@ -24,7 +23,7 @@ def in_registers(asm, n):
 
 @pytest.mark.parametrize("n", [3, 6])
 def test_the_block_multiplies(n):
-    assert list(contract_breaches(generate(in_registers, 8 * n), 500)) == []
+    assert contract_breaches(generate(in_registers, 8 * n), 500) == []
 
 
 def test_the_six_byte_block_takes_168_cycles():
@@ -60,4 +59,4 @@ def test_the_inputs_catch_rsr_without_its_second_fold():
     end = lines.index("; store")
     assert [line.split()[0] for line in lines[end - 9 : end]] == ["add"] + ["adc"] * 8
     broken = build({"k.S": "\n".join(lines[: end - 9] + lines[end:]) + "\n"})
-    assert any(wrong_results(Routine(broken, kernel.name, kernel._routine.contract), 0))
+    assert is_ever_wrong(Routine(broken, kernel.name, kernel._routine.contract), 100)

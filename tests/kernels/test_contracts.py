@@ -1,13 +1,12 @@
 """Every entry of the catalogue, at every size, against its contract."""
 
 import pytest
-from support import CHECKOUT, breaches, load
+from support import CHECKOUT, breaches, is_ever_wrong, load
 
 import avrkit
 from avrkit import catalogue
 from avrkit.arith.signatures import contract_parameters, make_contract
 from avrkit.arith.vectors import hard_vectors
-from avrkit.check.contract import wrong_results
 
 # A call on a curve takes millions of cycles, so test_curves.py spends fewer on each.
 KERNELS = {name: kernel for name, kernel in catalogue.entries().items() if not kernel.is_curve}
@@ -38,7 +37,7 @@ def test_a_rolled_kernel_is_right_at_its_other_sizes(name):
     kernel = KERNELS[name]
     parameters = {"u": 0xFF4C} if name in having("u") else {}  # Spares a search for each prime.
     for bits in sorted({*kernel.sizes} - {*sizes_to_test(kernel)}):
-        assert not any(wrong_results(avrkit.load(name, bits, **parameters)._routine, 1)), bits
+        assert not is_ever_wrong(avrkit.load(name, bits, **parameters)._routine, 1), bits
 
 
 @pytest.mark.parametrize(

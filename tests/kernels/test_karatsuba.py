@@ -4,12 +4,11 @@ from itertools import product
 
 import pytest
 from avrkit.kernels.blocks.rows import multiply
-from support import breaches, generate, load
+from support import breaches, contract_breaches, generate, load
 
 import avrkit
 from avrkit.analysis.products import products
 from avrkit.asm import memory
-from avrkit.check.contract import contract_breaches
 from avrkit.errors import InputError
 
 DEPTHS = {
@@ -138,4 +137,4 @@ def test_rows_take_any_width(n, is_cramped):
         upper = multiply(asm, a.cells(n), y, low_to=z.cells(n))
         memory.store(asm, z.cells(2 * n)[n:], upper)
 
-    assert list(contract_breaches(generate(rows, 8 * n), 50)) == []
+    assert contract_breaches(generate(rows, 8 * n), 50) == []

@@ -3,11 +3,10 @@ from random import Random
 
 import numpy as np
 import pytest
-from support import generate, load
+from support import contract_breaches, generate, load
 
 import avrkit
 from avrkit.asm import scheduler, spilling_sum
-from avrkit.check.contract import contract_breaches
 from avrkit.errors import InputError
 from avrkit.runs.schedule import schedule
 
@@ -50,7 +49,7 @@ def test_every_strategy_is_right_for_any_order_and_keeps_to_its_budget(behind_x,
     for registers in (6, 7, 8, 11, 14, 24):
         n = random.randint(2, 8)
         routine = written(ragged(n, random), n, registers, scheduler.Strategy(behind_x, catching))
-        assert list(contract_breaches(routine, 25)) == []
+        assert contract_breaches(routine, 25) == []
         code = routine.call((1, 1)).trace.code.values()
         assert {r for each in code for r in each.writes if 2 <= r < 26} <= set(
             [*range(18, 26), *range(2, 18)][:registers]
@@ -59,14 +58,14 @@ def test_every_strategy_is_right_for_any_order_and_keeps_to_its_budget(behind_x,
 
 def test_a_bound_that_is_too_low_is_caught(monkeypatch):
     monkeypatch.setattr(spilling_sum, "_LARGEST_PRODUCT", 0x7FFF)
-    assert list(contract_breaches(schedule(columns, 32)._routine, 25))
+    assert contract_breaches(schedule(columns, 32)._routine, 25)
 
 
 def test_a_shuffled_order_tallies_its_carries_and_so_fits_the_chip_at_the_largest_size():
     kernel = schedule(Random(0).sample(rows(8), 8 * 8), 64, registers=6)
     assert "tally[10]" in " ".join(kernel.plan["stores"])
     routine = written(Random(0).sample(rows(32), 32 * 32), 32, 6, kernel._strategy)
-    assert list(contract_breaches(routine, 10, constant_time=False)) == []
+    assert contract_breaches(routine, 10, constant_time=False) == []
 
 
 @pytest.mark.parametrize("bits", [32, 96, 256])
@@ -85,7 +84,7 @@ def test_six_registers_match_the_plain_methods(order, name, bits):
 )
 def test_good_orders_are_rewarded(order, name, bits, cycles):
     kernel = schedule(order, bits)
-    assert list(contract_breaches(kernel._routine, 25)) == []
+    assert contract_breaches(kernel._routine, 25) == []
     assert kernel._sample.cycles == cycles <= 1.05 * load(name, bits)._sample.cycles
 
 
