@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from avrkit.experiments import look_ahead_ratios, reproduce, sweep
     from avrkit.face import explore, load, sizes
     from avrkit.runs.charts import cycles_against_flash, published_beside_measured, size_sweep
+    from avrkit.runs.long_views import leakage, profile
     from avrkit.runs.own import build
     from avrkit.runs.schedule import schedule
     from avrkit.runs.snippet import snippet
@@ -54,10 +55,12 @@ __all__ = [
     "fold_diagram",
     "from_montgomery",
     "from_rsr",
+    "leakage",
     "load",
     "look_ahead_model",
     "look_ahead_ratios",
     "memory_traffic",
+    "profile",
     "published_beside_measured",
     "register_usage",
     "reproduce",
@@ -85,6 +88,7 @@ _HOMES = (
     "runs.tables",
     "runs.charts",
     "runs.views",
+    "runs.long_views",
     "experiments",
     "widgets.exercise",
     "widgets.vary",

@@ -36,11 +36,11 @@ def breakdown(profile: Profile) -> Breakdown:
         found.cycles[group] += cycles
         found.counts[group] += count
         found.mnemonics[instruction.mnemonic] += count
-        found.phases.setdefault(_family(profile.program.phase(pc)), Counter())[group] += cycles
+        found.phases.setdefault(phase_family(profile.program.phase(pc)), Counter())[group] += cycles
     return found
 
 
-def _family(path: tuple[str, ...]) -> str:
+def phase_family(path: tuple[str, ...]) -> str:
     """The outermost phase. Numbered ones, such as "row 3", go together as "every row"."""
     if not path:
         return "no phase"

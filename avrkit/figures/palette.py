@@ -43,6 +43,12 @@ UNIFORM: tuple[str, Shape] = (_ORANGE, "circle")
 HARD: tuple[str, Shape] = (_BLUE, "square")
 SAVES, COSTS = _GREEN, _VERMILION
 PUBLISHED, MEASURED = _SLATE, _BLUE
+# A profile: the field's arithmetic has the colours of the instructions that it is named after.
+FIELD_PRODUCT, FIELD_SQUARE, FIELD_REDUCTION = _VERMILION, "#f0b48e", "#8c3d00"
+FIELD_SUM, FIELD_INVERSE = _ORANGE, _PURPLE
+# A timeline: operations are cool, so that what a secret steers stands out.
+POINT_DOUBLING, POINT_ADDITION, OPERATIONS = _SKY, _BLUE, (_GREEN, _ORANGE, _YELLOW, _SLATE)
+SECRET_BRANCH, SECRET_ADDRESS = _VERMILION, _PURPLE
 
 # A method keeps its look from chart to chart. The first word that its name holds decides.
 _METHODS: dict[str, tuple[str, Shape]] = {

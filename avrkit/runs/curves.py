@@ -14,6 +14,7 @@ from avrkit.arith.points import read_curve_operands
 from avrkit.asm.curve_kernel import CurveKernel, Part
 from avrkit.asm.kernel import Kernel
 from avrkit.errors import InputError
+from avrkit.figures.text import duration
 from avrkit.isa.chip import CLOCK_HZ
 from avrkit.machine.build import build
 from avrkit.machine.routine import MAX_CYCLES, Routine
@@ -28,10 +29,6 @@ PointOrX = int | Coordinates
 
 def _point_or_x(coordinates: Coordinates) -> PointOrX:
     return coordinates[0] if len(coordinates) == 1 else coordinates
-
-
-def _seconds(cycles: int) -> str:
-    return f"{cycles / CLOCK_HZ:.3g} s at {CLOCK_HZ / 1e6} MHz"
 
 
 class CurveRun(Run):
@@ -99,7 +96,7 @@ class CurveRun(Run):
             **facts,
             **({"refused": self._refusal} if self.status else z),
             "check": f"{contract.equation}: {verdict}, by gmpy2",
-            "cycles": f"{self.cycles:,}, which is {_seconds(self.cycles)}",
+            "cycles": f"{self.cycles:,}, which is {duration(self.cycles)}",
         }
 
 
@@ -149,7 +146,7 @@ class CompiledCurve(CompiledKernel):
         varies = f"; the mean of {len(self._typical)} runs: NOT constant-time"
         constants = len(self._routine.program.static_data)
         return title, facts | {
-            "cycles": f"{cycles:,}, which is {_seconds(cycles)}"
+            "cycles": f"{cycles:,}, which is {duration(cycles)}"
             + varies * (not self._is_constant_time),
             "memory": f"{facts['memory']}, {constants} of constants in RAM",
             "field": ", ".join(dict.fromkeys(part.name for part in self._parts.values())),

@@ -104,14 +104,18 @@ def carry_ripple(*runs: Run | CompiledKernel, names: Sequence[str] | None = None
     is_one_kernel = len(set(titles)) == 1
     if names is None:
         names = [f"run {k}" for k in range(1, len(ran) + 1)] if is_one_kernel else titles
-    if not isinstance(names, list | tuple) or len(names) != len(ran):
-        raise InputError(f"Give names as a list of {len(ran)}, one for each run.")
     panels = [
-        RunOfRipples(str(name), run.cycles, _ripples(run))
-        for name, run in zip(names, ran, strict=True)
+        RunOfRipples(name, run.cycles, _ripples(run))
+        for name, run in zip(_given_names(names, len(ran)), ran, strict=True)
     ]
     title = titles[0] if is_one_kernel else f"{len(ran)} kernels"
     return draw_ripples(panels, title)._about(_facts(ran))
+
+
+def _given_names(names: Sequence[str], count: int) -> list[str]:
+    if not isinstance(names, list | tuple) or len(names) != count:
+        raise InputError(f"Give names as a list of {count}, one for each run.")
+    return list(map(str, names))
 
 
 def _ripples(run: Run) -> list[Ripple]:
@@ -147,7 +151,7 @@ def _carry_distances(kernel: CompiledKernel) -> Figure:
 def _facts(runs: Sequence[Run]) -> dict[str, str]:
     contracts = [run._call.routine.contract for run in runs]
     operands = (
-        ", ".join(f"{x.name} = {v:#x}" for x, v in zip(c.operands, run.operands, strict=True))
+        ", ".join(f"{x.name} = {_hex(v)}" for x, v in zip(c.operands, run.operands, strict=True))
         for c, run in zip(contracts, runs, strict=True)
     )
     return {
@@ -157,12 +161,18 @@ def _facts(runs: Sequence[Run]) -> dict[str, str]:
     }
 
 
+def _hex(operand: int | Sequence[int]) -> str:
+    if isinstance(operand, Sequence):  # A point.
+        return f"({', '.join(map(_hex, operand))})"
+    return f"{operand:#x}"
+
+
 def _field_contract(given: Run | CompiledKernel) -> Contract:
     kernel = given if isinstance(given, CompiledKernel) else _as_run(given)._kernel
     if kernel._routine.contract.operation is Operation.CURVE:
         raise InputError(
             f"{kernel.name} makes many multiplications, and this figure shows one. "
-            "Draw one of its field kernels, or its cycle_breakdown."
+            "Draw one of its field kernels, or its profile."
         )
     return kernel._routine.contract
 
@@ -172,7 +182,7 @@ def _followable(given: Run | CompiledKernel) -> Run:
     if (steps := run._call.outcome.steps) > _MOST_STEPS:
         raise InputError(
             f"This run has {steps:,} instructions, and the figure follows at most {_MOST_STEPS:,}. "
-            "Choose a smaller size, or draw its cycle_breakdown."
+            "Choose a smaller size, or draw its cycle_breakdown or profile."
         )
     return run
 

@@ -1,17 +1,15 @@
 """No text may touch other text or leave the page, in the widest font that will draw it."""
 
-from itertools import combinations
-
 import pandas
 import pytest
+from layout import faults
 from support import CHECKOUT, load
 
 import avrkit
-from avrkit.figures.page import page
 from avrkit.figures.pdf import font
-from avrkit.figures.placing import overlap, place
-from avrkit.figures.scene import WIDTH, Axis, Dots, Label, Scene
-from avrkit.figures.text import RAISED_SCALE, stretches, text_width
+from avrkit.figures.placing import place
+from avrkit.figures.scene import Axis, Dots, Label, Scene
+from avrkit.figures.text import text_width
 from avrkit.runs.charts import cycles_against_flash, published_beside_measured, size_sweep
 from avrkit.runs.views import carry_ripple, fold_diagram, memory_traffic, waterfall
 
@@ -26,28 +24,6 @@ KERNELS = [
     ("sqr_karatsuba", 256),
     ("opf_mul", 1024),
 ]
-
-
-def text_box(label):
-    width = sum(
-        font().stringWidth(part, label.size * (RAISED_SCALE if is_raised else 1))
-        for part, is_raised in stretches(label.text)
-    )
-    (x, y), half = label.at, 0.47 * label.size
-    before = width * {"start": 0, "middle": 0.5, "end": 1}[label.anchor]
-    if label.upright:
-        return x - half, x + half, y + before - width, y + before
-    return x - before, x - before + width, y - half, y + half
-
-
-def faults(scene):
-    boxes = [(item.text, text_box(item)) for item in page(scene) if isinstance(item, Label)]
-    found = [f"{a} touches {b}" for (a, x), (b, y) in combinations(boxes, 2) if overlap(x, y)]
-    for text, (x0, x1, y0, y1) in boxes:
-        if x0 < 0 or x1 > WIDTH or y0 < 0 or y1 > scene.height:
-            found.append(f"{text} is clipped")
-        found += [f"no glyph for {x}" for x in text if ord(x) not in font().face.charToGlyph]
-    return found
 
 
 def scene_with(*labels):
@@ -88,7 +64,7 @@ def test_labels_of_one_point_go_round_it_until_there_is_no_room():
 def test_figures_of_a_run(name, bits):
     run = load(name, bits)._sample
     views = [avrkit.rhombus, avrkit.cycle_breakdown, memory_traffic, carry_ripple]
-    for view in [*views, avrkit.register_usage]:
+    for view in [*views, avrkit.register_usage, avrkit.profile, avrkit.leakage]:
         assert faults(view(run)._scene) == [], view.__name__
 
 
@@ -102,6 +78,7 @@ def test_figures_of_several_runs():
         waterfall(*p192, by="phase"),
         waterfall(runs[0], runs[0]),
         carry_ripple(*runs[:3]),
+        avrkit.leakage(*runs[2:]),
         carry_ripple(load("product_scanning", 32)),
         *map(fold_diagram, p192[1:]),
     ):
@@ -110,7 +87,8 @@ def test_figures_of_several_runs():
 
 def test_a_very_long_name_is_shortened():
     kernel = avrkit.build("ret", "mul", 16, name="long" * 40)
-    for figure in (size_sweep(kernel), avrkit.cycle_breakdown(kernel, kernel, by="phase")):
+    figures = [view(kernel) for view in (size_sweep, avrkit.profile, avrkit.leakage)]
+    for figure in (*figures, avrkit.cycle_breakdown(kernel, kernel, by="phase")):
         assert faults(figure._scene) == []
 
 

@@ -1,0 +1,31 @@
+"""Where a figure's text touches other text, leaves the page or has no glyph."""
+
+from itertools import combinations
+
+from avrkit.figures.page import page
+from avrkit.figures.pdf import font
+from avrkit.figures.placing import overlap
+from avrkit.figures.scene import WIDTH, Label
+from avrkit.figures.text import RAISED_SCALE, stretches
+
+
+def text_box(label):
+    width = sum(
+        font().stringWidth(part, label.size * (RAISED_SCALE if is_raised else 1))
+        for part, is_raised in stretches(label.text)
+    )
+    (x, y), half = label.at, 0.47 * label.size
+    before = width * {"start": 0, "middle": 0.5, "end": 1}[label.anchor]
+    if label.upright:
+        return x - half, x + half, y + before - width, y + before
+    return x - before, x - before + width, y - half, y + half
+
+
+def faults(scene):
+    boxes = [(item.text, text_box(item)) for item in page(scene) if isinstance(item, Label)]
+    found = [f"{a} touches {b}" for (a, x), (b, y) in combinations(boxes, 2) if overlap(x, y)]
+    for text, (x0, x1, y0, y1) in boxes:
+        if x0 < 0 or x1 > WIDTH or y0 < 0 or y1 > scene.height:
+            found.append(f"{text} is clipped")
+        found += [f"no glyph for {x}" for x in text if ord(x) not in font().face.charToGlyph]
+    return found
