@@ -15,7 +15,6 @@ dependencies:
   - pyelftools>=0.31
   - reportlab>=4.0
   - tqdm>=4.66
-  - z3-solver>=4.13
   - cryptography>=42
   - nbgrader>=0.9.3
   - nbval>=0.11

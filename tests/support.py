@@ -68,7 +68,10 @@ def contract_breaches(routine, rounds, constant_time=True):
 
 
 def is_ever_wrong(routine, rounds):
-    found = survey(routine, 0, _effort(routine, rounds), MAX_CYCLES, is_brief=True)
+    try:
+        found = survey(routine, 0, _effort(routine, rounds), MAX_CYCLES, is_brief=True)
+    except avrkit.KernelFault:
+        return True
     return bool(found.wrong or found.fault)
 
 

@@ -6,10 +6,13 @@ Each is measured in a process of its own, so that the peak memory is its own, im
 import resource
 import subprocess
 import sys
+from collections.abc import Callable
 from time import perf_counter, process_time
 
 import avrkit
 from avrkit.analysis.leakage import leaks
+from avrkit.runs.curves import CompiledCurve
+from avrkit.runs.run import Run
 
 KERNELS = {
     "p192_scalar_mul": ("p192_scalar_mul", 192, {}),
@@ -17,7 +20,7 @@ KERNELS = {
     "opf_double_and_add, 256 bits, rolled": ("opf_double_and_add", 256, {"field": "rolled"}),
     "p192_scalar_mul, mul=c_schoolbook": ("p192_scalar_mul", 192, {"mul": "c_schoolbook"}),
 }
-JOBS = {
+JOBS: dict[str, Callable[[Run], object]] = {
     "profile": lambda run: avrkit.profile(run).to_svg(),
     "leakage": lambda run: avrkit.leakage(run).to_svg(),
     "constant-time check": lambda run: leaks(run._call),
@@ -27,6 +30,7 @@ JOBS = {
 def measure(kernel: str, job: str) -> None:
     name, bits, parameters = KERNELS[kernel]
     loaded = avrkit.load(name, bits, **parameters)
+    assert isinstance(loaded, CompiledCurve)
     run = loaded.run(loaded.order - 1)
     wall, cpu = perf_counter(), process_time()
     JOBS[job](run)

@@ -112,6 +112,10 @@ def _aim_at_residue(random: Random, contract: Contract, free: int) -> Operands |
     p, limit = contract.modulus, 1 << contract.bits
     assert p
     target = _runs(random, contract.n_bytes) + random.randint(-1, 4) * limit + random.randint(-2, 2)
+    if random.random() < 0.5:
+        # Just past a power of 256: an overflow by that much, and then a fold that carries up to it.
+        power = 256 ** random.randrange(contract.n_bytes)
+        target = random.choice((-1, 1)) * (power + random.randint(1, 2))
     target = (target << contract.shift) % p
 
     def spread(residue: int) -> int:

@@ -4,32 +4,35 @@ The number that changes is in registers. The other may be anywhere: bytes that a
 registers pass through r0.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from avrkit.asm.builder import Asm
-from avrkit.asm.memory import Byte, in_register
-from avrkit.asm.registers import R0, Reg
+from avrkit.asm.memory import Byte, in_register, release
+from avrkit.asm.registers import R0, R1, Reg
 from avrkit.errors import BuildError
 
 _Step = Callable[[Reg, Reg], None]
 
 
-def add(asm: Asm, total: Sequence[Reg], term: Sequence[Byte], carry: bool = False) -> None:
+def add(asm: Asm, total: Sequence[Reg], term: Iterable[Byte], carry: bool = False) -> None:
     """total += term, plus C if `carry`. A shorter term is padded with zeros. C is the carry out."""
     _chain(asm, asm.adc if carry else asm.add, asm.adc, total, term)
 
 
-def subtract(asm: Asm, total: Sequence[Reg], term: Sequence[Byte], carry: bool = False) -> None:
+def subtract(asm: Asm, total: Sequence[Reg], term: Iterable[Byte], carry: bool = False) -> None:
     """total -= term, and C if `carry`. A shorter term is padded with zeros. C is the borrow out."""
     _chain(asm, asm.sbc if carry else asm.sub, asm.sbc, total, term)
 
 
-def _chain(asm: Asm, first: _Step, rest: _Step, total: Sequence[Reg], term: Sequence[Byte]) -> None:
-    if len(term) > len(total):
-        raise BuildError(f"A term of {len(term)} bytes does not fit {len(total)}; widen the total.")
+def _chain(asm: Asm, first: _Step, rest: _Step, total: Sequence[Reg], term: Iterable[Byte]) -> None:
+    remaining = iter(term)
     for i, register in enumerate(total):
-        other = in_register(asm, term[i]) if i < len(term) else asm.zero
-        (rest if i else first)(register, other)
+        (rest if i else first)(register, in_register(asm, next(remaining, None) or asm.zero))
+    if extra := len(list(remaining)):
+        raise BuildError(
+            f"A term of {len(total) + extra} bytes does not fit {len(total)}; widen the total."
+        )
 
 
 def cleared(asm: Asm, name: str, count: int = 1) -> list[Reg]:
@@ -55,10 +58,12 @@ def sign_mask(asm: Asm, byte: Reg) -> Reg:
 
 
 def add_signed_byte(asm: Asm, total: Sequence[Reg], byte: Reg) -> None:
-    """total += byte, which may be negative. Frees the byte. C is meaningless afterwards."""
-    sign = sign_mask(asm, byte)
-    add(asm, total, [byte] + [sign] * (len(total) - 1))
-    asm.release(byte, sign)
+    """total += byte, which may be negative. Frees the byte. The signed carry out is r0 + C."""
+    asm.mov(R0, byte)
+    asm.lsl(R0)
+    asm.sbc(R0, R0)
+    add(asm, total, [byte] + [R0] * (len(total) - 1))
+    release(asm, [byte])
 
 
 def negate_if(asm: Asm, number: Sequence[Reg], mask: Reg) -> None:
@@ -66,3 +71,40 @@ def negate_if(asm: Asm, number: Sequence[Reg], mask: Reg) -> None:
     for register in number:
         asm.eor(register, mask)
     subtract(asm, number, [mask] * len(number))
+
+
+def masked(asm: Asm, number: Sequence[Reg], mask: Reg) -> Iterator[Reg]:
+    """The bytes of number & mask, each in r0 or r1 until the next is asked for. Keeps C."""
+    start = 0
+    while start < len(number):
+        part = number[start : start + 2]
+        if [register.number - part[0].number // 2 * 2 for register in part] != [0, 1]:
+            part = part[:1]  # Only an aligned pair is copied at once.
+        copies = [R0, R1][: len(part)]
+        copy_into(asm, copies, part)
+        for copy in copies:
+            asm.and_(copy, mask)
+            yield copy
+        start += len(part)
+
+
+def copy_into(asm: Asm, to: Sequence[Reg], number: Sequence[Reg]) -> None:
+    """to := number, with `movw` wherever two bytes make an aligned pair on both sides. Keeps C."""
+    moves = {new.number: (new, old) for new, old in zip(to, number, strict=True)}
+    for new, old in moves.values():
+        _, beside = moves.get(new.number ^ 1, (new, old))
+        if beside.number != old.number ^ 1 or (new.number ^ old.number) & 1:
+            asm.mov(new, old)
+        elif new.number % 2 == 0:
+            asm.movw(new, old)
+
+
+def add_carries(asm: Asm, total: Sequence[Reg], carries: Mapping[int, Reg]) -> None:
+    """Add small signed bytes at the given places of `total`, in one pass, and free them.
+
+    Each stretch passes its own carry on to the next byte. The last leaves it as r0 + C.
+    """
+    for start, stop in pairwise([*sorted(carries), len(total)]):
+        add_signed_byte(asm, total[start:stop], carries[start])
+        if stop in carries:
+            asm.adc(carries[stop], R0)

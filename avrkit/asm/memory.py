@@ -6,9 +6,10 @@ Loads, stores, pushes and pops leave the flags alone, so they may sit inside a c
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from avrkit.asm.builder import Asm
-from avrkit.asm.registers import R0, Reg
+from avrkit.asm.registers import R0, R1, Reg
 from avrkit.errors import BuildError
 from avrkit.isa.chip import MAX_DISPLACEMENT, POINTERS, SPH, SPL, SREG
 
@@ -57,7 +58,7 @@ def split(number: list[Cell], size: int) -> list[list[Cell]]:
     return [number[start : start + size] for start in range(0, len(number), size)]
 
 
-def point(asm: Asm, letter: str, name: str, address: Sequence[Reg | Pushed] = ()) -> Pointer:
+def point(asm: Asm, letter: str, name: str, address: Sequence[Byte] = ()) -> Pointer:
     """Aim X, Y or Z at the argument `name`, or at an `address` that was put aside. Frees that."""
     pointer = _claim(asm, letter, name)
     low, high = address or asm.arguments[name]
@@ -78,6 +79,35 @@ def restore(asm: Asm, pointer: Pointer, address: Sequence[Pushed], live: list[Re
     asm.release(*reserved, *moved)
     pointer.registers = point(asm, pointer.letter, pointer.name, address).registers
     return [moved.get(register, register) for register in live]
+
+
+class Bookmark(NamedTuple):
+    """Where a pointer once stood, the two cells that hold that address, and who is to load it."""
+
+    pointer: Pointer
+    at: int
+    address: Sequence[Cell]
+    letter: str
+
+
+def bookmark(asm: Asm, pointer: Pointer, cells: Sequence[Cell]) -> Bookmark:
+    """Store a pointer, so that its registers can be released and `reopen` can bring it back."""
+    store(asm, cells, pointer.registers, keep=True)
+    return Bookmark(pointer, pointer.at, cells, pointer.letter)
+
+
+def reopen(asm: Asm, *marks: Bookmark) -> None:
+    """Load released pointers again. A byte that has moved into one is first moved out of it."""
+    wanted = [POINTERS[mark.letter] + half for mark in marks for half in (0, 1)]
+    reserved = [asm.pool.claim(n, "pointer") for n in wanted if asm.pool.is_free(n)]
+    for lodger in [held for held in map(asm.pool.holder, wanted) if held not in reserved]:
+        reserved += load(asm, lodger.name, [lodger])
+        asm.pool.exchange(lodger, reserved[-1])
+    asm.release(*reserved)
+    for mark in marks:
+        pointer = mark.pointer
+        pointer.registers = point(asm, mark.letter, pointer.name, mark.address).registers
+        pointer.letter, pointer.at = mark.letter, mark.at
 
 
 def _claim(asm: Asm, letter: str, name: str) -> Pointer:
@@ -193,6 +223,40 @@ def push(asm: Asm, registers: Sequence[Reg], keep: bool = False) -> list[Pushed]
     if not keep:
         asm.release(*registers)
     return pushed
+
+
+def spill(asm: Asm, number: Sequence[Reg], room: int) -> list[Byte]:
+    """Push as few of a number's bytes as will leave `room` registers free, the lowest on top.
+
+    It picks those that leave whole pairs for `movw`.
+    """
+    numbers = {register.number for register in number}
+
+    def rank(register: Reg) -> tuple[bool, bool, bool, int]:
+        mate = register.number ^ 1
+        is_pointer = register.number >= POINTERS["X"]  # It is best that nothing stays in these.
+        return not asm.pool.is_free(mate), mate not in numbers, is_pointer, register.number
+
+    chosen = sorted(number, key=rank)[: max(0, room - asm.pool.free_registers)]
+    pushed = iter(push(asm, [register for register in number if register in chosen]))
+    return [next(pushed) if register in chosen else register for register in number]
+
+
+def gather(asm: Asm, number: Sequence[Byte]) -> list[Reg]:
+    """A number in registers: the bytes that are elsewhere are loaded, and the rest stay put."""
+    away = [byte for byte in number if not isinstance(byte, Reg)]
+    loaded = iter(asm.take("byte", len(away)))
+    registers = [byte if isinstance(byte, Reg) else next(loaded) for byte in number]
+    for register, byte in zip(registers, number, strict=True):
+        if register is not byte:
+            register.name = byte.name
+            load_byte(asm, register, byte)
+    return registers
+
+
+def release(asm: Asm, number: Sequence[Byte]) -> None:
+    """Free those bytes of a number that are in registers."""
+    asm.release(*(byte for byte in number if isinstance(byte, Reg) and byte not in (R0, R1)))
 
 
 def _unstack(asm: Asm, item: object, name: str) -> None:

@@ -79,6 +79,14 @@ class Pool:
                 raise BuildError(f"{register} belongs to `mul`; do not release it.")
             del self._holders[register.number]
 
+    def holder(self, number: int) -> Reg:
+        return self._holders[number]
+
+    def exchange(self, one: Reg, other: Reg) -> None:
+        """Swap two holders' registers. Moving the values is the caller's job."""
+        one.number, other.number = other.number, one.number
+        self._holders |= {one.number: one, other.number: other}
+
     def check(self, register: Reg) -> None:
         if self._holders.get(register.number) is not register:
             raise BuildError(

@@ -8,7 +8,7 @@ from avrkit.isa.table import Effect
 from avrkit.machine.guard import make_rules
 from avrkit.machine.routine import MAX_CYCLES, Routine
 
-_NOP = b"\0\0"
+_NOP = 0
 
 
 def carry_mutants(routine: Routine) -> Iterator[tuple[int, Routine]]:
@@ -17,7 +17,7 @@ def carry_mutants(routine: Routine) -> Iterator[tuple[int, Routine]]:
     for pc in program.code:
         instruction = program.instruction(pc)
         if instruction and instruction.op.effect is Effect.NONE and "C" in instruction.flags_read:
-            yield pc, _without(routine, pc)
+            yield pc, with_word(routine, pc, _NOP)
 
 
 def is_caught(mutant: Routine, seed: int = 0) -> bool:
@@ -26,12 +26,14 @@ def is_caught(mutant: Routine, seed: int = 0) -> bool:
     return bool(found.wrong or found.fault)
 
 
-def _without(routine: Routine, pc: int) -> Routine:
+def with_word(routine: Routine, pc: int, word: int) -> Routine:
+    """The routine with another one-word instruction in place of that at `pc`."""
     mutant = copy(routine)
     mutant.program = program = copy(routine.program)
-    program.flash = program.flash[: 2 * pc] + _NOP + program.flash[2 * pc + 2 :]
+    before, after = program.flash[: 2 * pc], program.flash[2 * pc + 2 :]
+    program.flash = before + word.to_bytes(2, "little") + after
     program.words = program.words.copy()
-    program.words[pc] = 0
+    program.words[pc] = word
     mutant.rules = routine.rules.copy()
     mutant.rules[pc] = make_rules(program.words[pc : pc + 2], range(1))[0]
     return mutant

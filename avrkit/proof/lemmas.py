@@ -1,19 +1,23 @@
 """`Lemmas`: guessing, as the program runs, what each dropped carry is. Nothing here is trusted."""
 
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from enum import StrEnum
+from itertools import islice
 
 import numpy as np
 
 from avrkit.proof.core.arithmetic import SMALL
-from avrkit.proof.core.checker import Argument, Cases, equate, fix_by_congruence, narrow
+from avrkit.proof.core.checker import clear, equate, narrow
 from avrkit.proof.core.facts import Definition, Facts
-from avrkit.proof.core.polynomial import BIT, Poly
+from avrkit.proof.core.polynomial import BIT, Poly, Span
+from avrkit.proof.hints import Hints
 from avrkit.proof.samples import Samples
 from avrkit.proof.search import Search
 
 _BITS_TRIED = 12
+_CARRIES_TRIED = 100
+_GUESSES = 4
 
 
 class Lemma(StrEnum):
@@ -24,36 +28,30 @@ class Lemma(StrEnum):
 
 
 class Lemmas:
-    """The guide of an execution. `dead` has (step, part) for each result that nothing reads."""
+    """The guide of an execution."""
 
     def __init__(
-        self,
-        facts: Facts,
-        samples: Samples,
-        search: Search,
-        addresses: set[int],
-        dead: Container[tuple[int, str]],
+        self, facts: Facts, samples: Samples, search: Search, hints: Hints, addresses: set[int]
     ) -> None:
-        self._facts, self._samples, self._search, self._dead = facts, samples, search, dead
+        self._facts, self._samples, self._search, self._hints = facts, samples, search, hints
         self._addresses = addresses  # The variables that depend on nothing but addresses.
         self._bits: list[Poly] = []  # Signs and masks, which a later carry may equal.
-        self._step = self.pc = -1
+        self._step = self._pc = -1
         self.unfolded: set[int] = set()
         self.solved = search.solved
         self.origins: dict[int, int] = {}  # The pc at which each variable was made.
         self.open: set[int] = set()  # Dropped carries of which nothing was shown.
         self.shown: Counter[Lemma] = Counter()
-        self.by_cases = 0
 
     def at_step(self, step: int, pc: int) -> None:
-        self._step, self.pc = step, pc
+        self._step, self._pc = step, pc
         self._search.check_time()
 
     def selecting_by(self, bit: Poly) -> None:
         self._note_bit(bit)
 
     def before_dividing(self, small: Poly) -> None:
-        if small.variables <= self._addresses or (self._step, "mask") not in self._dead:
+        if small.variables <= self._addresses or self._step not in self._hints.masks:
             return
         for variable in sorted(small.variables):
             x, before = Poly.variable(variable), self._facts.spans[variable]
@@ -66,12 +64,13 @@ class Lemmas:
     def defined(self, definition: Definition) -> None:
         quotient, remainder = definition.quotient, definition.remainder
         new = {remainder} if quotient is None else {quotient, remainder}
-        self.origins |= dict.fromkeys(new, self.pc)
+        self.origins |= dict.fromkeys(new, self._pc)
         if definition.dividend.variables <= self._addresses:
             self._addresses |= new
             self.unfolded.add(remainder)
         elif quotient is None:
-            if self._is_packing_bits(definition.dividend):
+            x = definition.dividend
+            if self._is_packing_bits(x) or self._is_masking_a_wrap(x):
                 self.unfolded.add(remainder)
         else:
             self._examine(definition, quotient)
@@ -81,10 +80,15 @@ class Lemmas:
         is_linear = all(len(monomial) <= 1 for monomial in x.terms)
         return is_linear and any(abs(c) > 1 for monomial, c in x.terms.items() if monomial)
 
+    def _is_masking_a_wrap(self, x: Poly) -> bool:
+        """Whether it is a signed byte under a mask, whose wrap has yet to cancel."""
+        masked = x.variables - self._facts.selectors
+        return len(masked) == 1 and masked != x.variables and masked <= self.unfolded
+
     def _examine(self, definition: Definition, quotient: int) -> None:
         low, high = definition.dividend.span(self._facts.spans)
         is_sign = high - low < 2 * SMALL and len(definition.dividend.variables) == 1
-        is_dropped = (self._step, "carry") in self._dead and definition.divisor == 256
+        is_dropped = self._step in self._hints.dropped_carries and definition.divisor == 256
         if (is_dropped or is_sign) and self._settle(quotient):
             self._narrow_remainder(definition)
         elif is_dropped or is_sign:
@@ -93,7 +97,7 @@ class Lemmas:
             self.open.add(quotient)
             if is_sign and self._facts.spans[quotient] == BIT:
                 self._note_bit(Poly.variable(quotient))
-        if (self._step, "byte") in self._dead:
+        if self._step in self._hints.dropped_bytes:
             self._show_zero(definition.remainder)
 
     def _settle(self, quotient: int) -> bool:
@@ -102,29 +106,31 @@ class Lemmas:
         if low == high and self._narrow(quotient, (low, high)):
             self.shown[Lemma.NO_CARRY] += 1
             return True
-        for bit, guess in self._guesses(q) if high - low <= 1 else ():
+        for bit, guess in islice(self._guesses(quotient), _GUESSES if high - low <= 1 else 0):
             argument = self._search.bound(q - guess, (0, 0), sorted(bit.variables))
             if argument is not None and (found := equate(self._facts, q - guess, argument)):
                 self.solved[quotient] = found
-                self._count(argument)
                 self.shown[Lemma.CARRY_IS_BIT] += 1
                 return True
         return False
 
-    def _guesses(self, q: Poly) -> Iterator[tuple[Poly, Poly]]:
-        """Each recent bit that gives q in all the samples, and how."""
-        values = self._samples.values(q)
-        for bit in reversed(self._bits[-_BITS_TRIED:]):
+    def _guesses(self, quotient: int) -> Iterator[tuple[Poly, Poly]]:
+        """Each recent sign or carry that gives the quotient in all the samples, and how."""
+        values = self._samples.values(Poly.variable(quotient))
+        bits = self._bits[: -_BITS_TRIED - 1 : -1]
+        if np.ptp(values):  # If not, every carry too rare for the samples would match.
+            recent = range(quotient - 1, max(quotient - _CARRIES_TRIED, 0), -1)
+            bits += (Poly.variable(v) for v in recent if self._facts.spans[v] == BIT)
+        for bit in dict.fromkeys(bits):
             for slope in (1, -1):
                 offsets = values - slope * self._samples.values(bit)
                 if np.ptp(offsets) == 0:
                     yield bit, slope * bit + int(offsets[0])
 
-    def _narrow(self, variable: int, target: tuple[int, int]) -> bool:
+    def _narrow(self, variable: int, target: Span) -> bool:
         argument = self._search.bound(Poly.variable(variable), target)
         if argument is not None:
             narrow(self._facts, variable, argument)
-            self._count(argument)
         return argument is not None
 
     def _narrow_remainder(self, definition: Definition) -> None:
@@ -133,12 +139,9 @@ class Lemmas:
     def _show_zero(self, byte: int) -> None:
         x = Poly.variable(byte)
         if self._samples.span(x) == (0, 0):
-            fix_by_congruence(self._facts, byte, 0, self._search.expansion(x, 256))
+            clear(self._facts, byte, self._search.expansion(x, 256))
             self.shown[Lemma.ZERO_BYTE] += self._facts.spans[byte] == (0, 0)
 
     def _note_bit(self, bit: Poly) -> None:
         if bit.variables and bit not in self._bits[-_BITS_TRIED:]:
             self._bits.append(bit)
-
-    def _count(self, argument: Argument) -> None:
-        self.by_cases += isinstance(argument, Cases)

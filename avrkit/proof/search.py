@@ -1,26 +1,35 @@
-"""Finding arguments for the checker. Nothing here is trusted.
-
-A *sweep* rewrites a polynomial backwards through the program, latest variable first. Replacing a
-carry by (sum - byte) / 256 all the way down a chain turns the chain into one equation between
-whole numbers, and interval arithmetic is tried after every step.
-"""
+"""`Search`: finding arguments for the checker, by sweeps and cases. Nothing here is trusted."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from heapq import heapify, heappop, heappush
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
-from avrkit.proof.core.checker import Argument, Cases, Goal, Steps, assume, narrow
+from avrkit.proof.core.checker import Argument, Cases, Steps, assume, narrow
 from avrkit.proof.core.facts import Facts
 from avrkit.proof.core.polynomial import Poly, Span
 from avrkit.proof.samples import Samples
+from avrkit.proof.sweep import Sweep
 
 _MOST_CASES = 12  # Of one variable.
 _SPLITS_TRIED = 4
-_MOST_TERMS = 100_000
+_FEW_TERMS = 64
+# Most guesses that fail are false, so cases are given up after this many steps for each variable,
+# and a few more. Those that succeed on our kernels take less than one.
+_STEPS_PER_VARIABLE, _SPARE_STEPS = 1, 1000
 
 
 class OutOfTime(Exception):
     """The time that the caller allowed is spent."""
+
+
+class _Outcome(NamedTuple):
+    is_shown: bool
+    steps: Steps
+    suspects: list[int]  # Variables on which cases might help, the likeliest first.
+
+
+_Method = Callable[[Sequence[Span]], _Outcome]
 
 
 class Search:
@@ -28,6 +37,7 @@ class Search:
         self._facts, self._samples, self._deadline = facts, samples, deadline
         self.solved: dict[int, int] = {}  # Quotients shown to equal a bit, and the equation.
         self._tightened: set[int] = set()
+        self._steps_left = 0
 
     def check_time(self) -> None:
         if time.monotonic() > self._deadline:
@@ -35,146 +45,99 @@ class Search:
 
     def bound(self, poly: Poly, target: Span, first: Sequence[int] = ()) -> Argument | None:
         """An argument that the polynomial keeps to the target. Tries cases on `first` first."""
-        for depth in (1, 2):
-            if (found := self._bound(poly, target, self._facts.spans, depth, first)) is not None:
-                return found
-        return None
+        return self._argue(partial(self._by_intervals, poly, target), first)
 
-    def tighten(self, variable: int) -> None:
-        """Narrow a variable towards the values that it takes in the samples."""
-        facts = self._facts
-        target = self._samples.span(Poly.variable(variable))
-        if variable not in self._tightened and target != facts.spans[variable]:
-            self._tightened.add(variable)
-            narrow(facts, variable, self._sweep(Poly.variable(variable), target, facts.spans)[1])
+    def congruence(self, poly: Poly, modulus: int) -> Argument:
+        """An argument that the modulus divides it; failing that, steps that show what is left."""
+        method = partial(self._by_expansion, poly, modulus)
+        return self._argue(method) or method(self._facts.spans).steps
 
     def expansion(self, poly: Poly, modulus: int) -> Steps:
-        """Steps that write out each byte as its sum less its carry, until the modulus divides."""
-        goal = Goal(self._facts, poly, self._facts.spans)
-        steps = []
-        for step in self._steps(goal, self._facts.spans, keep_carries=True):
-            steps.append(step)
-            if len(goal.terms) < _SPLITS_TRIED**3 and goal.is_multiple_of(modulus):
-                break
-        return steps
+        """As `congruence`, but with no cases."""
+        return self._by_expansion(poly, modulus, self._facts.spans).steps
 
-    def _bound(
-        self, poly: Poly, target: Span, spans: Sequence[Span], depth: int, first: Sequence[int] = ()
-    ) -> Argument | None:
-        is_shown, steps, seen = self._sweep(poly, target, spans)
-        if is_shown:
-            return steps
-        shared = (v for v in seen if len(self._facts.uses[v]) > 2 and self._is_small(v, spans))
-        splits = list(dict.fromkeys([*first, *shared]))[:_SPLITS_TRIED] if depth else []
-        for variable in splits:
-            if spans[variable][1] - spans[variable][0] > 1:
-                self.tighten(variable)
-            if cases := self._by_cases(poly, target, spans, depth, variable):
-                return cases
-        return None
+    def _argue(self, method: _Method, first: Sequence[int] = ()) -> Argument | None:
+        outcome = method(self._facts.spans)
+        if outcome.is_shown:
+            return outcome.steps
+        suspects = [*first, *outcome.suspects]
+        self._steps_left = _STEPS_PER_VARIABLE * len(self._facts.spans) + _SPARE_STEPS
+        attempts = (self._split(method, self._facts.spans, suspects, depth) for depth in (1, 2))
+        return next(filter(None, attempts), None)
 
-    def _by_cases(
-        self, poly: Poly, target: Span, spans: Sequence[Span], depth: int, variable: int
+    def _split(
+        self, method: _Method, spans: Sequence[Span], suspects: Sequence[int], depth: int
     ) -> Cases | None:
-        arguments = {}
-        low, high = spans[variable]
-        for value in range(low, high + 1):
+        variables = list(dict.fromkeys(suspects))[:_SPLITS_TRIED] if depth else []
+        return next(filter(None, (self._cases(method, spans, v, depth) for v in variables)), None)
+
+    def _cases(
+        self, method: _Method, spans: Sequence[Span], variable: int, depth: int
+    ) -> Cases | None:
+        if spans is self._facts.spans:
+            self._tighten(variable)
+        arguments: dict[int, Argument] = {}
+        for value in range(spans[variable][0], spans[variable][1] + 1):
+            if self._steps_left < 0:
+                return None
             if case := assume(self._facts, spans, variable, value):
-                if (argument := self._bound(poly, target, case, depth - 1)) is None:
+                outcome = method(case)
+                if outcome.is_shown:
+                    arguments[value] = outcome.steps
+                elif inner := self._split(method, case, outcome.suspects, depth - 1):
+                    arguments[value] = inner
+                else:
                     return None
-                arguments[value] = argument
         return Cases(variable, arguments)
 
-    def _is_small(self, variable: int, spans: Sequence[Span]) -> bool:
-        return 0 < spans[variable][1] - spans[variable][0] < _MOST_CASES
+    def _tighten(self, variable: int) -> None:
+        """Narrow a variable towards the values that it takes in the samples, to save cases."""
+        facts, x = self._facts, Poly.variable(variable)
+        low, high = facts.spans[variable]
+        target = self._samples.span(x)
+        if high - low > 1 and target != (low, high) and variable not in self._tightened:
+            self._tightened.add(variable)
+            narrow(facts, variable, self._by_intervals(x, target, facts.spans).steps)
 
-    def _sweep(
-        self, poly: Poly, target: Span, spans: Sequence[Span]
-    ) -> tuple[bool, Steps, list[int]]:
-        """Whether it met the target, the steps that were of use, and the variables that it met."""
-        goal = Goal(self._facts, poly, spans)
+    def _by_intervals(self, poly: Poly, target: Span, spans: Sequence[Span]) -> _Outcome:
+        sweep = Sweep(self._facts, poly, spans, self.solved)
         steps: list[tuple[int, int]] = []
-        seen: list[int] = []
-        best, useful = goal.span, 0
+        best, useful = sweep.goal.span, 0
 
         def is_shown() -> bool:
-            low, high = goal.span
-            return low > high or (target[0] <= low and high <= target[1])
+            return best[0] > best[1] or (target[0] <= best[0] and best[1] <= target[1])
 
-        for step in () if is_shown() else self._steps(goal, spans, False, seen.append):
+        for step in () if is_shown() else sweep:
+            self.check_time()
+            self._steps_left -= 1
             steps.append(step)
-            if goal.span != best:
-                best, useful = goal.span, len(steps)
+            if sweep.goal.span != best:
+                best, useful = sweep.goal.span, len(steps)
                 if is_shown():
                     break
-        return is_shown(), steps[:useful], seen
+        suspects = [] if is_shown() else [v for v in sweep.met if self._is_shared(v, spans)]
+        return _Outcome(is_shown(), steps[:useful], suspects)
 
-    def _steps(
-        self,
-        goal: Goal,
-        spans: Sequence[Span],
-        keep_carries: bool,
-        meet: Callable[[int], None] = lambda _: None,
-    ) -> Iterator[tuple[int, int]]:
-        """Rewrite the goal, and yield each step once it is taken."""
-        facts, solved = self._facts, self._solutions(spans)
-        waiting = [-variable for variable, monomials in goal.holding.items() if monomials]
-        heapify(waiting)
-        for _ in range(8 * len(facts.equations) + len(facts.spans)):
-            while waiting and not goal.holding[-waiting[0]]:
-                heappop(waiting)
-            if not waiting or len(goal.terms) > _MOST_TERMS:
-                return
-            variable = -heappop(waiting)
-            while waiting and waiting[0] == -variable:
-                heappop(waiting)
-            meet(variable)
-            equation = self._choose(variable, spans, solved, keep_carries)
-            if equation is not None:
-                self.check_time()
-                goal.eliminate(variable, equation)
-                yield variable, equation
-                for other in facts.equations[equation].variables - {variable}:
-                    heappush(waiting, -other)
+    def _by_expansion(self, poly: Poly, modulus: int, spans: Sequence[Span]) -> _Outcome:
+        sweep = Sweep(self._facts, poly, spans, self.solved, keep_carries=True)
+        steps = []
+        for step in sweep:
+            self.check_time()
+            steps.append(step)
+            if len(sweep.goal.terms) < _FEW_TERMS and not sweep.goal.not_multiples(modulus):
+                break
+        terms = sweep.goal.not_multiples(modulus)
+        variables = {variable for term in terms for variable in term}
+        # Cases help only if all that is left is a function of masks.
+        suspects = sorted(variables, reverse=True) if variables <= self._facts.selectors else []
+        return _Outcome(not terms, steps, suspects)
 
-    def _is_known(self, variable: int, spans: Sequence[Span], solved: dict[int, int]) -> bool:
-        low, high = spans[variable]
-        return low == high or variable in self._facts.selectors or variable in solved
-
-    def _choose(
-        self, variable: int, spans: Sequence[Span], solved: dict[int, int], keep_carries: bool
-    ) -> int | None:
-        """The equation by which to eliminate a variable, or None to keep it."""
-        if variable in solved:
-            return solved[variable]
-        definition = self._facts.definitions.get(variable)
-        if not definition or variable in self._facts.selectors:
-            return None
-        if definition.quotient is None or self._is_known(definition.quotient, spans, solved):
-            return definition.equation
-        keep_carries &= not self._is_known(definition.remainder, spans, solved)
-        return definition.equation if keep_carries == (variable == definition.remainder) else None
-
-    def _solutions(self, spans: Sequence[Span]) -> dict[int, int]:
-        """A sum whose value is known fixes its latest term. Gives such terms, with the equation."""
-        facts, solved = self._facts, dict(self.solved)
-        known = set(self._facts.selectors)
-        if spans is not facts.spans:
-            known |= {
-                v for v, span in enumerate(spans) if span[0] == span[1] and span != facts.spans[v]
-            }
-        for start in sorted(known, reverse=True):
-            variable = start
-            while (definition := facts.definitions.get(variable)) and (
-                definition.quotient is None
-                or (
-                    variable != definition.quotient
-                    and self._is_known(definition.quotient, spans, solved)
-                )
-            ):
-                terms = definition.dividend.variables
-                free = [v for v in terms if not self._is_known(v, spans, solved)]
-                if not free or not definition.dividend.slope(variable := max(free)):
-                    break
-                solved[variable] = definition.equation
-        return solved
+    def _is_shared(self, variable: int, spans: Sequence[Span]) -> bool:
+        """Whether it has few values and goes to several places, unlike a carry within a chain."""
+        facts = self._facts
+        if not 0 < spans[variable][1] - spans[variable][0] < _MOST_CASES:
+            return False
+        results = (max(facts.equations[equation].variables) for equation in facts.uses[variable])
+        # A name that nothing uses does not count.
+        used = (len(facts.uses[v]) > 1 or facts.definitions[v].divisor > 0 for v in results)
+        return variable in facts.selectors or sum(used) > 2

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
-from typing import TYPE_CHECKING
 
 from avrkit.arith.contracts import Contract
 from avrkit.arith.inputs import uniform
@@ -19,12 +18,10 @@ from avrkit.machine.build import build
 from avrkit.machine.routine import MAX_CYCLES, Routine
 from avrkit.runs.display import Displayed
 from avrkit.runs.export import export_files
+from avrkit.runs.proof import Proof, prove_routine
 from avrkit.runs.report import CheckReport
 from avrkit.runs.run import Run
 from avrkit.runs.waste import WasteReport, waste_report
-
-if TYPE_CHECKING:
-    from avrkit.runs.proof import Proof
 
 VARIABLE_TIME_RUNS = 100
 _WASTE_RUNS = 4
@@ -102,10 +99,8 @@ class CompiledKernel(Displayed):
             raise CheckFailed(str(report), report)
         return report
 
-    def prove(self, *, seconds: float = 120) -> "Proof":
+    def prove(self, *, seconds: float = 120) -> Proof:
         """Try to prove its machine code right for every input, for at most this long."""
-        from avrkit.runs.proof import prove_routine  # Which loads z3.
-
         return prove_routine(self._title, self._routine, seconds)
 
     def waste(self) -> WasteReport:

@@ -72,7 +72,7 @@ class Proof(Displayed):
                 facts[operand.name] = hex(value)
             facts["on simavr"] = str(verdict.failure)
         elif verdict.obligation is not None:
-            facts |= {"tests": "found no failure", "obligation": verdict.obligation}
+            facts["obligation"] = verdict.obligation
         else:
             facts |= self._how_proved()
         return f"{self._title}: {self.status}", facts

@@ -22,7 +22,7 @@ from collections.abc import Sequence
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import add, add_signed_byte, carry_mask, subtract
-from avrkit.asm.memory import Byte, Cell, load, push, seek
+from avrkit.asm.memory import Byte, Cell, gather, load, push, seek
 from avrkit.asm.registers import Reg
 
 from .rows import multiply
@@ -111,8 +111,7 @@ def add_g(asm: Asm, upper: list[Reg], carry: Reg, g: Sequence[Byte]) -> list[Reg
     half = len(upper)
     with asm.phase("combine"):
         add(asm, [*upper, carry], g[:half])
-        g1 = [byte for byte in g[half:] if isinstance(byte, Reg)]
-        g1 += load(asm, "G1", g[half + len(g1) :])
+        g1 = gather(asm, g[half:])
         add(asm, [*upper, carry], g1)
         add_signed_byte(asm, g1, carry)  # -1 to 2. The product fits, so nothing carries out.
     return [*upper, *g1]

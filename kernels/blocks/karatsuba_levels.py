@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import add, add_signed_byte, carry_mask
-from avrkit.asm.memory import Cell, Pushed, load, push, split, store
+from avrkit.asm.memory import Cell, Pushed, gather, load, push, split, store
 from avrkit.asm.registers import Reg
 
 from .karatsuba_inner import INNER_HALF_BYTES, karatsuba_inner
@@ -40,16 +40,20 @@ def last_level(
     return upper
 
 
-def level_in_memory(asm: Asm, z: list[Cell], a: list[Cell], b: list[Cell], depth: int) -> None:
-    """z := a * b, by two or more levels. z is behind Y; only a may be behind X. Changes C."""
+def level_in_memory(
+    asm: Asm, z: list[Cell], a: list[Cell], b: list[Cell], depth: int
+) -> list[Reg | Cell]:
+    """a * b, by two or more levels, as the bytes of its upper half. Changes C.
+
+    The top quarter is left in registers, and the rest in z, behind Y. Only a may be behind X.
+    """
     half = len(a) // 2
     z0, z1, z2, z3 = split(z, half)
 
     def product(x: list[Cell], y: list[Cell], low_to: list[Cell], scratch: list[Cell]) -> list[Reg]:
         if depth == 2:
             return last_level(asm, x, y, low_to, scratch)
-        level_in_memory(asm, low_to + scratch, x, y, depth - 1)
-        return load(asm, "upper half", scratch)
+        return gather(asm, level_in_memory(asm, low_to + scratch, x, y, depth - 1))
 
     with asm.phase("differences"):
         sign = push(asm, [absolute_differences(asm, a, b, to=z2 + z3)])
@@ -62,11 +66,14 @@ def level_in_memory(asm: Asm, z: list[Cell], a: list[Cell], b: list[Cell], depth
     with asm.phase("H"):
         store(asm, z3, product(a[half:], b[half:], low_to=z2, scratch=z3))
     with asm.phase("combine"):
-        combine_by_quarters(asm, (z0, z1, z2, z3), [*l_b, *saved])
+        return [*z2, *combine_by_quarters(asm, (z0, z1, z2, z3), [*l_b, *saved])]
 
 
-def combine_by_quarters(asm: Asm, z: tuple[list[Cell], ...], stack: list[Pushed]) -> None:
-    """Finish z, which holds L_A, |M|_A, H_A and H_B. The stack has L_B, M's sign and |M|_B."""
+def combine_by_quarters(asm: Asm, z: tuple[list[Cell], ...], stack: list[Pushed]) -> list[Reg]:
+    """Finish z, but for its top quarter, which is returned.
+
+    z holds L_A, |M|_A, H_A and H_B. The stack has L_B, M's sign and |M|_B.
+    """
     half = len(z[0])
     l_b, sign, m_b = stack[:half], stack[half : half + 1], stack[half + 1 :]
     g = load(asm, "G", z[2])
@@ -91,4 +98,4 @@ def combine_by_quarters(asm: Asm, z: tuple[list[Cell], ...], stack: list[Pushed]
 
     top = load(asm, "H_B", z[3])
     add_signed_byte(asm, top, high_carry)  # -1 to 4. The product fits, so nothing carries out.
-    store(asm, z[3], top)
+    return top

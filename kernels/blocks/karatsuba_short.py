@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import subtract
-from avrkit.asm.memory import Byte, Cell, load, push, seek
+from avrkit.asm.memory import Cell, load, seek, spill
 from avrkit.asm.registers import Reg
 
 from .karatsuba_inner import add_g, correct_for_signs
-from .rows import WIDE_CELL_REGISTERS, multiply
+from .rows import PARKING_REGISTERS, WIDE_CELL_REGISTERS, multiply
 
 
 def karatsuba_short(
@@ -37,7 +37,7 @@ def karatsuba_short(
         asm.rol(signs)
 
     with asm.phase("high product"):
-        kept = bytes_to_keep(asm, half)
+        kept = min(half, asm.pool.free_registers - WIDE_CELL_REGISTERS)  # b1 needs room too.
         asm.release(*b0[kept:])
         b1 = load(asm, "b1", b[half:])
         g = multiply(asm, a1, b1, window=l1, keep_x=False)
@@ -49,8 +49,8 @@ def karatsuba_short(
         asm.release(*b0[:kept], *(b[0].pointer.registers if free_pointers else ()))
 
     with asm.phase("middle product"):
-        kept = half + bytes_to_keep(asm, half)
-        saved_g: list[Byte] = [*g[:kept], *push(asm, g[kept:])]
+        room = half + (PARKING_REGISTERS if half == 5 else WIDE_CELL_REGISTERS)
+        saved_g = [*g[:half], *spill(asm, g[half:], room)]
         l0 = load(asm, "L0", low_to[:half])
         upper = multiply(asm, d, e, window=l0, plus=g[:half], low_to=low_to[half:])
         carry = correct_for_signs(asm, upper, d, e, signs)
@@ -58,8 +58,3 @@ def karatsuba_short(
     upper = add_g(asm, upper, carry, saved_g)
     asm.release(*g[:half])
     return upper
-
-
-def bytes_to_keep(asm: Asm, half: int) -> int:
-    """How much of an idle half may stay in registers, when another half is about to be loaded."""
-    return min(half, asm.pool.free_registers - WIDE_CELL_REGISTERS)

@@ -3,26 +3,29 @@
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import add, subtract
 from avrkit.asm.memory import Cell, load
-from avrkit.asm.registers import Reg
+from avrkit.asm.registers import R1, Reg
 
 
-def merge(asm: Asm, t: list[Reg], h_b: list[Reg], l_a: list[Cell]) -> list[Reg]:
-    """S + M, in the registers of T and H_B: 24 bytes, and a signed one that takes every carry.
+def merge(
+    asm: Asm, t: list[Reg], g: list[Reg], l_a: list[Cell]
+) -> tuple[list[Reg], dict[int, Reg]]:
+    """S + M, in the registers of T and G: 24 bytes and a signed one. Changes C and r1.
+
+    Also returns the signed carries that are still to be added, by their places.
 
     byte   0       4       8       12              20      24
            |    T[0..7]    |T[8..] |    T[0..7]    |T[8..] |T[12]     T + T V, but for
-                           |          H_B          |                  T[12] at byte 12
-                 + |   l   |     + T[12]
+                           |           G           |                  T[12] at byte 12
          - |      L'       |                     - |   l   |
+                 + |   l   |
     """
-    zero = asm.zero
-    (t_carry,) = load(asm, "T[12]", [t[12]])
-    s = [*t[:8], *h_b, *t[8:]]
+    s = [*t[:8], *g, *t[8:12], *load(asm, "S[24]", t[12:])]
     add(asm, s[8:], [*t[8:12], *t[:8]])  # Both reads of T come before its registers change.
     for i, register in enumerate(s):
         register.name = f"S[{i}]"
 
-    add(asm, s[4:], [*l_a[:4], *[zero] * 4, t_carry])
-    asm.release(t_carry)
-    subtract(asm, s, [*l_a[4:], *[zero] * 12, *l_a[:4]])
-    return s
+    subtract(asm, s[20:], l_a[:4])
+    subtract(asm, s[:8], l_a[4:])
+    asm.sbc(R1, R1)
+    add(asm, [*s[4:8], R1], l_a[:4])
+    return s, {8: R1, 12: t[12]}

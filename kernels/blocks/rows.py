@@ -9,15 +9,18 @@ The *window* is the part of the sum that the next row adds to. It has as many by
 is worked in *cells* of a few bytes of y each, so that few products are parked at once.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import add
-from avrkit.asm.memory import Byte, Cell, in_register, load, store
+from avrkit.asm.memory import Byte, Cell, in_register, load, release, store
 from avrkit.asm.registers import R0, R1, Reg
 from avrkit.errors import BuildError
 
 CELL_BYTES = 3  # The narrowest cell that wastes no cycle. It parks one product at a time.
+# Rows of five or six bytes need only one free pair, if their low bytes have somewhere to go. That
+# costs a cycle a row, which is less than it costs to spill two bytes for a second pair.
+PARKING_REGISTERS = 2
 WIDE_CELL_REGISTERS = 4  # A cell of four or five bytes parks two.
 
 
@@ -35,34 +38,59 @@ def multiply(
     The window's registers are used up; y and `plus` are kept. Each row finishes one low byte,
     which goes to `low_to` if that is given. Returns the bytes that remain in registers.
     """
+    done = product_bytes(asm, x, y, window, plus, keep_x)
+    for cell in low_to:
+        store(asm, [cell], [next(done)])  # At once: the rest of the row may need its register.
+    return list(done)
+
+
+def product_bytes(
+    asm: Asm,
+    x: Iterable[Byte],
+    y: Sequence[Reg],
+    window: Sequence[Reg] = (),
+    plus: Sequence[Byte] = (),
+    keep_x: bool = True,
+    keep_plus: bool = True,
+) -> Iterator[Reg]:
+    """The bytes of x * y + window + plus, as each is done. Otherwise as `multiply`."""
     if plus and not window:
         raise BuildError("multiply() needs a window if given `plus`; pass that as the window.")
-    spare = [] if isinstance(x[0], Reg) else [asm.take_one("x[i]")]
-    finished = []
+    spare: list[Reg] = []
     for i, source in enumerate(x):
+        if not spare and not isinstance(source, Reg):
+            spare = asm.take("x[i]", 1)
         x_i = in_register(asm, source, *spare)
         if window:
             row = add_row(asm, window, x_i, y, plus[i] if plus else None)
         else:
             row = first_row(asm, x_i, y)
         low = next(row)
-        if low_to:
-            store(asm, [low_to[i]], [low])  # At once: the rest of the row may need its register.
-        else:
-            finished.append(low)
+        if not keep_plus:
+            release(asm, [plus[i]])
+        yield low
         window = list(row)
         if x_i is source and not keep_x:
             asm.release(x_i)
         for column, register in enumerate(window, i + 1):
             register.name = f"sum[{column}]"
     asm.release(*spare)
-    return [*finished, *window]
+    yield from window
 
 
-def park(asm: Asm, x: Reg, y: Reg) -> list[Reg]:
-    """x * y in two new registers."""
+def park(asm: Asm, x: Reg, y: Reg, beside: Byte | None = None) -> list[Reg]:
+    """x * y in two new registers.
+
+    If no pair is free, the low byte goes next to `beside`, so that they are freed as a pair.
+    """
     asm.mul(x, y)
-    return keep_product(asm)
+    if asm.pool.free_pairs or not isinstance(beside, Reg):
+        return keep_product(asm)
+    if not asm.pool.is_free(beside.number ^ 1):
+        return keep_product(asm)
+    low = asm.pool.claim(beside.number ^ 1, "product")
+    asm.mov(low, R0)
+    return [low, *load(asm, "product", [R1])]
 
 
 def keep_product(asm: Asm) -> list[Reg]:
@@ -125,7 +153,7 @@ def cell_width(asm: Asm, remaining: int) -> int:
     if remaining >= 2 * CELL_BYTES:
         return CELL_BYTES
     if remaining > CELL_BYTES and asm.pool.free_registers < WIDE_CELL_REGISTERS:
-        return remaining - CELL_BYTES
+        return CELL_BYTES if remaining == CELL_BYTES + 2 else 1
     return remaining
 
 
@@ -137,8 +165,10 @@ def add_cell(
     With K = 256^k that is at most (K - 1) + 255 (K - 1) + 255 = 256 K - 1, so the top byte never
     overflows.
     """
+    if len(y) == 2 and isinstance(extra, Reg) and not asm.pool.free_pairs:
+        return add_two_products(asm, window, x, y, extra)
     *lower, last = window
-    parked, top = park(asm, x, y[-1])
+    parked, top = park(asm, x, y[-1], beside=extra)
     # Either register can take this sum. Free the one that leaves a whole pair for the next park.
     if asm.pool.is_free(last.number ^ 1):
         last, parked = parked, last
@@ -148,6 +178,18 @@ def add_cell(
         # The chain of odd products starts at byte 1, which leaves byte 0 for the extra.
         head = [extra] if start and extra else []
         add_alternate(asm, total[start - len(head) :], head, x, y[start:-1:2], tail)
+    return total
+
+
+def add_two_products(
+    asm: Asm, window: Sequence[Reg], x: Reg, y: Sequence[Reg], extra: Reg
+) -> list[Reg]:
+    """As `add_cell`, for two bytes of y. It is as quick, and parks nothing."""
+    asm.mul(x, y[1])
+    add(asm, [*window, R1], [extra, R0])
+    total = [*window, *load(asm, "product", [R1])]
+    asm.mul(x, y[0])
+    add(asm, total, [R0, R1])
     return total
 
 

@@ -15,20 +15,24 @@ Ensures   z is the whole 2n-byte product.
 Overlap   a may equal b; z overlaps neither, for it is also the scratch space.
 Timing    No branches. Addresses depend on the pointers only.
 Source    Hutter and Schwabe (2014). The schedule is ours: M comes first, and the last level
-          keeps its differences signed. The default depth is the least that the registers allow,
-          which need not be theirs.
+          keeps its differences signed. The default depth is the fastest here, which need not be
+          theirs.
 """
 
+from collections.abc import Sequence
+
 from avrkit.asm.builder import Asm
-from avrkit.asm.chains import add, add_signed_byte, carry_mask
-from avrkit.asm.memory import Byte, Cell, load, point, push, split, store
-from avrkit.asm.registers import Reg
+from avrkit.asm.chains import add, add_carries, add_signed_byte, subtract
+from avrkit.asm.memory import Cell, load, load_byte, point, store, store_byte
+from avrkit.asm.registers import R0, R1, Reg
 from avrkit.errors import InputError
 
-from ..blocks.karatsuba_inner import INNER_HALF_BYTES, karatsuba_inner
 from ..blocks.karatsuba_levels import last_level, level_in_memory
 from ..blocks.karatsuba_long import LONG_HALF_BYTES
-from ..blocks.karatsuba_outer import middle_product, subtract_middle
+from ..blocks.karatsuba_middle import carry_of_middle, sign_of_middle
+from ..blocks.karatsuba_nine import LONGEST_WORD_BYTES, nine_products
+from ..blocks.karatsuba_outer import add_flipped
+from ..blocks.karatsuba_sides import Sides
 
 KARATSUBA_SIZES = (*range(32, 161, 16), 192, 224, 256)  # All that halve into short enough pieces.
 
@@ -44,11 +48,12 @@ def karatsuba(asm: Asm, n: int, *, depth: int | None = None) -> None:
 
 
 def choose_depth(n: int, depth: int | None) -> int:
-    """The depth asked for, if it is possible. By default the least, which is the fastest."""
+    """The depth asked for, if it is possible. By default the fastest."""
     halvings = [levels for levels in range(1, n.bit_length()) if n % 2**levels == 0]
     possible = [levels for levels in halvings if n >> levels <= LONG_HALF_BYTES]
     if depth is None:
-        return possible[0]
+        # That is the least, unless one level would have the longest pieces and two would not.
+        return possible[1] if n == 2 * LONG_HALF_BYTES else possible[0]
     if depth in possible:
         return depth
     if depth < 1:
@@ -71,52 +76,73 @@ def karatsuba_product(
 
     Needs r2-r25, with `asm.zero` among them. Changes C and T.
     """
+    upper = karatsuba_upper_half(asm, z, a, b, depth)
+    with asm.phase("combine"):
+        for cell, byte in zip(z[len(a) :], upper, strict=True):
+            if isinstance(byte, Reg):
+                store(asm, [cell], [byte])
+
+
+def karatsuba_upper_half(
+    asm: Asm, z: list[Cell], a: list[Cell], b: list[Cell], depth: int | None = None
+) -> Sequence[Reg | Cell]:
+    """As `karatsuba_product`, but returns the upper half of z, with some of it not yet stored."""
     n = len(a)
     depth = choose_depth(n, depth)
     if depth == 1:
-        upper = last_level(asm, a, b, z[:n], scratch=z[n:], free_pointers=True)
-        with asm.phase("combine"):
-            store(asm, z[n:], upper)
-    elif depth == 2 and n <= 4 * INNER_HALF_BYTES:
-        two_levels(asm, z, a, b)
-    else:
-        level_in_memory(asm, z, a, b, depth)
-        asm.release(*a[0].pointer.registers, *b[0].pointer.registers)
-
-
-def two_levels(asm: Asm, z: list[Cell], a: list[Cell], b: list[Cell]) -> None:
-    """For n <= 24, when the middle half of z can be summed in the registers. Frees X and Z."""
-    half = len(a) // 2
-    z0, z1, z2, z3 = split(z, half)
-
-    m_b = middle_product(asm, a, b, scratch=z0 + z1, low_to=z3)
-    with asm.phase("M"):
-        m: list[Byte] = [*z3, *push(asm, m_b)]
-    with asm.phase("L"):
-        store(asm, z1, karatsuba_inner(asm, a[:half], b[:half], low_to=z0))
-    with asm.phase("H"):
-        h_b = karatsuba_inner(asm, a[half:], b[half:], low_to=z2)
+        return last_level(asm, a, b, z[:n], scratch=z[n:], free_pointers=True)
+    if depth == 2 and n <= 4 * LONGEST_WORD_BYTES:
+        return two_levels(asm, z, a, b)
+    upper = level_in_memory(asm, z, a, b, depth)
     asm.release(*a[0].pointer.registers, *b[0].pointer.registers)
+    return upper
+
+
+def two_levels(asm: Asm, z: list[Cell], a: list[Cell], b: list[Cell]) -> list[Reg]:
+    """For n <= 24, when the upper half of z can be summed in the registers. Frees X and Z.
+
+    In the terms of blocks/karatsuba_sides.py, a b = L_A + F V + (F + G - L_A) V^2 + G V^3 - M V.
+    """
+    half, word = len(a) // 2, len(a) // 4
+    l_a, second = z[:half], z[half : 2 * half]
+    middle, sides = nine_products(
+        asm, a, b, l_a, m_low=second[:word], addresses=z[half + word :][:4], m_debt=z[-1]
+    )
     with asm.phase("combine"):
-        combine(asm, (z0, z1, z2, z3), h_b, m)
+        f, g, g_carry = sum_f(asm, sides)
+        (f_carry,) = load(asm, "carry of F", f[half:])  # F is used twice, and so is its carry.
+        is_positive = R1  # No other register is free.
+        asm.clr(is_positive)
+        sign_of_middle(asm, is_positive)
+        for cell, f_byte, m_byte in zip(second, f[:half], middle.magnitude[:half], strict=True):
+            load_byte(asm, R0, m_byte)
+            asm.eor(R0, is_positive)
+            asm.adc(R0, f_byte)
+            store_byte(asm, cell, R0)
+        add_flipped(asm, f[:half], middle.magnitude[half:], is_positive)
+        asm.adc(f[half], is_positive)
+        add(asm, f, g)
+        subtract(asm, f, l_a)
+
+        m_carry = carry_of_middle(asm, middle, is_positive)
+        asm.add(m_carry, g_carry)
+        upper = [*f[:half], *g]
+        carries = {0: f_carry, word: m_carry, half: f[half], half + word: g_carry}
+        add_carries(asm, upper, carries)  # The product fits, so nothing carries out.
+    return upper
 
 
-def combine(asm: Asm, z: tuple[list[Cell], ...], h_b: list[Reg], m: list[Byte]) -> None:
-    """Finish z. Its first three quarters hold L_A, L_B and H_A."""
-    g = load(asm, "G", z[2])
-    add(asm, g, z[1])
-    store(asm, z[2], h_b, keep=True)  # H_B is needed twice, so a copy waits in z.
+def sum_f(asm: Asm, sides: Sides) -> tuple[list[Reg], list[Reg], Reg]:
+    """F, with a signed byte on top; G; and the signed carry into G's upper word."""
+    beta, q, delta, r, h, debt = sides
+    add(asm, delta, r)
+    add(asm, delta, q)
+    add(asm, r, h)
+    asm.sbc(debt, asm.zero)
+    asm.neg(debt)
 
-    # G is used twice, and so is its carry: at V^3 in this new byte, and at V^2 as the carry in.
-    carry = carry_mask(asm, "carry")
-    asm.neg(carry)  # Leaves C as it was.
-    add(asm, [*h_b, carry], g, carry=True)
-    middle = [*g, *h_b, carry]
-    add(asm, middle, z[0])
-    subtract_middle(asm, middle, m)
-    store(asm, z[1], g)
-
-    top = load(asm, "H_B", z[2])
-    store(asm, z[2], h_b)
-    add_signed_byte(asm, top, carry)  # The product fits, so nothing carries out.
-    store(asm, z[3], top)
+    asm.clr(R1)
+    add(asm, [*q, R1], beta[:-1])
+    subtract(asm, [R1], beta[-1:])
+    add_signed_byte(asm, delta, R1)  # -4 W < F / W < 4 W, so its signed top byte holds it.
+    return [*q, *delta], [*r, *h], debt

@@ -1,7 +1,7 @@
 """z := a * b / 2^(8n)  (mod p),  p = u * 2^(8n-16) + 1,  by Karatsuba and then reduction.
 
-The product T = a b goes to a frame on the stack, but for as much of its upper half as the last
-level of Karatsuba leaves in registers. Reducing it takes 2n more byte products, all with u.
+The product T = a b goes to a frame on the stack, but for as much of its upper half as
+Karatsuba leaves in registers. Reducing it takes 2n more byte products, all with u.
 
 Requires  a, b: any n-byte values, least significant byte first; n = 20, 24, 28 or 32.
           2^15 <= u < 2^16. u is built into the code: the arguments `words` and `u` are ignored.
@@ -15,10 +15,8 @@ Source    Liu, Großschädl and Wong (2014), Algorithm 1. They loop over 32-bit 
 from avrkit.asm.builder import Asm
 from avrkit.asm.memory import Byte, point
 
-from ..blocks.karatsuba_levels import last_level
-from ..blocks.karatsuba_long import LONG_HALF_BYTES
 from ..blocks.opf_reduction import montgomery_reduce, open_product
-from ..mul.karatsuba import karatsuba_product
+from ..mul.karatsuba import karatsuba_upper_half
 
 
 def opf_mul_unrolled(asm: Asm, n: int) -> None:
@@ -29,11 +27,6 @@ def opf_mul_unrolled(asm: Asm, n: int) -> None:
         frame = open_product(asm, n)
         asm.keep_zero()
 
-    t = frame.product
-    upper: list[Byte] = [*t[n:]]
     with asm.phase("product"):
-        if n <= 2 * LONG_HALF_BYTES:
-            upper = [*last_level(asm, a, b, t[:n], scratch=t[n:], free_pointers=True)]
-        else:
-            karatsuba_product(asm, t, a, b)
+        upper: list[Byte] = [*karatsuba_upper_half(asm, frame.product, a, b)]
     montgomery_reduce(asm, frame, upper)

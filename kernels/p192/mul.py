@@ -15,7 +15,7 @@ from avrkit.asm.builder import Asm
 from avrkit.asm.memory import point
 
 from ..blocks.p192_reduction import reduced_into_z
-from ..mul.karatsuba import two_levels
+from ..mul.karatsuba import karatsuba_product
 
 
 def p192_mul(asm: Asm, n: int) -> None:
@@ -23,4 +23,4 @@ def p192_mul(asm: Asm, n: int) -> None:
         a = point(asm, "X", "a").cells(n)
         b = point(asm, "Z", "b").cells(n)
     with reduced_into_z(asm) as product:
-        two_levels(asm, product, a, b)
+        karatsuba_product(asm, product, a, b)

@@ -5,64 +5,83 @@ overflows its range at both ends, by 96 bits each. Split at V = 2^96, writing A 
 and B for an upper one:
 
     L = a_A b_A       H = a_B b_B       M = (a_A - a_B)(b_A - b_B)
-    T = L_A + L_B + H_A + H_B           L_A = l + 2^32 L'
+    T = L_A + L_B + H_A + H_B           L_A = l + 2^32 L'           G = H_B
 
 Folding both ends inwards leaves
 
-    a b / V  =  S  =  T + T V - M + H_B 2^64 - L' + l 2^32 - l 2^160    (mod p),
+    a b / V  =  S  =  T + T V - M + G 2^64 - L' + l 2^32 - l 2^160    (mod p),
 
-in which T is summed once and used twice. The 384-bit product is never formed.
+in which T is summed once and used twice. The 384-bit product is never formed. This holds however
+the carries fall between the parts of L + V H = L_A + (T - L_A - G) V + G V^2.
 
 Requires  a, b: any 24-byte values, least significant byte first.
 Ensures   z < 2^192. z is congruent, but may be p or more.
-Overlap   a may equal b; z overlaps neither.
+Overlap   a may equal b; z overlaps neither, for it is also the scratch space.
 Timing    No branches. Addresses depend on the pointers only.
 Source    Park et al. (2021), Algorithm 3, in its order M, L, H. Departures: the two terms in l
           and the second final fold, which every input needs to be right and the paper's
-          derivation leaves out; T is summed after H, not partly during L (Algorithm 2); and
-          the inner Karatsuba keeps its differences signed.
+          derivation leaves out; most of T is summed inside the products of L and H, which are
+          never formed (blocks/karatsuba_sides.py, in place of Algorithm 2); the inner
+          differences stay signed; and the carries between words are added by the first fold.
 """
 
 from avrkit.asm.builder import Asm
-from avrkit.asm.chains import add
-from avrkit.asm.memory import close_frame, load, open_frame, point, push, split, store
+from avrkit.asm.chains import add, add_signed_byte, subtract
+from avrkit.asm.memory import load, point, store
+from avrkit.asm.registers import R1, Reg
 
-from ..blocks.karatsuba_inner import karatsuba_inner
-from ..blocks.karatsuba_outer import middle_product, subtract_middle
-from ..blocks.p192_folds import fold_twice
+from ..blocks.karatsuba_middle import carry_of_middle, sign_of_middle
+from ..blocks.karatsuba_nine import nine_products
+from ..blocks.karatsuba_outer import add_flipped
+from ..blocks.karatsuba_sides import Sides
+from ..blocks.p192_folds import fold_with_carries
 from ..blocks.p192_rsr import merge
 
 
 def p192_rsr_mul(asm: Asm, n: int) -> None:
-    half = n // 2
     with asm.phase("entry"):
+        z = point(asm, "Y", "z").cells(n)
         a = point(asm, "X", "a").cells(n)
         b = point(asm, "Z", "b").cells(n)
     with asm.phase("set up"):
-        z_address = push(asm, asm.arguments["z"])
-        frame = open_frame(asm, "Y", 5 * half)
-        m_a, m_b, l_a, l_b, h_a = split(frame, half)
         asm.keep_zero()
 
-    upper = middle_product(asm, a, b, scratch=l_a + l_b, low_to=m_a)
-    with asm.phase("M"):
-        store(asm, m_b, upper)
-    with asm.phase("L"):
-        store(asm, l_b, karatsuba_inner(asm, a[:half], b[:half], low_to=l_a))
-    with asm.phase("H"):
-        h_b = karatsuba_inner(asm, a[half:], b[half:], low_to=h_a)
-    asm.release(*a[0].pointer.registers, *b[0].pointer.registers)
-
+    l_a = z[:12]
+    middle, sides = nine_products(asm, a, b, l_a, m_low=z[12:18], addresses=z[18:22], m_debt=z[22])
     with asm.phase("sum T"):
-        t = load(asm, "T", [*h_a, asm.zero])  # Four 12-byte terms: the 13th byte is at most 3.
-        for term in (h_b, l_a, l_b):
-            add(asm, t, term)
+        t, g, g_carry = sum_t(asm, sides)
     with asm.phase("merge"):
-        s = merge(asm, t, h_b, l_a)
-        subtract_middle(asm, s, m_a + m_b)
+        s, carries = merge(asm, t, g, l_a)
+        asm.release(asm.zero)  # It is no longer needed, and no other register is free.
+        is_positive = asm.pool.claim(asm.zero.number, "M > 0")
+        sign_of_middle(asm, is_positive)
+        add_flipped(asm, s[:n], middle.magnitude, is_positive)
+        asm.adc(s[n], is_positive)
+        carries |= {8 + 6: g_carry, 18: carry_of_middle(asm, middle, is_positive)}
     with asm.phase("fold"):
-        # -2^192 + 2^160 <= S < 4 * 2^192 + 2^161, because L + H - M lies in [0, 2 V^2).
-        fold_twice(asm, s[:n], s[n])
+        # Each carry, and S[24], is the sum of at most 12 carries and borrows.
+        fold_with_carries(asm, s[:n], s[n], carries)
     with asm.phase("store"):
-        close_frame(asm, frame)
-        store(asm, point(asm, "Y", "z", z_address).cells(n), s[:n])
+        store(asm, z, s[:n])
+
+
+def sum_t(asm: Asm, sides: Sides) -> tuple[list[Reg], list[Reg], Reg]:
+    """T, with a signed 13th byte; G; and the signed carry into G's upper word. Changes C and r1.
+
+    T = F + G = (beta + sigma, delta + sigma), where sigma = q + r + h is summed only once.
+    """
+    beta, q, delta, r, h, debt = sides
+    sigma = [*q, R1]
+    asm.clr(R1)
+    add(asm, [*r, R1], h)
+    (g_carry,) = load(asm, "carry of G", [R1])
+    asm.sub(g_carry, debt)
+    add(asm, sigma, r)
+
+    add(asm, delta, sigma)
+    add(asm, sigma, beta[:-1])
+    subtract(asm, [R1], beta[-1:])
+    asm.sub(R1, debt)
+    asm.release(debt)
+    add_signed_byte(asm, delta, R1)  # -8 W < T / W < 8 W, so its signed top byte holds it.
+    return [*q, *delta], [*r, *h], g_carry

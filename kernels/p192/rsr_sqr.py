@@ -13,10 +13,11 @@ Source    The multiplication of Park et al. (2021), with both operands equal. Th
 from itertools import chain
 
 from avrkit.asm.builder import Asm
-from avrkit.asm.chains import add, carry_mask, cleared, negate_if, subtract
+from avrkit.asm.chains import add, cleared, subtract
 from avrkit.asm.memory import load, point, push, split, store
 
-from ..blocks.p192_folds import fold_twice
+from ..blocks.karatsuba_outer import absolute_difference
+from ..blocks.p192_folds import fold_with_carries
 from ..blocks.p192_rsr import merge
 from ..sqr.karatsuba import Square, store_parts
 
@@ -31,10 +32,7 @@ def p192_rsr_sqr(asm: Asm, n: int) -> None:
         asm.keep_zero()
 
     with asm.phase("difference"):
-        difference = load(asm, "difference", a[:half])
-        subtract(asm, difference, a[half:])
-        is_negative = carry_mask(asm, "sign")
-        negate_if(asm, difference, is_negative)
+        difference, is_negative = absolute_difference(asm, a[:half], a[half:])
         asm.release(is_negative)
     with asm.phase("M"):
         middle = Square(asm, difference)
@@ -55,9 +53,9 @@ def p192_rsr_sqr(asm: Asm, n: int) -> None:
         for term in (h_b, l_a):
             add(asm, t, term)
     with asm.phase("merge"):
-        s = merge(asm, t, h_b, l_a)
+        s, carries = merge(asm, t, h_b, l_a)
         subtract(asm, s, [*m_a, *m_b])
     with asm.phase("fold"):
-        fold_twice(asm, s[:n], s[n])
+        fold_with_carries(asm, s[:n], s[n], carries)  # -2 <= S[24] <= 3.
     with asm.phase("store"):
         store(asm, z, s[:n])

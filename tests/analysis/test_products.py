@@ -38,7 +38,7 @@ def test_karatsuba_has_nine_whole_blocks(name):
     order = places(found)
     assert len(set(order)) == len(order) == 324
     tiles = list(dict.fromkeys((i // 6, j // 6) for i, j in order))
-    assert tiles == [(2, 0), (3, 1), (3, 0), (0, 0), (1, 1), (1, 0), (2, 2), (3, 3), (3, 2)]
+    assert tiles == [(2, 0), (3, 1), (3, 0), (0, 0), (1, 0), (1, 1), (2, 2), (3, 2), (3, 3)]
 
 
 @pytest.mark.parametrize("u", [0xCD3E, 0x8080])  # The second has two equal bytes.

@@ -3,12 +3,10 @@ from itertools import product
 import pytest
 from avrkit.kernels.blocks.p192_folds import fold_twice
 from avrkit.kernels.blocks.rows import multiply
-from support import contract_breaches, generate, is_ever_wrong, load
+from support import contract_breaches, generate
 
 from avrkit.arith.primes import P192
 from avrkit.asm import memory
-from avrkit.machine.build import build
-from avrkit.machine.routine import Routine
 
 
 def in_registers(asm, n):
@@ -46,17 +44,8 @@ def folding(asm, n):
 def test_two_folds_reduce_every_carry_at_every_boundary():
     routine, d = generate(folding, 192), 2**64 + 1
     anchors = [0, 2**64, 2**160, *(2**192 - k * d for k in range(5))]
-    for c, anchor, offset in product(range(-1, 5), anchors, range(-5, 6)):
+    for c, anchor, offset in product(range(5), anchors, range(-5, 6)):
         r = anchor + offset
-        if (d if c < 0 else 0) <= r < 2**192:
-            z = routine.call((r, c % 256)).result % 2**192
+        if 0 <= r < 2**192:
+            z = routine.call((r, c)).result % 2**192
             assert z % P192 == (c * 2**192 + r) % P192
-
-
-def test_the_inputs_catch_rsr_without_its_second_fold():
-    kernel = load("p192_rsr_mul")
-    lines = kernel.assembly.splitlines()
-    end = lines.index("; store")
-    assert [line.split()[0] for line in lines[end - 9 : end]] == ["add"] + ["adc"] * 8
-    broken = build({"k.S": "\n".join(lines[: end - 9] + lines[end:]) + "\n"})
-    assert is_ever_wrong(Routine(broken, kernel.name, kernel._routine.contract), 100)

@@ -52,9 +52,11 @@ def test_scanning_methods_have_their_textbook_traffic(n):
     assert (columns.loads(), columns.stores()) == (2 * n * n, 2 * n)
 
 
-def test_rsr_stores_only_the_reduced_result():
-    run = load("p192_rsr_mul").run(3, 5)
-    assert (run.instructions["mul"], run.stores("z"), run.loads("z")) == (9 * 36, 24, 0)
+def test_merging_saves_memory_traffic_and_no_multiplication():
+    merged, separate = (load(name).run(3, 5) for name in ("p192_rsr_mul", "p192_mul"))
+    assert merged.instructions["mul"] == separate.instructions["mul"] == 9 * 36
+    assert merged.stores() < separate.stores()
+    assert merged.stack_bytes + 48 <= separate.stack_bytes  # The whole product is never formed.
 
 
 def test_opf_mul_is_one_routine_with_the_papers_multiplication_count():

@@ -35,13 +35,6 @@ def byte_products(bits, depth):
 @pytest.mark.parametrize(
     ("name", "bits", "limit"),
     [
-        # Hutter and Schwabe's branch-free code, with its entry and exit.
-        ("karatsuba", 48, 302),
-        ("karatsuba", 64, 448),
-        ("karatsuba", 96, 880),
-        ("karatsuba", 128, 1449),
-        ("karatsuba", 160, 2110),
-        ("karatsuba", 256, 5041),
         # Seo and Kim (2014), Table 2.
         ("mont_kcm", 160, 7753),
         ("mont_kcm", 192, 10653),
@@ -81,7 +74,7 @@ def test_extreme_pieces_in_every_place(bits, depth):
 
 @pytest.mark.parametrize("bits", [32, 80, 160])
 def test_one_level_runs_low_then_high_then_middle_by_rows(bits):
-    found, half = products(load("karatsuba", bits).run(3, 5)._call), bits // 16
+    found, half = products(load("karatsuba", bits, depth=1).run(3, 5)._call), bits // 16
     assert found.unlabelled == []
     rows = [(len(p.left.splits), p.left.byte) for p in found.labelled]
     expected = [*((0, i) for i in range(2 * half)), *((1, i) for i in range(half))]

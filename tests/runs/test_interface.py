@@ -7,8 +7,24 @@ import pytest
 from support import SMALL_MUL, load
 
 import avrkit
+from avrkit import builder
 
 SIGNATURES = {
+    "build": "source contract='mul' bits=192 entry=None name=None **parameters",
+    "carry_ripple": "*runs names=None",
+    "cycles_against_flash": "*measured",
+    "exercise": "",
+    "explore": "kernel='product_scanning' other=None bits=None",
+    "fold_diagram": "run",
+    "leakage": "*runs names=None",
+    "memory_traffic": "run",
+    "profile": "run",
+    "published_beside_measured": "table quantity='cycles'",
+    "schedule": "order bits=192 registers=24 name='schedule'",
+    "size_sweep": "*measured x='bits' y='cycles' log=None",
+    "snippet": "source carry=0 memory=None **registers",
+    "vary": "function **choices",
+    "waterfall": "*runs by='class'",
     "compare": "*kernels",
     "cycle_breakdown": "*runs by=None",
     "from_montgomery": "x modulus bits=None",
@@ -25,7 +41,7 @@ SIGNATURES = {
     "to_montgomery": "x modulus bits=None",
     "to_rsr": "x",
 }
-ERRORS = ["AvrkitError", "BuildError", "InputError", "KernelFault", "SetupError"]
+ERRORS = ["AvrkitError", "BuildError", "CheckFailed", "InputError", "KernelFault", "SetupError"]
 
 
 def public(thing):
@@ -38,11 +54,20 @@ def test_the_public_names_and_arguments():
         parameters = inspect.signature(getattr(avrkit, name)).parameters.values()
         assert " ".join(str(p.replace(annotation=p.empty)) for p in parameters) == expected
     kernel = load("karatsuba", 96)
-    assert public(kernel) == "assembly bits export flash_bytes modulus name run"
+    assert public(kernel) == (
+        "assembly bits check contract export flash_bytes modulus name prove run waste"
+    )
+    assert public(kernel.check()) == "cycles passed verdicts"
+    assert public(kernel.waste()) == "cycles findings"
+    assert public(kernel.prove()) == "obligation operands status"
+    assert public(avrkit.snippet("nop")) == "cycles flags memory registers"
+    assert " ".join(builder.__all__) == (
+        "R0 R1 Asm add load load_byte point store store_byte subtract"
+    )
     assert public(kernel.run(1, 1)) == (
         "body correct cycles instructions loads operands result stack_bytes stores trace"
     )
-    assert public(avrkit.rhombus(kernel)) == "save to_plotly to_svg"
+    assert public(avrkit.rhombus(kernel)) == "data provenance save to_plotly to_svg"
 
 
 def test_operands_may_be_int_mpz_or_text():

@@ -6,6 +6,7 @@ is the carry, and the remainder is the byte.
 
 from collections.abc import Container, Mapping
 from itertools import groupby, product
+from math import gcd
 from typing import Protocol
 
 from avrkit.proof.core.facts import Definition, Facts, meet
@@ -172,7 +173,7 @@ class Arithmetic:
         for variable in sorted(x.variables):
             if variable in self._aliases or variable in self._guide.unfolded:
                 zero = self.facts.equations[self.facts.definitions[variable].equation]
-                x += zero * x.slope(variable)
+                x += zero * x.cofactor(variable)
         return x.simplified(self.facts.spans)
 
     def _divide(self, x: Poly, divisor: int, quotients: Span) -> tuple[Poly, Poly]:
@@ -206,4 +207,4 @@ class Arithmetic:
                 terms = x.terms.items()
                 values = [sum(c * v ** len(m) for m, c in terms) for v in range(low, high + 1)]
                 return min(v % divisor for v in values), max(v % divisor for v in values)
-        return 0, divisor - 1
+        return 0, divisor - gcd(divisor, *x.terms.values())  # A doubled byte is at most 254.

@@ -4,7 +4,7 @@ An argument names equations and variables, and states nothing. So a wrong one ca
 """
 
 from collections import defaultdict, deque
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import gcd
 
@@ -56,11 +56,8 @@ class Goal:
                 self._add(tuple(sorted(rest + term)) if rest else term, multiple * coefficient)
         self.span = meet(self.span, self._rounded())
 
-    def is_multiple_of(self, modulus: int) -> bool:
-        """Whether its present form shows that the modulus divides its value."""
-        return not self.not_multiples(modulus)
-
     def not_multiples(self, modulus: int) -> list[Monomial]:
+        """The terms that the modulus does not divide. If there are none, it divides the value."""
         # The value is an integer, so a scale that shares no factor with the modulus is harmless.
         divisor = modulus if gcd(modulus, self.scale) == 1 else modulus * self.scale
         return [monomial for monomial, c in self.terms.items() if c % divisor]
@@ -117,43 +114,48 @@ def assume(facts: Facts, given: Sequence[Span], variable: int, value: int) -> li
     return spans
 
 
-def rewritten(facts: Facts, poly: Poly, steps: Steps, spans: Sequence[Span]) -> Goal:
-    goal = Goal(facts, poly, spans)
-    for variable, equation in steps:
-        goal.eliminate(variable, equation)
-    return goal
+def goals(facts: Facts, poly: Poly, argument: Argument, spans: Sequence[Span]) -> Iterator[Goal]:
+    """The polynomial as the argument rewrites it, in cases that between them cover every run."""
+    if isinstance(argument, Cases):
+        least, most = spans[argument.variable]
+        for value in range(least, most + 1):
+            if case := assume(facts, spans, argument.variable, value):
+                yield from goals(facts, poly, argument.arguments.get(value, ()), case)
+    else:
+        goal = Goal(facts, poly, spans)
+        for variable, equation in argument:
+            goal.eliminate(variable, equation)
+        if goal.span[0] <= goal.span[1]:  # If not, no run is in this case.
+            yield goal
 
 
-def bounds(facts: Facts, poly: Poly, argument: Argument, spans: Sequence[Span]) -> Span | None:
-    """The bounds that an argument gives a polynomial, or None if no run keeps to the spans."""
-    if not isinstance(argument, Cases):
-        low, high = rewritten(facts, poly, argument, spans).span
-        return (low, high) if low <= high else None
-    least, most = spans[argument.variable]
-    found = [
-        span
-        for value in range(least, most + 1)
-        if (case := assume(facts, spans, argument.variable, value))
-        and (span := bounds(facts, poly, argument.arguments.get(value, ()), case))
-    ]
-    return (min(low for low, _ in found), max(high for _, high in found)) if found else None
+def bounds(facts: Facts, poly: Poly, argument: Argument) -> Span:
+    spans = [goal.span for goal in goals(facts, poly, argument, facts.spans)]
+    assert spans, "The facts hold in every run, so they cannot contradict each other."
+    return min(low for low, _ in spans), max(high for _, high in spans)
+
+
+def not_multiples(facts: Facts, poly: Poly, modulus: int, argument: Argument) -> list[Monomial]:
+    """What the argument leaves of a polynomial. If nothing, the modulus always divides it."""
+    cases = list(goals(facts, poly, argument, facts.spans))
+    assert cases, "The facts hold in every run, so they cannot contradict each other."
+    return [term for goal in cases for term in goal.not_multiples(modulus)]
 
 
 def narrow(facts: Facts, variable: int, argument: Argument) -> None:
     """Narrow a variable's span as far as the argument allows."""
-    span = bounds(facts, Poly.variable(variable), argument, facts.spans)
-    assert span, "The facts hold in every run, so they cannot contradict each other."
+    span = bounds(facts, Poly.variable(variable), argument)
     facts.spans[variable] = meet(facts.spans[variable], span)
 
 
 def equate(facts: Facts, zero: Poly, argument: Argument) -> int | None:
     """Add an equation if the argument shows it, and return its number."""
-    return facts.record(zero) if bounds(facts, zero, argument, facts.spans) == (0, 0) else None
+    return facts.record(zero) if bounds(facts, zero, argument) == (0, 0) else None
 
 
-def fix_by_congruence(facts: Facts, variable: int, value: int, steps: Steps) -> None:
-    """Give a variable a value if the two are congruent modulo 256, and nearer than that."""
+def clear(facts: Facts, variable: int, argument: Argument) -> None:
+    """Make a variable zero, if it is a byte and the argument shows that 256 divides it."""
     low, high = facts.spans[variable]
-    goal = rewritten(facts, Poly.variable(variable) - value, steps, facts.spans)
-    if value - 256 < low and high < value + 256 and goal.is_multiple_of(256):
-        facts.spans[variable] = (value, value)
+    is_byte = low >= 0 and high < 256
+    if is_byte and not not_multiples(facts, Poly.variable(variable), 256, argument):
+        facts.spans[variable] = (0, 0)

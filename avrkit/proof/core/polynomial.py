@@ -43,6 +43,14 @@ class Poly:
         is_alone = sum(variable in monomial for monomial in self.terms) == 1
         return self.terms.get((variable,), 0) if is_alone else 0
 
+    def cofactor(self, variable: int) -> "Poly":
+        """What multiplies the variable, in the terms that have it once."""
+        return Poly(
+            (tuple(other for other in monomial if other != variable), c)
+            for monomial, c in self.terms.items()
+            if monomial.count(variable) == 1
+        )
+
     def over(self, divisor: int) -> "Poly | None":
         """The quotient, if the divisor divides every coefficient."""
         if any(coefficient % divisor for coefficient in self.terms.values()):

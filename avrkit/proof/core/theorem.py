@@ -5,7 +5,7 @@ from collections.abc import Callable
 from avrkit.arith.contracts import Contract, Operation
 from avrkit.isa.abi import CALLEE_SAVED, ZERO_REGISTER
 from avrkit.proof.core.alu import now
-from avrkit.proof.core.checker import Argument, Goal, Steps, bounds, rewritten
+from avrkit.proof.core.checker import Argument, bounds, not_multiples
 from avrkit.proof.core.execution import Execution
 from avrkit.proof.core.facts import Facts, Stuck
 from avrkit.proof.core.polynomial import Monomial, Poly, number
@@ -37,16 +37,14 @@ class Theorem:
         if contract.shift and self.modulus % 2 == 0:
             raise Stuck("The contract divides by 2, but its modulus is even.")
 
-    def unexplained(self, steps: Steps) -> list[Monomial]:
-        """The terms of the error that the steps leave. The congruence holds if there are none."""
-        goal: Goal = rewritten(self._facts, self.error, steps, self._facts.spans)
-        return goal.not_multiples(self.modulus)
+    def unexplained(self, argument: Argument) -> list[Monomial]:
+        """The terms of the error that an argument leaves. If none, the congruence holds."""
+        return not_multiples(self._facts, self.error, self.modulus, argument)
 
     def check_range(self, argument: Argument) -> None:
-        if self._contract.reduced_result:
-            span = bounds(self._facts, self.result, argument, self._facts.spans)
-            if not span or span[1] >= self.modulus:
-                raise Stuck("It remains to show that z is below the modulus.")
+        highest = bounds(self._facts, self.result, argument)[1]
+        if self._contract.reduced_result and highest >= self.modulus:
+            raise Stuck("It remains to show that z is below the modulus.")
 
     def check_convention(self) -> None:
         execution, spans = self._execution, self._facts.spans
