@@ -1,6 +1,6 @@
 """The pool from which a generator takes its registers. It checks; it never spills."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from avrkit.errors import BuildError
@@ -96,3 +96,10 @@ class Pool:
     def _shortage(self, need: str, free: int) -> BuildError:
         held = ", ".join(f"{r}={r.name}" for n, r in sorted(self._holders.items()) if n > 1)
         return BuildError(f"{need}, but {free} are free. Release or spill some of: {held}.")
+
+
+def named(name: str, number: Sequence[Reg], start: int = 0) -> list[Reg]:
+    """The same registers, which the listing from now on calls `name[start]` and so on."""
+    for i, register in enumerate(number, start):
+        register.name = f"{name}[{i}]"
+    return list(number)

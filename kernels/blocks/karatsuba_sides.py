@@ -38,7 +38,7 @@ from avrkit.asm.memory import (
     split,
     store,
 )
-from avrkit.asm.registers import Reg
+from avrkit.asm.registers import Reg, named
 
 from .rows import PARKING_REGISTERS, multiply, product_bytes
 
@@ -91,7 +91,9 @@ def side_products(
             y, x = last_word(asm, b_mark, b3), last_word(asm, a_mark, a3)
             r, h = word_product(asm, x, y, v)
             *delta, debt = gather(asm, waiting)
-            return Sides(beta, gather(asm, q[::-1])[::-1], delta, r, h, debt)
+            debt.name = "debt"
+            q_word = named("q", gather(asm, q[::-1])[::-1])
+            return Sides(beta, q_word, named("delta", delta), named("r", r), named("h", h), debt)
 
 
 def word_product(

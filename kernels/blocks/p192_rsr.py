@@ -3,7 +3,7 @@
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import add, subtract
 from avrkit.asm.memory import Cell, load
-from avrkit.asm.registers import R1, Reg
+from avrkit.asm.registers import R1, Reg, named
 
 
 def merge(
@@ -19,10 +19,10 @@ def merge(
          - |      L'       |                     - |   l   |
                  + |   l   |
     """
+    t, g = named("T", t), named("G", g)
     s = [*t[:8], *g, *t[8:12], *load(asm, "S[24]", t[12:])]
     add(asm, s[8:], [*t[8:12], *t[:8]])  # Both reads of T come before its registers change.
-    for i, register in enumerate(s):
-        register.name = f"S[{i}]"
+    named("S", s)
 
     subtract(asm, s[20:], l_a[:4])
     subtract(asm, s[:8], l_a[4:])

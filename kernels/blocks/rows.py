@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import add
 from avrkit.asm.memory import Byte, Cell, in_register, load, release, store
-from avrkit.asm.registers import R0, R1, Reg
+from avrkit.asm.registers import R0, R1, Reg, named
 from avrkit.errors import BuildError
 
 CELL_BYTES = 3  # The narrowest cell that wastes no cycle. It parks one product at a time.
@@ -72,8 +72,7 @@ def product_bytes(
         window = list(row)
         if x_i is source and not keep_x:
             asm.release(x_i)
-        for column, register in enumerate(window, i + 1):
-            register.name = f"sum[{column}]"
+        named("sum", window, start=i + 1)
     asm.release(*spare)
     yield from window
 

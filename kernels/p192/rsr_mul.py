@@ -28,7 +28,7 @@ Source    Park et al. (2021), Algorithm 3, in its order M, L, H. Departures: the
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import add, add_signed_byte, subtract
 from avrkit.asm.memory import load, point, store
-from avrkit.asm.registers import R1, Reg
+from avrkit.asm.registers import R1, Reg, named
 
 from ..blocks.karatsuba_middle import carry_of_middle, sign_of_middle
 from ..blocks.karatsuba_nine import nine_products
@@ -76,7 +76,8 @@ def sum_t(asm: Asm, sides: Sides) -> tuple[list[Reg], list[Reg], Reg]:
     add(asm, [*r, R1], h)
     (g_carry,) = load(asm, "carry of G", [R1])
     asm.sub(g_carry, debt)
-    add(asm, sigma, r)
+    add(asm, sigma, named("G", r))
+    named("sigma", q)
 
     add(asm, delta, sigma)
     add(asm, sigma, beta[:-1])
