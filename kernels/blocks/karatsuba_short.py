@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import subtract
 from avrkit.asm.memory import Cell, load, seek, spill
-from avrkit.asm.registers import Reg
+from avrkit.asm.registers import Reg, named
 
 from .karatsuba_inner import add_g, correct_for_signs
 from .rows import PARKING_REGISTERS, WIDE_CELL_REGISTERS, multiply
@@ -29,7 +29,7 @@ def karatsuba_short(
         l1 = multiply(asm, a0, b0, low_to=low_to[:half])
 
     with asm.phase("differences"):
-        d, a1 = a0, load(asm, "a1", a[half:])
+        d, a1 = named("d", a0), load(asm, "a1", a[half:])
         if free_pointers:
             asm.release(*a[0].pointer.registers)
         signs = asm.take_one("signs")
@@ -43,7 +43,7 @@ def karatsuba_short(
         g = multiply(asm, a1, b1, window=l1, keep_x=False)
 
     with asm.phase("differences"):
-        e = b1
+        e = named("e", b1)
         subtract(asm, e, [*b0[:kept], *b[kept:half]])
         asm.rol(signs)
         asm.release(*b0[:kept], *(b[0].pointer.registers if free_pointers else ()))
