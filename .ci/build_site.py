@@ -1,19 +1,24 @@
-"""`./run site DIR`: the course as a static site, from the notebooks' saved outputs."""
+"""`./run site DIR`: the course and the manual as a static site, from the saved outputs."""
 
 import argparse
 import re
 import sys
+from collections.abc import Iterable
+from functools import cache
 from html import escape
 from pathlib import Path
 
 import nbformat
 from jinja2 import DictLoader
 from nbconvert import HTMLExporter
+from nbformat.v4 import new_markdown_cell, new_notebook
 
 from avrkit.errors import AvrkitError
 from avrkit.host.files import write_new
 
-NOTEBOOKS = sorted((Path(__file__).resolve().parents[1] / "notebooks").glob("*.ipynb"))
+CHECKOUT = Path(__file__).resolve().parents[1]
+NOTEBOOKS = sorted(CHECKOUT.glob("notebooks/*.ipynb"))
+MANUAL = sorted(CHECKOUT.glob("docs/*.md"))
 TEMPLATE = """\
 {% extends "lab/index.html.j2" %}
 {% block html_head_js_requirejs %}{% endblock %}
@@ -44,26 +49,48 @@ def _page_name(stem: str) -> str:
     return "index.html" if stem == NOTEBOOKS[0].stem else f"{stem}.html"
 
 
-def pages(paths: list[Path]) -> dict[str, str]:
+@cache
+def _exporter() -> HTMLExporter:
+    return HTMLExporter(extra_loaders=[DictLoader({"site": TEMPLATE})], template_file="site")
+
+
+def _page(notebook: nbformat.NotebookNode, links: Iterable[str]) -> str:
+    notebook.metadata.title = _title(notebook)
+    resources = {"navigation": f"<nav>{''.join(links)}</nav>"}
+    html = _exporter().from_notebook_node(notebook, resources)[0]
+    html = re.sub(r'(?<=href=")(\w+)\.ipynb', lambda match: _page_name(match[1]), html)
+    html = re.sub(r'(?<=href=")(?:\.\./docs/)?(\w+)\.md', r"\1.html", html)
+    html = re.sub(r'(?s)<a href="\.\./[^"]*">(.*?)</a>', r"\1", html)  # The site has no sources.
+    # The manual's links name headings as GitHub does.
+    anchor = r'(?:(?<=<h\d id=")|(?<=anchor-link" href="#))[^"]*'
+    return re.sub(anchor, lambda match: match[0].lower().replace(",", ""), html)
+
+
+def _title(notebook: nbformat.NotebookNode) -> str:
+    return str(notebook.cells[0].source.splitlines()[0].lstrip("# "))
+
+
+def manual_pages(paths: list[Path]) -> dict[str, str]:
+    cells = {path.stem: new_markdown_cell(path.read_text(encoding="utf-8")) for path in paths}
+    return {
+        f"{stem}.html": _page(new_notebook(cells=[cell]), ['<a href="index.html">The course</a>'])
+        for stem, cell in cells.items()
+    }
+
+
+def lesson_pages(paths: list[Path]) -> dict[str, str]:
     notebooks = [nbformat.read(path, as_version=4) for path in paths]
-    titles = [each.cells[0].source.splitlines()[0].lstrip("# ") for each in notebooks]
-    exporter = HTMLExporter(extra_loaders=[DictLoader({"site": TEMPLATE})], template_file="site")
 
     def link(number: int, text: str) -> str:
         if number not in range(len(paths)):
             return "<span></span>"
         target = _page_name(paths[number].stem)
-        return f'<a href="{target}">{text.format(escape(titles[number]))}</a>'
+        return f'<a href="{target}">{text.format(escape(_title(notebooks[number])))}</a>'
 
     made = {}
     for number, (path, notebook) in enumerate(zip(paths, notebooks, strict=True)):
         links = link(number - 1, "← {}"), link(0, "Contents"), link(number + 1, "{} →")
-        notebook.metadata.title = titles[number]
-        resources = {"navigation": f"<nav>{''.join(links)}</nav>"}
-        html = exporter.from_notebook_node(notebook, resources)[0]
-        made[_page_name(path.stem)] = re.sub(
-            r'(?<=href=")(\w+)\.ipynb', lambda match: _page_name(match[1]), html
-        )
+        made[_page_name(path.stem)] = _page(notebook, links)
     return made
 
 
@@ -72,7 +99,8 @@ if __name__ == "__main__":
     parser.add_argument("folder", metavar="DIR", type=Path)
     parser.add_argument("--force", action="store_true", help="overwrite pages that differ")
     arguments = parser.parse_args()
-    files = {arguments.folder / name: text for name, text in pages(NOTEBOOKS).items()}
+    pages = lesson_pages(NOTEBOOKS) | manual_pages(MANUAL)
+    files = {arguments.folder / name: text for name, text in pages.items()}
     try:
         write_new(files, arguments.force, "add --force")
     except AvrkitError as error:

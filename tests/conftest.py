@@ -1,6 +1,10 @@
 import tempfile
+from functools import cache
 
 import pytest
+from support import CHECKOUT
+
+from avrkit.host import toolchain
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -13,7 +17,16 @@ def _empty_cache():
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    # The cells of a notebook share a Jupyter kernel, so they must go to one worker.
     for item in items:
         if item.path.suffix == ".ipynb":
+            # The cells of a notebook share a Jupyter kernel, so they must go to one worker.
             item.add_marker(pytest.mark.xdist_group(item.path.name))
+            if "compiler" in item.cell.metadata.get("tags", ()):
+                item.options["check"] = _same_compiler()
+
+
+@cache
+def _same_compiler():
+    """Whether this avr-gcc made the saved outputs. With another, C takes other cycles."""
+    measured = (CHECKOUT / "data/measured.csv").read_text()
+    return f"compiled by {toolchain.avr_gcc().version()}" in measured

@@ -6,6 +6,7 @@ from html import escape
 
 from avrkit.analysis.cycles import convention_cycles
 from avrkit.check.verdicts import Findings
+from avrkit.figures.text import counted
 from avrkit.runs.display import Displayed
 
 _LABELS = {
@@ -86,7 +87,7 @@ class CheckReport(Displayed):
         when_right = {
             "result": f"right on {survey.count:,} uniform, carry-heavy and result-targeted inputs",
             "convention": "the caller's registers are kept, and r1 ends as zero",
-            "memory": f"only its own buffers, and {survey.stack_bytes} bytes of stack",
+            "memory": f"only its own buffers, and {counted(survey.stack_bytes, 'byte')} of stack",
             "unset": "no register, flag or byte matters before it is set",
             "constant_time": "no branch or address depends on an operand",
             "cycles": f"{spread}{self.cycles or 0:,}, from the first instruction through `ret`",
