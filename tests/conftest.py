@@ -1,3 +1,4 @@
+import gc
 import tempfile
 from functools import cache
 
@@ -5,6 +6,8 @@ import pytest
 from support import CHECKOUT
 
 from avrkit.host import toolchain
+
+gc.set_threshold(100_000)  # A worker keeps hundreds of kernels, and each collection walks them all.
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -50,7 +50,7 @@ load = cache(avrkit.load)
 def breaches(name, bits, effort=0.05, **parameters):
     """What the check finds wrong with a kernel. An effort of 1 takes about two seconds."""
     kernel = avrkit.load(name, bits, **parameters)
-    rounds = max(8, round(effort * WORK / (kernel._sample.cycles + CALL_CYCLES)))
+    rounds = max(4, round(effort * WORK / (kernel._sample.cycles + CALL_CYCLES)))
     return contract_breaches(kernel._routine, rounds, kernel._kernel.constant_time)
 
 

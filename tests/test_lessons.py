@@ -4,8 +4,8 @@ An exercise is a code cell tagged `exercise`. The next `with avrkit.exercise():`
 next `<summary>Solution</summary>` has a code block that replaces the whole cell.
 """
 
-import ast
 import re
+from symtable import symtable
 
 import nbformat
 import pytest
@@ -28,11 +28,21 @@ def is_stub(cell):
     return "exercise" in cell.metadata.get("tags", ())
 
 
-def only_shows(source):
-    return not source.startswith("%") and all(
-        isinstance(statement, ast.Expr | ast.Assert) and "seed(" not in ast.unparse(statement)
-        for statement in ast.parse(source).body
-    )
+def defined_by(source):
+    if source.startswith("%%avr"):
+        return {source.split()[1]}
+    symbols = symtable(source, "cell", "exec").get_symbols()
+    return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
+
+
+def needed_by_the_checks(sources):
+    """The checks, and the cells that set a name which they come to use. nbval runs the rest."""
+    kept, wanted = [], set()
+    for source in reversed(sources):
+        if CHECK in source or defined_by(source) & wanted:
+            kept.insert(0, source)
+            wanted |= set(re.findall(r"\w+", source))
+    return kept
 
 
 @pytest.fixture
@@ -66,11 +76,9 @@ def test_the_solutions_pass(path, outcomes, tmp_path, monkeypatch):
     left = iter(solutions)
     shell = InteractiveShell(ast_node_interactivity="none", ipython_dir=str(tmp_path))
     avrkit.load_ipython_extension(shell)
-    for cell in cells:
-        if cell.cell_type == "code" and len(outcomes) < len(solutions):
-            source = next(left) if is_stub(cell) else cell.source
-            if not only_shows(source):
-                shell.run_cell(source).raise_error()
+    code = [cell for cell in cells if cell.cell_type == "code"]
+    for source in needed_by_the_checks([next(left) if is_stub(c) else c.source for c in code]):
+        shell.run_cell(source).raise_error()
     assert outcomes == ["Solved."] * len(solutions)
 
 

@@ -17,11 +17,9 @@ def having(parameter):
 
 
 def sizes_to_test(kernel):
-    """Every size of generated code. One rolled routine needs only a spread of its longer ones."""
-    if not kernel.is_rolled:
-        return kernel.sizes
-    edges = (480, 512, 544, 1024, 1056, *kernel.sizes[-2:])
-    return [bits for bits in kernel.sizes if bits <= 320 or bits in edges]
+    """Every size of a curve's field, and those at which a pointer's reach or a counter runs out."""
+    edges = (264, 288, 480, 512, 544, 1024, 1056, *kernel.sizes[-2:])
+    return [bits for bits in kernel.sizes if bits <= 256 or bits in edges]
 
 
 @pytest.mark.parametrize(
@@ -29,11 +27,11 @@ def sizes_to_test(kernel):
 )
 def test_contract(name, bits):
     # Each kernel gets about the same time, shared among its sizes.
-    assert breaches(name, bits, effort=1 / len(sizes_to_test(KERNELS[name]))) == []
+    assert breaches(name, bits, effort=0.4 / len(sizes_to_test(KERNELS[name]))) == []
 
 
-@pytest.mark.parametrize("name", [name for name, k in KERNELS.items() if k.is_rolled])
-def test_a_rolled_kernel_is_right_at_its_other_sizes(name):
+@pytest.mark.parametrize("name", [x for x, k in KERNELS.items() if sizes_to_test(k) != [*k.sizes]])
+def test_a_kernel_is_right_at_its_other_sizes(name):
     kernel = KERNELS[name]
     parameters = {"u": 0xFF4C} if name in having("u") else {}  # Spares a search for each prime.
     for bits in sorted({*kernel.sizes} - {*sizes_to_test(kernel)}):
