@@ -77,7 +77,8 @@ class _Walk:
         self.memory = dict.fromkeys(layout.static, Value(_NOTHING))
         for argument in layout.contract.arguments:
             name = argument.name if argument.role is Role.SETTING else f"&{argument.name}"
-            values |= _input_bytes(name, layout.registers[argument.name])
+            if layout.is_given(name):
+                values |= _input_bytes(name, layout.registers[argument.name])
             if argument.role in (Role.OPERAND, Role.CONSTANT):
                 self.memory |= _input_bytes(argument.name, layout.buffers[argument.name])
 

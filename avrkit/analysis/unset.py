@@ -41,11 +41,9 @@ def unset_uses(trace: Trace) -> list[UnsetUse]:
 class _Walk:
     def __init__(self, trace: Trace) -> None:
         self.layout = layout = trace.layout
-        contract = layout.contract
         given = {ZERO_REGISTER}
         for name, registers in layout.registers.items():
-            # No rolled kernel has a size that is not whole words, so `words` then means nothing.
-            if name != "words" or contract.bits % 32 == 0:
+            if layout.is_given(name):
                 given.update(registers)
         self.registers = [None if n in given else _Junk(0xFF, f"r{n}") for n in range(32)]
         self.flags = {f: None if f == "I" else _Junk(1, f"the {f} flag") for f in FLAGS}

@@ -46,6 +46,10 @@ class Layout:
             for argument, start in zip(arguments, starts, strict=True)
         }
 
+    def is_given(self, name: str) -> bool:
+        """No rolled kernel has a size that is not whole words, so `words` then means nothing."""
+        return name != "words" or self.contract.bits % 32 == 0
+
     def start(self, pc: int, operands: Sequence[int], seed: int) -> State:
         """The chip as a C caller leaves it. All that the kernel may not rely on is seeded noise."""
         noise, sreg = _noise(seed)

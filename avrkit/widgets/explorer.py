@@ -16,6 +16,7 @@ from avrkit.arith.numbers import Number, read_number
 from avrkit.asm.kernel import Kernel
 from avrkit.errors import AvrkitError, InputError, unknown
 from avrkit.runs.compiled import CompiledKernel, compile_kernel
+from avrkit.runs.curves import load_curve
 from avrkit.runs.run import Run
 from avrkit.widgets.side import Side, side_of
 
@@ -111,7 +112,11 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
             return side_of(own, own, method, fixed=True)
         entry = self._entry(method)
         typed = {name: text for name, text in parameters.items() if text.strip()}
-        kernel = compile_kernel(entry, *entry.configure(bits, **typed))
+        kernel = (
+            load_curve(entry, bits, typed, self._entry)
+            if entry.is_curve
+            else compile_kernel(entry, *entry.configure(bits, **typed))
+        )
         return replace(side_of(kernel, kernel, method, fixed=False), parameters=typed)
 
     def _answer(self, request: dict[str, Any]) -> None:

@@ -58,8 +58,8 @@ class Side:
 
     def _outcome(self) -> dict[str, Any]:
         source = self.kernel._source
-        try:
-            run = self.kernel.run(*self.operands)
+        try:  # On a curve `kernel.run` takes points, but these are as the chip stores them.
+            run = Run(self.kernel, self.kernel._routine.call(self.operands))
         except KernelFault as fault:
             told = story_to_fault(self.kernel._routine, self.operands)
             shown = f"its first {MOST_STEPS_TO_FAULT:,} instructions"
@@ -82,7 +82,7 @@ def _verdict(run: Run) -> dict[str, str]:
 
 def side_of(given: CompiledKernel | Run, kernel: CompiledKernel, method: str, fixed: bool) -> Side:
     contract = kernel._routine.contract
-    operands = given.operands if isinstance(given, Run) else tuple(next(uniform(contract)))
+    operands = given._call.operands if isinstance(given, Run) else tuple(next(uniform(contract)))
     parameters = {} if fixed else _parameters(kernel._kernel, contract, kernel._options)
     return Side(method, kernel, parameters, operands, fixed)
 

@@ -121,6 +121,16 @@ def test_a_run_too_long_to_follow_says_so_and_is_not_offered():
     assert ("opf_ladder" in state["methods"], "opf_glv" in state["methods"]) == (True, False)
 
 
+@pytest.mark.parametrize("name", ["glv_point_double", "glv_point_add"])
+def test_a_point_operation_can_be_stepped_by_name_or_from_a_run(name):
+    explorer = explore(name, bits=160)
+    from_a_run = explore(load(name, 160)._sample)._state
+    for state in (explorer._state, ask(explorer, "example", "random"), from_a_run):
+        (side,) = state["sides"]
+        assert ("error" in state, side["verdict"]) == (False, "the result is right")
+        assert header(side)
+
+
 def test_bad_arguments_are_refused():
     for kernel, bits, message in [
         ("karatsub", None, "Did you mean"),
