@@ -1,5 +1,6 @@
 """Turning a wrong result into a lesson: small operands, the byte, the line, and a likely cause."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
@@ -16,11 +17,14 @@ _SHRINKING_CYCLES = 8_000_000
 
 _MOST_STEPS = 300_000  # Of a trace that is searched for a line to blame.
 _MOST_SUSPECTS = 2
+_NEIGHBOURS = 32
 
 
 def diagnose(trial: Trial, wrong: Call, right: Sequence[Call], max_cycles: int) -> list[str]:
     """Sentences on a call that gave a wrong result. `right` are some calls that did not."""
     routine, contract = wrong.routine, wrong.routine.contract
+    # Right calls that are much like the wrong one. They clear carries that are rare but harmless.
+    neighbours: deque[Call] = deque(maxlen=_NEIGHBOURS)
 
     def failing(other: Trial) -> Call | None:
         if contract.refusal(other.operands):
@@ -29,7 +33,10 @@ def diagnose(trial: Trial, wrong: Call, right: Sequence[Call], max_cycles: int) 
             call = other.on(routine, max_cycles)
         except KernelFault:
             return None
-        return None if call.is_right else call
+        if not call.is_right:
+            return call
+        neighbours.append(call)
+        return None
 
     objection = contract.objection(wrong.operands)
     if bool(wrong.status) != bool(objection):
@@ -46,7 +53,7 @@ def diagnose(trial: Trial, wrong: Call, right: Sequence[Call], max_cycles: int) 
         wrong = _shrunk(wrong, lambda x: failing(Trial(x, trial.noise))) if not hints else wrong
     wanted = _nearest_right_result(contract, wrong)
     sentences = [_numbers(wrong, wanted), _first_wrong_byte(wrong, wanted)]
-    return sentences + (hints or list(_lost_carries(wrong, right)))
+    return sentences + (hints or list(_lost_carries(wrong, [*right, *neighbours])))
 
 
 def _shrunk(call: Call, failing: Callable[[tuple[int, ...]], Call | None]) -> Call:

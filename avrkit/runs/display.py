@@ -1,5 +1,6 @@
 """A titled list of facts, as text for terminals and as HTML for notebooks."""
 
+import re
 from abc import ABC, abstractmethod
 from html import escape
 
@@ -27,4 +28,9 @@ class Displayed(ABC):
 
 
 def _styled(text: str) -> str:
-    return f"<code>{escape(text)}</code>" if text.startswith("0x") else escape(text)
+    return f"<code>{escape(text)}</code>" if text.startswith("0x") else with_code(text)
+
+
+def with_code(text: str) -> str:
+    """As HTML, with what is in backticks set as code."""
+    return re.sub(r"`(.+?)`", r"<code>\1</code>", escape(text))

@@ -7,7 +7,7 @@ from html import escape
 from avrkit.analysis.cycles import convention_cycles
 from avrkit.check.verdicts import Findings
 from avrkit.figures.text import counted
-from avrkit.runs.display import Displayed
+from avrkit.runs.display import Displayed, with_code
 
 _LABELS = {
     "result": "result",
@@ -125,7 +125,7 @@ class CheckReport(Displayed):
         rows = []
         for label, word, sentences in self._rows():
             sign, colour = _MARKS.get(word, ("", "inherit"))
-            text = re.sub(r"`(.+?)`", r"<code>\1</code>", "<br>".join(map(escape, sentences)))
+            text = "<br>".join(map(with_code, sentences))
             rows.append(
                 f'<tr><td style="{left};white-space:nowrap;color:{colour}">'
                 f"<b>{sign} {word}</b></td>"

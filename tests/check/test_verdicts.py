@@ -3,7 +3,7 @@
 from itertools import islice
 
 import pytest
-from support import SMALL_MUL
+from support import SMALL_MUL, load
 
 import avrkit
 from avrkit.check.trials import trials
@@ -120,6 +120,14 @@ def test_an_unset_value_is_named_where_it_is_read(old, new, complaint):
 )
 def test_junk_that_cannot_matter_is_allowed(harmless):
     assert report_on("clr r27", harmless).passed
+
+
+def test_a_rare_but_harmless_carry_is_not_blamed():
+    """Without its last `adc`, Karatsuba loses a borrow. Each carry that it drops is meant."""
+    before, after = load("karatsuba", 192).assembly.rsplit(" adc ", 1)
+    report = str(avrkit.build(f"{before}; {after}", "mul", 192).check(raises=False))
+    assert "The first wrong byte is z[47]" in report
+    assert "A likely cause" not in report
 
 
 def test_the_failing_operands_are_small():
