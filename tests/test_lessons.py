@@ -15,7 +15,7 @@ from support import CHECKOUT
 import avrkit
 from avrkit.widgets import exercise
 
-LESSONS = sorted(CHECKOUT.glob("notebooks/*.ipynb"))[1:]
+LESSONS = sorted(CHECKOUT.glob("notebooks/*.ipynb"))
 CHECK = "with avrkit.exercise():"
 SOLUTION = re.compile(r"<summary>Solution</summary>.*?```\w*\n(.*?)```", re.DOTALL)
 

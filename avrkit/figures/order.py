@@ -1,11 +1,13 @@
-"""Showing order in time on a rhombus: the shades, their key, and the lanes between two rhombi."""
+"""Showing order in time on a rhombus: the shades and their key, the borders between phases, and the
+lanes between two rhombi.
+"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
 from avrkit.analysis.products import Products
 from avrkit.figures import palette
-from avrkit.figures.scene import Boxes, Label, Scene
+from avrkit.figures.scene import Boxes, Label, Point, Scene
 from avrkit.figures.text import counted
 
 LANES_HEIGHT = 62
@@ -15,6 +17,24 @@ _SHADES = 32  # A reader tells no more apart, and each adds to the file.
 
 def shade_of(rank: int, total: int) -> str:
     return palette.in_time(round(rank / max(total - 1, 1) * (_SHADES - 1)) / (_SHADES - 1))
+
+
+def borders(phases: Mapping[tuple[int, int], tuple[str, ...]]) -> list[tuple[Point, Point]]:
+    """The edges, in (i, j), between neighbouring products that ran in different phases.
+
+    There are none if each phase is a single row or column, for the strokes show those.
+    """
+    if not any(
+        phases.get((i + 1, j)) == phases.get((i, j + 1)) == phases.get((i + 1, j + 1)) == phase
+        for (i, j), phase in phases.items()
+    ):
+        return []
+    return [
+        ((i + di - 0.5, j + dj - 0.5), (i + 0.5, j + 0.5))
+        for (i, j), phase in sorted(phases.items())
+        for di, dj in ((1, 0), (0, 1))
+        if phases.get((i + di, j + dj), phase) != phase
+    ]
 
 
 def draw_lanes(

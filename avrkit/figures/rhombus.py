@@ -14,7 +14,7 @@ from operator import itemgetter
 from avrkit.analysis.products import REDUCTION, SQUARING, Block, Product, Products
 from avrkit.figures import palette
 from avrkit.figures.figure import Figure, Row
-from avrkit.figures.order import LANES_HEIGHT, draw_key, draw_lanes, shade_of
+from avrkit.figures.order import LANES_HEIGHT, borders, draw_key, draw_lanes, shade_of
 from avrkit.figures.scene import Axis, Dots, Label, Paths, Point, Scene, plot_width
 from avrkit.figures.text import text_width
 
@@ -149,6 +149,8 @@ def _draw_panel(
         _name_blocks(scene, grid, blocks[0], [ran[0][1] for ran in dots.values()])
     if not dots:
         return
+    if not blocks and grid.group == 1:
+        _draw_borders(scene, grid, [ran[0][1] for ran in dots.values()])
 
     total = len(products.labelled)
     is_double = any(each.rhombus != panel for each in products.labelled)
@@ -169,6 +171,12 @@ def _draw_panel(
     if grid.diameter >= 20 and total < 100:
         for point, colour, ran in zip(points, colours, dots.values(), strict=True):
             scene.labels.append(Label(point, str(ran[0][0] + 1), palette.ink_on(colour)))
+
+
+def _draw_borders(scene: Scene, grid: _Grid, products: Sequence[Product]) -> None:
+    phases = {each.place: each.phase[:1] for each in products if each.left != each.right}
+    if edges := [[grid.point(*end) for end in edge] for edge in borders(phases)]:
+        scene.marks.append(Paths(edges, palette.INK, 1.5, name=scene.once("between phases")))
 
 
 def _draw_doubled(scene: Scene, grid: _Grid, products: Products) -> None:

@@ -75,7 +75,7 @@ def draw_sweep(series: Series, x_name: str, y_name: str, log: bool | None, detai
         rings = [each.at for each in shown]
         scene.marks.append(Dots(rings, [palette.INK] * len(rings), 14, "", sentences, "ring"))
     for each in shown[: 2 * _MOST_CROSSOVERS]:
-        texts = (f"{each.winner} ahead at {where(each.x)}", where(each.x))
+        texts = (f"{each.winner} ahead at {where(each.x)}", f"by {where(each.x)}")
         any(place(scene, each.at, text) for text in texts)
     if len(series) == 1 and x_name != "bits":
         (points,) = series.values()

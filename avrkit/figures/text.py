@@ -56,7 +56,7 @@ def shortened(text: str, width: float, size: float = FONT_SIZE) -> str:
 def wrapped(text: str, width: float, size: float = FONT_SIZE) -> list[str]:
     """The lines of `text`, broken between words. A word that is too long loses its end."""
     lines: list[str] = []
-    for word in text.split():
+    for word in re.findall(r"\d+ bits\b\S*|\S+", text):  # A size stays with its unit.
         word = shortened(word, width, size)
         if lines and text_width(f"{lines[-1]} {word}", size) <= width:
             lines[-1] += f" {word}"

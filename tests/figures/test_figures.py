@@ -119,3 +119,12 @@ def test_saving_never_overwrites_unasked(tmp_path):
     figure.save(tmp_path / "page.html")
     assert drawing(path) == figure.to_svg()
     assert "Plotly.newPlot" in (tmp_path / "page.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "edges"),
+    [("hybrid", {"d": 4}, 16), ("operand_caching", {"e": 4}, 8), ("product_scanning", {}, 0)],
+)
+def test_a_border_parts_phases_that_cover_areas(name, options, edges):
+    marks = avrkit.rhombus(avrkit.load(name, 64, **options))._scene.marks
+    assert sum(len(m.paths) for m in marks if getattr(m, "name", "") == "between phases") == edges
