@@ -14,7 +14,7 @@ from itertools import groupby, product
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import add, cleared
 from avrkit.asm.memory import Byte, Cell, load, seek, store
-from avrkit.asm.registers import R0, R1, Reg
+from avrkit.asm.registers import R0, R1, Reg, named
 from avrkit.errors import InputError
 
 LARGEST_CACHE = 10  # Of r2-r31, the pointers take six, the column's sum three and zero one.
@@ -65,7 +65,7 @@ class ColumnSum:
             self.add(asm, [R0, R1], LARGEST_PRODUCT)
         else:
             low, high = self.registers = asm.take_pair("sum")
-            low.name, high.name = f"sum[{self.column}]", f"sum[{self.column + 1}]"
+            named("sum", [low, high], start=self.column)
             asm.movw(low, R0)
             self.bound = LARGEST_PRODUCT
 

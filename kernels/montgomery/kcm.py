@@ -34,7 +34,7 @@ from avrkit.asm.memory import (
     push,
     store_byte,
 )
-from avrkit.asm.registers import R0, R1, Reg
+from avrkit.asm.registers import R0, R1, Reg, named
 
 from ..mul.karatsuba import karatsuba_product
 from ..mul.product_scanning import column
@@ -87,7 +87,7 @@ def low_half_product(asm: Asm, q: list[Cell], x: list[Cell], y: list[Cell]) -> N
 
     for k in range(n):
         with asm.phase("column", k):
-            low.name, mid.name, top.name = (f"sum[{k + place}]" for place in range(3))
+            named("sum", [low, mid, top], start=k)
             total = [low, mid, top][: n - k]  # What reaches byte n is a multiple of R.
             if top in total:
                 asm.clr(top)

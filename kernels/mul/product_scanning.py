@@ -12,7 +12,7 @@ Source    Comba (1990); Seo and Kim (2014), Figure 1(b).
 
 from avrkit.asm.builder import Asm
 from avrkit.asm.memory import load_byte, point, store_byte
-from avrkit.asm.registers import R0, R1
+from avrkit.asm.registers import R0, R1, named
 
 
 def product_scanning(asm: Asm, n: int) -> None:
@@ -26,7 +26,7 @@ def product_scanning(asm: Asm, n: int) -> None:
     last = 2 * n - 2
     for k in range(last + 1):
         with asm.phase("column", k):
-            low.name, mid.name, top.name = (f"sum[{k + place}]" for place in range(3))
+            named("sum", [low, mid, top], start=k)
             if k == 0:
                 asm.keep_zero()
             if k < last:

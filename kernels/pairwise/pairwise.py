@@ -29,7 +29,7 @@ from collections.abc import Sequence
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import add, carry_mask, cleared, subtract
 from avrkit.asm.memory import Cell, Pushed, load, point, push, seek, split, store
-from avrkit.asm.registers import R0, Reg
+from avrkit.asm.registers import R0, Reg, named
 from avrkit.errors import InputError
 
 from ..blocks.rows import add_cell, first_row
@@ -108,8 +108,7 @@ def columns(asm: Asm, z: Digits, a: Digits, b: Digits, w: dict[int, list[Pushed]
         total = [*cleared(asm, "sum", d + 1), *asm.take("sum", d)]
     for k in range(1, 2 * n):
         with asm.phase("column", k):
-            for place, register in enumerate(total, k * d):
-                register.name = f"sum[{place}]"
+            named("sum", total, start=k * d)
             carried, fresh = total[: d + 1], total[d + 1 :]
             seek(asm, z[k][0])
             digit = load(asm, "D", z[k])

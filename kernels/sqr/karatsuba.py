@@ -22,7 +22,7 @@ from itertools import chain
 from avrkit.asm.builder import Asm
 from avrkit.asm.chains import add, add_signed_byte, carry_mask, negate_if, subtract
 from avrkit.asm.memory import Byte, Cell, load, point, store
-from avrkit.asm.registers import Reg
+from avrkit.asm.registers import Reg, named
 
 from ..blocks.squaring import (
     Doubler,
@@ -53,9 +53,7 @@ def sqr_karatsuba(asm: Asm, n: int) -> None:
         store_parts(asm, z[n : n + half], high.next_half(plus=l_b))  # G <= (V - 1)^2 + V - 1 fits.
         store_parts(asm, z[n + half :], high.next_half())
     with asm.phase("difference"):
-        difference = [high.operand.held[i] for i in range(half)]
-        for i, register in enumerate(difference):
-            register.name = f"difference[{i}]"
+        difference = named("difference", [high.operand.held[i] for i in range(half)])
         subtract(asm, difference, a[:half])
         is_negative = carry_mask(asm, "sign")
         negate_if(asm, difference, is_negative)
