@@ -40,4 +40,4 @@ def explore(
     """Step through a kernel, a run or a named method; with `other`, through two side by side."""
     from avrkit.widgets.explorer import Explorer
 
-    return Explorer(catalogue.entries(), kernel, other, bits)
+    return Explorer(catalogue.entries(), load, kernel, other, bits)

@@ -1,7 +1,7 @@
 """The explorer's Python half. It answers the form; the browser does all the stepping."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files
@@ -15,8 +15,7 @@ from avrkit.arith.inputs import result_targeted, uniform
 from avrkit.arith.numbers import Number, read_number
 from avrkit.asm.kernel import Kernel
 from avrkit.errors import AvrkitError, InputError, unknown
-from avrkit.runs.compiled import CompiledKernel, compile_kernel
-from avrkit.runs.curves import load_curve
+from avrkit.runs.compiled import CompiledKernel
 from avrkit.runs.run import Run
 from avrkit.widgets.side import Side, side_of
 
@@ -46,11 +45,12 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
     def __init__(
         self,
         catalogue: Mapping[str, Kernel],
+        load: Callable[..., CompiledKernel],
         first: Subject,
         other: Subject | None = None,
         bits: Number | None = None,
     ) -> None:
-        self._catalogue = catalogue
+        self._catalogue, self._load_named = catalogue, load
         self._own: dict[str, CompiledKernel] = {}
         self._serial = count()
         self._sides = self._first_sides([first] if other is None else [first, other], bits)
@@ -110,13 +110,8 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
     def _load(self, method: str, bits: int, parameters: dict[str, str]) -> Side:
         if own := self._own.get(method):
             return side_of(own, own, method, fixed=True)
-        entry = self._entry(method)
         typed = {name: text for name, text in parameters.items() if text.strip()}
-        kernel = (
-            load_curve(entry, bits, typed, self._entry)
-            if entry.is_curve
-            else compile_kernel(entry, *entry.configure(bits, **typed))
-        )
+        kernel = self._load_named(method, bits, **typed)
         return replace(side_of(kernel, kernel, method, fixed=False), parameters=typed)
 
     def _answer(self, request: dict[str, Any]) -> None:
