@@ -51,7 +51,7 @@ def draw_published(pairs: Sequence[Pair], quantity: str, detail: str, source: st
         f"Published beside measured: {quantity}{detail}",
         f"{source}Ours is counted as theirs is: {'; '.join(conventions)}."
         + " *Ours does the same job by another method." * any(p.is_other_method for p in pairs)
-        + " †See the erratum in its row." * any(pair.has_erratum for pair in pairs),
+        + " †The table notes an erratum." * any(pair.has_erratum for pair in pairs),
         thinned(x, width),
         y,
         round((y.start - y.stop) * row_height),
