@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from avrkit.arith.contracts import Contract, Operation
+from avrkit.arith.contracts import Operation
 from avrkit.check.trials import CALL_CYCLES, Trial
 from avrkit.errors import KernelFault
 from avrkit.isa.table import Effect, Group
@@ -38,10 +38,8 @@ def diagnose(trial: Trial, wrong: Call, right: Sequence[Call], max_cycles: int) 
         neighbours.append(call)
         return None
 
-    objection = contract.objection(wrong.operands)
-    if bool(wrong.status) != bool(objection):
-        right_status = f"should refuse them. {objection}" if objection else "should return 0."
-        return [f"For {_operands(wrong)}, it returns {wrong.status}, but {right_status}"]
+    if bool(wrong.status) != bool(contract.objection(wrong.operands)):
+        return wrong_result(wrong)
     hints = list(_byte_order(wrong, max_cycles))
     if trial.addresses and not failing(trial._replace(addresses=None)):
         places = ", ".join(f"{name} at {at:#x}" for name, at in trial.addresses.items())
@@ -51,9 +49,17 @@ def diagnose(trial: Trial, wrong: Call, right: Sequence[Call], max_cycles: int) 
         )
     else:
         wrong = _shrunk(wrong, lambda x: failing(Trial(x, trial.noise))) if not hints else wrong
-    wanted = _nearest_right_result(contract, wrong)
-    sentences = [_numbers(wrong, wanted), _first_wrong_byte(wrong, wanted)]
-    return sentences + (hints or list(_lost_carries(wrong, [*right, *neighbours])))
+    return wrong_result(wrong) + (hints or list(_lost_carries(wrong, [*right, *neighbours])))
+
+
+def wrong_result(call: Call) -> list[str]:
+    """What a wrong call gave and should have given, and where its first wrong byte came from."""
+    objection = call.routine.contract.objection(call.operands)
+    if bool(call.status) != bool(objection):
+        right_status = f"should refuse them. {objection}" if objection else "should return 0."
+        return [f"For {_operands(call)}, it returns {call.status}, but {right_status}"]
+    wanted = nearest_right_result(call)
+    return [_numbers(call, wanted), _first_wrong_byte(call, wanted)]
 
 
 def _shrunk(call: Call, failing: Callable[[tuple[int, ...]], Call | None]) -> Call:
@@ -77,8 +83,9 @@ def _shrunk(call: Call, failing: Callable[[tuple[int, ...]], Call | None]) -> Ca
     return call
 
 
-def _nearest_right_result(contract: Contract, call: Call) -> int:
+def nearest_right_result(call: Call) -> int:
     """A contract may accept several congruent results, and the kernel was aiming at one."""
+    contract = call.routine.contract
     least = contract.expected(call.operands)
     if not contract.modulus or contract.operation is Operation.CURVE:
         return least
@@ -113,7 +120,7 @@ def _first_wrong_byte(call: Call, wanted: int) -> str:
     for step in reversed(np.flatnonzero(trace.address == address).tolist()):
         if trace.instruction(step).op.effect is Effect.STORE:
             return (
-                f"{start}: `{trace.instruction(step)}` at {trace.line(step)} stored {got:#04x} "
+                f"{start}: {trace.program.cite(int(trace.pc[step]))} stored {got:#04x} "
                 f"there, not {right:#04x}."
             )
     return f"{start}, which the kernel never stores. {result.name} holds junk until it is written."

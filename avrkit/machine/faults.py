@@ -14,7 +14,7 @@ def explain(outcome: Outcome, program: Program, layout: Layout) -> KernelFault:
     # When the next instruction does not exist, the last one that ran is to blame.
     pc = outcome.state.pc if outcome.state.pc in program.code else outcome.last_pc
     instruction = program.instruction(pc)
-    shown = f"`{instruction}`" if instruction else f"the word {program.words[pc]:#06x}"
+    shown = f"`{program.quote(pc)}`" if instruction else f"the word {program.words[pc]:#06x}"
     if outcome.stop is Stop.OUTSIDE_CODE:
         cause = _leaving(instruction.op.effect if instruction else Effect.NONE)
     elif outcome.stop in (Stop.BAD_LOAD, Stop.BAD_STORE):

@@ -99,7 +99,7 @@ def _distance(address: int, span: range) -> int:
 
 @lru_cache(maxsize=64)
 def _noise(seed: int) -> tuple[bytes, int]:
-    random = Random(seed)
+    random = Random(f"noise {seed}")  # Not the stream that operands are drawn from.
     data = random.randbytes(IO_START) + bytes(RAM_START - IO_START)
     data += random.randbytes(RAM_END + 1 - RAM_START)
     return data, random.getrandbits(8) | 1 << FLAGS.index("I")

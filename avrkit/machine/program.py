@@ -3,6 +3,7 @@
 import io
 import struct
 from bisect import bisect_right
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -17,6 +18,7 @@ from avrkit.asm.phases import read_phase_symbol
 from avrkit.errors import BuildError, unknown
 from avrkit.isa.chip import FLASH_BYTES, MCU, RAM_END, RAM_START
 from avrkit.isa.decode import Instruction, decode
+from avrkit.machine.quoting import quote
 
 _DATA_SPACE = 0x800000  # Where the linker puts address 0 of data memory.
 _EEPROM = 0x810000
@@ -54,6 +56,7 @@ class Program:
         self.flash_bytes = 0  # What the chip must hold: code, constants and the image of .data.
         self.symbols: dict[str, int] = {}
         self.global_symbols: set[str] = set()
+        self.written: dict[str, list[str]] = {}  # The author's lines, by file, if they are known.
         if not check_header(elf):
             raise _not_a_program("it is not linked")
         try:
@@ -118,6 +121,22 @@ class Program:
 
     def instruction(self, pc: int) -> Instruction | None:
         return decode(int(self.words[pc]), int(self.words[pc + 1]))
+
+    def attach_source(self, texts: Mapping[str, str]) -> None:
+        """Give it the author's text, by the names in "file:line", for messages to quote."""
+        self.written = {name: text.split("\n") for name, text in texts.items()}
+
+    def quote(self, pc: int) -> str:
+        """The instruction at `pc`, as its author wrote it where that is known."""
+        if (instruction := self.instruction(pc)) is None:
+            return f".word {self.words[pc]:#06x}"
+        name, _, number = self.line(pc).rpartition(":")
+        lines = self.written[name][int(number) - 1 : int(number)] if name in self.written else []
+        return quote(instruction, "".join(lines))
+
+    def cite(self, pc: int) -> str:
+        """For a sentence: "`st Z, r25` at cell:7"."""
+        return f"`{self.quote(pc)}` at {self.line(pc)}"
 
     def disassembly(self) -> str:
         # The linker's own symbols start with underscores, and give way to any other.

@@ -125,6 +125,7 @@ def adopt(built: Built, contract: Contract, name: str | None = None) -> OwnKerne
     main_file = Path(next(iter(built.standalone), built.name))
     kernel = Kernel(built.entry, "", "", contract.name, (contract.bits,), main_file)
     source = Source(built.files, built.standalone, built.written)
+    built.program.attach_source(built.written)
     routine = Routine(built.program, built.entry, contract)
     own = OwnKernel(name or built.entry, kernel, source, routine, {})
     own._warnings = built.warnings

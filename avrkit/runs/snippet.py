@@ -51,7 +51,8 @@ class Snippet:
             line = trace.line(step).removeprefix(f"{CELL}:")
             flags = (str(trace.sreg[step] >> FLAGS.index(flag) & 1) for flag in "CZ")
             effects = ", ".join(_effects(trace, step))
-            yield line, str(trace.instruction(step)), str(trace.cycles[step]), effects, *flags
+            text = trace.program.quote(int(trace.pc[step]))
+            yield line, text, str(trace.cycles[step]), effects, *flags
 
     def _summary(self) -> list[str]:
         steps = len(self._trace)
@@ -122,6 +123,7 @@ def snippet(
     except (AttributeError, TypeError):
         raise InputError("Give memory as bytes by their address: {0x100: [1, 2, 3]}.") from None
     built = build_text(source, CELL, folder=Path.cwd())
+    built.program.attach_source(built.written)
     return Snippet(*run_fragment(built.program, start, sreg, ram), built.warnings)
 
 

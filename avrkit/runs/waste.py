@@ -72,6 +72,6 @@ def waste_report(title: str, calls: Sequence[Call]) -> WasteReport:
     rows = []
     for (line, kind), cases in groups.items():
         first, total = cases[0][0], round(sum(cycles for _, cycles in cases))
-        instruction = str(program.instruction(first.pc))
+        instruction = program.quote(first.pc)
         rows.append(WastedLine(line, kind, instruction, len(cases), total, first.remedy))
     return WasteReport(title, sorted(rows, key=lambda row: -row.cycles), found.is_traced)
