@@ -1,22 +1,36 @@
 """A kernel as files for a project of one's own: assembly, a header and an example."""
 
+import inspect
+from importlib.resources import files
+from pathlib import Path
+
 from avrkit.arith.contracts import Argument, Role
 from avrkit.asm.c_text import c_array, c_prototype
 from avrkit.asm.kernel import Kernel, Source
 from avrkit.isa.chip import MCU
 from avrkit.machine.routine import Call
 
-_NOTICE = "/* From avrkit. SPDX-License-Identifier: GPL-3.0-or-later */\n"
+_NOTICE = "/* Copyright (c) 2026 The avrkit authors. SPDX-License-Identifier: MIT */\n"
 
 
 def export_files(kernel: Kernel, source: Source, sample: Call) -> dict[str, str]:
     """The text of each file, by its name. The example repeats the call `sample`."""
     arguments = kernel.arguments_read(sample.routine.contract)
-    return {
-        **{name: _NOTICE + text for name, text in source.standalone.items()},
-        f"{kernel.name}.h": _NOTICE + _header(kernel.name, arguments, sample),
-        f"{kernel.name}_example.c": _NOTICE + _example(kernel.name, arguments, sample),
+    texts = {
+        **source.standalone,
+        f"{kernel.name}.h": _header(kernel.name, arguments, sample),
+        f"{kernel.name}_example.c": _example(kernel.name, arguments, sample),
     }
+    return {name: _NOTICE * _is_ours(name, kernel) + text for name, text in texts.items()}
+
+
+def _is_ours(file_name: str, kernel: Kernel) -> bool:
+    """Whether a file comes from kernels/. A user's own code is not for us to license."""
+    # A compiled kernel that is given to a curve may be anyone's. Its files are named for its role.
+    if kernel.is_curve and file_name.startswith((f"{kernel.name}_mul", f"{kernel.name}_sqr")):
+        return False
+    origin = kernel.source if isinstance(kernel.source, Path) else inspect.getfile(kernel.source)
+    return Path(origin).is_relative_to(str(files("avrkit.kernels")))
 
 
 def _header(name: str, arguments: tuple[Argument, ...], sample: Call) -> str:
@@ -68,6 +82,9 @@ def _example(name: str, arguments: tuple[Argument, ...], sample: Call) -> str:
 
 #include "{name}.h"
 
+/* A sketch's main comes from an archive, which the linker would pass over for this one. */
+#ifndef ARDUINO
+
 {arrays}{_array("expected", sample.result, result.n_bytes)}
 /* Weak, so that a main of your own takes its place. */
 __attribute__((weak)) int main(void)
@@ -76,4 +93,6 @@ __attribute__((weak)) int main(void)
     {name}({", ".join(given)});
     return memcmp({result.name}, expected, sizeof expected) != 0;
 }}
+
+#endif
 """
