@@ -2,18 +2,13 @@
 
 import csv
 import io
-import re
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
 from avrkit.coursework.assignment import Assignment
 from avrkit.coursework.marking import Marked
-
-# Words and short whole numbers. A spreadsheet would run `=1+1`, and rewrite 007, 1e5 and MAR1.
-_SURVIVES = re.compile(r"[1-9][0-9]{0,10}|[^\W\d_].*")
-_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
-_MISREAD = re.compile(rf"true|false|({_MONTHS})[a-z]*[ -]?\d{{1,4}}", re.IGNORECASE)
+from avrkit.figures.spreadsheet import as_cell
 
 
 def companions(marks_file: Path) -> tuple[Path, Path]:
@@ -52,13 +47,9 @@ def _csv(table: list[dict[str, object]]) -> str:
     # Names are always quoted, for some locales would split one at a semicolon.
     writer = csv.DictWriter(text, list(table[0]), quoting=csv.QUOTE_NONNUMERIC)
     writer.writeheader()
-    writer.writerows(row | {"student": _as_text(str(row["student"]))} for row in table)
+    writer.writerows(row | {"student": as_cell(row["student"])} for row in table)
     # Without the mark, Excel reads accents in its own code page.
     return "\ufeff" * (not text.getvalue().isascii()) + text.getvalue()
-
-
-def _as_text(name: str) -> str:
-    return name if _SURVIVES.fullmatch(name) and not _MISREAD.fullmatch(name) else f"'{name}"
 
 
 def _feedback(marked: Marked, assignment: Assignment) -> str:

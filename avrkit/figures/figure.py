@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from html import escape
 from io import StringIO
@@ -13,6 +14,7 @@ from avrkit.figures.interactive import CONFIG, to_plotly_json
 from avrkit.figures.packing import packed
 from avrkit.figures.provenance import provenance
 from avrkit.figures.scene import WIDTH, Scene
+from avrkit.figures.spreadsheet import as_cell, as_comment
 from avrkit.figures.svg import to_svg
 from avrkit.host.files import write_new
 
@@ -111,11 +113,14 @@ class Figure:
 
 def _to_csv(rows: Sequence[Row], facts: Mapping[str, str]) -> str:
     text = StringIO()
-    text.writelines(f"# {name}: {' '.join(fact.split())}\n" for name, fact in facts.items())
+    text.writelines(as_comment(f"{name}: {fact}") for name, fact in facts.items())
     if rows:
-        writer = csv.DictWriter(text, list(rows[0]), lineterminator="\n")
-        writer.writeheader()
-        writer.writerows(rows)
+        columns = list(rows[0])
+        for values in (columns, *([row.get(name) for name in columns] for row in rows)):
+            # Outside quotes, # starts a comment, and in some locales a semicolon ends a cell.
+            is_plain = not any(isinstance(x, str) and re.search("[#;\t\r]", x) for x in values)
+            quoting = csv.QUOTE_MINIMAL if is_plain else csv.QUOTE_NONNUMERIC
+            csv.writer(text, lineterminator="\n", quoting=quoting).writerow(map(as_cell, values))
     return text.getvalue()
 
 

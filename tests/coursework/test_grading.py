@@ -10,7 +10,6 @@ from support import SMALL_MUL
 from avrkit.commands.main import main
 from avrkit.coursework import marking
 from avrkit.coursework.assignment import parse_assignment
-from avrkit.coursework.results import _as_text
 from avrkit.coursework.submissions import Submission
 from avrkit.errors import InputError
 
@@ -137,13 +136,6 @@ def test_a_dead_worker_costs_only_its_own_submission(tmp_path):
     submissions = [Submission("fatal", Fatal()), Submission("right", tmp_path / "right.S")]
     marked = marking.mark_all(submissions, parse_assignment(ASSIGNMENT, "task.toml"), workers=1)
     assert {m.student: m.status for m in marked} == {"fatal": "not marked", "right": "passes"}
-
-
-def test_names_that_a_spreadsheet_would_change_are_marked_as_text():
-    changed = ["=A1", "+1", "-x", "@x", "007", "1e5", "3-4", "TRUE", "mar1", "1" * 16, " x"]
-    assert list(map(_as_text, changed)) == [f"'{name}" for name in changed]
-    kept = ["Zoë", "20261234", "s007", "March"]
-    assert list(map(_as_text, kept)) == kept
 
 
 @pytest.mark.parametrize(
