@@ -1,26 +1,29 @@
 """`avrkit assign` and `grade`."""
 
 import sys
+import tempfile
 from argparse import Namespace
 from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
 
 from tqdm import tqdm
 
 from avrkit.commands.report import report
-from avrkit.coursework.assignment import read_assignment
-from avrkit.coursework.marking import mark_all
-from avrkit.coursework.results import companions, result_files, rows
-from avrkit.coursework.submissions import find_submissions
+from avrkit.coursework.assignment import Assignment, read_assignment
+from avrkit.coursework.marking import NOT_MARKED, Marked, mark_all
+from avrkit.coursework.outputs import Outputs
+from avrkit.coursework.results import result_files, rows
+from avrkit.coursework.submissions import Submission, find_submissions
+from avrkit.errors import SetupError
 from avrkit.host.files import write_new
-
-_FORCE = "allow it with --force"
 
 
 def assign(arguments: Namespace) -> int:
     from avrkit.coursework.handouts import assignment_files
 
     files = assignment_files(arguments.assignment, arguments.output)
-    write_new(files, arguments.force, _FORCE)
+    write_new(files, arguments.force, "allow it with --force")
     names = [str(path) for path in files]
     report(arguments, {"files": names}, "\n".join(names))
     return 0
@@ -28,22 +31,63 @@ def assign(arguments: Namespace) -> int:
 
 def grade(arguments: Namespace) -> int:
     assignment = read_assignment(arguments.assignment)
-    feedback, board = companions(arguments.output)
-    ours = (arguments.assignment, arguments.output, feedback, board)
-    submissions, skipped = find_submissions(arguments.folder, ours)
-    for name in skipped:
-        print(f"avrkit: skipping {name}, which is no .S, .asm, .c or .ipynb", file=sys.stderr)
+    outputs = Outputs(arguments.output, arguments.force)
+    outputs.check_place()
+    places = {
+        "marks": outputs.marks,
+        "feedback": outputs.feedback,
+        "leaderboard": outputs.leaderboard,
+    }
+    try:
+        with tempfile.TemporaryDirectory(prefix="avrkit-", ignore_cleanup_errors=True) as scratch:
+            ours = (arguments.assignment, *places.values())
+            download = find_submissions(arguments.folder, ours, Path(scratch))
+            outputs.check_earlier_marks([each.student for each in download.submissions])
+            if outputs.marks.exists() and not arguments.force:
+                _warn(f"{outputs.marks} exists. If any mark has changed, this needs --force")
+            for name in download.skipped:
+                _warn(f"skipping {name}, which is no .S, .asm, .c or .ipynb")
+            marked = _mark(download.submissions, assignment)
+    except OSError as error:
+        raise SetupError(
+            f"Marking stopped, and nothing was written: {error}. "
+            "If the disk is full, free some space, or set TMPDIR to another folder."
+        ) from None
+    kept = outputs.write(result_files(marked, assignment, outputs))
+    notes = download.notes + [f"A file that was in the way is now {path}." for path in kept]
 
+    statuses = Counter(each.status for each in marked)
+    unmarked = [each for each in marked if each.status == NOT_MARKED]
+    notes += (f"{m.student.label}: {m.note}" for m in marked if m.note and m.status != NOT_MARKED)
+    lines = [f"{count:>5}  {status}" for status, count in statuses.most_common()]
+    lines += (f"not marked: {each.student.label}: {each.note}" for each in unmarked)
+    lines += (f"skipped: {name}" for name in download.skipped)
+    lines += (f"note: {note}" for note in notes)
+    lines += (f"{what}: {path}" for what, path in places.items())
+    facts = {
+        "students": rows(marked, assignment),
+        "not_marked": [
+            {"student": each.student.name, "id": each.student.id, "note": each.note}
+            for each in unmarked
+        ],
+        "skipped": download.skipped,
+        "notes": notes,
+    }
+    report(arguments, facts | {what: str(path) for what, path in places.items()}, "\n".join(lines))
+    return 0
+
+
+def _mark(submissions: Sequence[Submission], assignment: Assignment) -> list[Marked]:
     pace = 0.1 if sys.stderr.isatty() else 10
     marking = mark_all(submissions, assignment)
     progress = tqdm(marking, "marking", len(submissions), unit=" submissions", mininterval=pace)
-    marked = sorted(progress, key=lambda each: each.student)
-    write_new(result_files(marked, assignment, arguments.output), arguments.force, _FORCE)
+    by_student = {each.student: each for each in progress}
+    marked = [by_student[each.student] for each in submissions]
+    failures = [each for each in marked if each.is_our_failure]
+    if failures and not any(each.status in ("passes", "fails") for each in marked):
+        raise SetupError(f"Nothing could be marked, so nothing was written: {failures[0].note}")
+    return marked
 
-    statuses = Counter(each.status for each in marked)
-    places = {"marks": arguments.output, "feedback": feedback, "leaderboard": board}
-    lines = [f"{count:>5}  {status}" for status, count in statuses.most_common()]
-    lines += (f"{what}: {path}" for what, path in places.items())
-    facts = {"students": rows(marked, assignment), "skipped": skipped}
-    report(arguments, facts | {what: str(path) for what, path in places.items()}, "\n".join(lines))
-    return 0
+
+def _warn(text: str) -> None:
+    print(f"avrkit: {text}", file=sys.stderr)

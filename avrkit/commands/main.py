@@ -82,9 +82,10 @@ def _parser() -> argparse.ArgumentParser:
     )
     choose_output(assign, "DIR")
 
-    grade = command("grade", "coursework.grade", "mark a folder of submissions")
+    grade = command("grade", "coursework.grade", "mark a folder or zip of submissions")
     grade.add_argument("assignment", metavar="ASSIGNMENT", type=Path, help="its TOML file")
-    grade.add_argument("folder", metavar="FOLDER", type=Path, help="a file or folder a student")
+    text = "a download from Moodle or Canvas, or a file or folder for each student"
+    grade.add_argument("folder", metavar="FOLDER|ZIP", type=Path, help=text)
     choose_output(grade, "CSV")
 
     bench = command("bench", "bench.bench", "measure every kernel, and the simulator's speed")

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from avrkit.arith.contracts import Contract
+from avrkit.arith.numbers import read_number
 from avrkit.errors import InputError, unknown
 from avrkit.intake.sources import decode
 from avrkit.runs.own import contract_of
@@ -56,6 +57,19 @@ class Assignment:
     def full_marks(self) -> float:
         return sum(criterion.marks for criterion in self.criteria)
 
+    @property
+    def needs_constant_time(self) -> bool:
+        return "constant_time" in self.ranked_topics
+
+    @property
+    def magic(self) -> str:
+        """The first line of a cell that answers it."""
+        settings = "".join(
+            f" --set {key}={value if isinstance(value, int) else hex(read_number(value, key))}"
+            for key, value in self.parameters.items()
+        )
+        return f"%%avr {self.entry} --as {self.contract.name} --bits {self.contract.bits}{settings}"
+
 
 def read_assignment(path: Path) -> Assignment:
     return parse_assignment(assignment_text(path), path.name)
@@ -103,7 +117,10 @@ def _assignment(table: dict[str, Any], stem: str) -> Assignment:
     ]
     # Breaking the convention saves cycles, so speed never counts without it.
     ranked = (*_CORRECT, "convention", *["constant_time"] * ("constant_time" in marks))
-    criteria += _thresholds(_get(table, "cycles", list, []), ranked)
+    needed = "all of that" if "convention" in marks else _MARKED["convention"]
+    if "constant_time" in marks and "convention" not in marks:
+        needed = "all of that, and keeps the calling convention"
+    criteria += _thresholds(_get(table, "cycles", list, []), ranked, needed)
     if not criteria:
         raise InputError("Nothing earns marks. Write `correct = 5` under [marks].")
     title, task = _get(table, "title", str, stem), _get(table, "task", str, "")
@@ -111,7 +128,7 @@ def _assignment(table: dict[str, Any], stem: str) -> Assignment:
     return Assignment(title, task, contract, parameters, entry, seed, tuple(criteria), ranked)
 
 
-def _thresholds(rows: list[Any], topics: tuple[str, ...]) -> list[Criterion]:
+def _thresholds(rows: list[Any], topics: tuple[str, ...], needed: str) -> list[Criterion]:
     found = {}
     for row in rows:
         if not isinstance(row, dict):
@@ -119,7 +136,7 @@ def _thresholds(rows: list[Any], topics: tuple[str, ...]) -> list[Criterion]:
         _only(row, ("at_most", "marks"), "key of [[cycles]]")
         if (limit := _get(row, "at_most", int)) in found:
             raise InputError(f"Two thresholds are at {limit} cycles. Merge them.")
-        text = f"all of that, in at most {limit:,} cycles"
+        text = f"{needed}, in at most {limit:,} cycles"
         found[limit] = Criterion(f"at_most_{limit}", text, _marks(row, "marks"), topics, limit)
     return [found[limit] for limit in sorted(found, reverse=True)]
 

@@ -1,5 +1,6 @@
 """An assignment as notebooks: a handout for students, and a source notebook for nbgrader."""
 
+import keyword
 import re
 import secrets
 from importlib.resources import files
@@ -11,10 +12,11 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from avrkit.arith.contracts import Role
 from avrkit.coursework.assignment import Assignment, Criterion, assignment_text, parse_assignment
-from avrkit.errors import unknown
+from avrkit.errors import InputError, unknown
 from avrkit.isa.abi import argument_registers
 
 READY = Path(str(files("avrkit.data"))) / "assignments"
+_OWN_NAMES = ("avrkit", "cycles", "report", "str", "topic")
 _KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
@@ -31,6 +33,11 @@ def assignment_files(given: str, folder: Path) -> dict[Path, str]:
     if given in ready:
         text = re.sub(r"(?m)^seed = .*", f"seed = {secrets.randbits(48)}", text)
     assignment = parse_assignment(text, path.name)
+    if keyword.iskeyword(assignment.entry) or assignment.entry in _OWN_NAMES:
+        raise InputError(
+            f"{path.name}: entry = {assignment.entry!r} cannot name the kernel in a notebook, "
+            "where Python or the test cells use that name. Choose another."
+        )
     solved = path.with_suffix(".S")
     solution = assignment_text(solved).strip("\n") if solved.exists() else "        ret"
     name = path.stem
@@ -47,11 +54,12 @@ def _notebook(assignment: Assignment, solution: str | None) -> str:
         "task": new_markdown_cell(_task(assignment)),
         "import": new_code_cell("import avrkit"),
         "answer": new_code_cell(_answer(assignment, solution)),
-        "check": new_code_cell(f"{entry}.check(raises=False)"),
+        "check": new_code_cell(_check(assignment)),
         "hints": new_markdown_cell(
             f"Once it passes, try `{entry}.waste()`, `avrkit.cycle_breakdown({entry})` and "
             f"`avrkit.explore({entry})`. Each cell below is silent if you earn its marks. "
-            "Marking repeats them on other inputs."
+            "Marking repeats them on other inputs, and reads only the `%%avr` cell: "
+            "it runs none of your Python."
         ),
     }
     for criterion in assignment.criteria:
@@ -90,12 +98,10 @@ def _task(assignment: Assignment) -> str:
 
 def _answer(assignment: Assignment, solution: str | None) -> str:
     contract = assignment.contract
-    settings = "".join(f" --set {key}={value}" for key, value in assignment.parameters.items())
     starts = argument_registers([argument.n_registers for argument in contract.arguments])
     return "\n".join(
         [
-            f"%%avr {assignment.entry} --as {contract.name} --bits {contract.bits}{settings}"
-            " --no-check",
+            f"{assignment.magic} --no-check",
             *(
                 f"; r{start + 1}:r{start} points at {argument.name}, {argument.n_bytes} bytes"
                 for argument, start in zip(contract.arguments, starts, strict=True)
@@ -110,22 +116,34 @@ def _answer(assignment: Assignment, solution: str | None) -> str:
     )
 
 
+def _check(assignment: Assignment, seed: str = "") -> str:
+    waiver = "constant_time=False, " * (not assignment.needs_constant_time)
+    return f"{assignment.entry}.check({seed}{waiver}raises=False)"
+
+
 def _test(assignment: Assignment, criterion: Criterion, has_seed: bool) -> str:
+    """A cell that is silent just when `marking` would give the criterion's marks."""
     entry, contract = assignment.entry, assignment.contract
+    built, asked = f"{entry}.contract, {entry}.bits", f'"{contract.name}", {contract.bits}'
+    if contract.modulus:
+        built, asked = f"{built}, {entry}.modulus", f"{asked}, {contract.modulus:#x}"
     hidden = [
         "### BEGIN HIDDEN TESTS",
-        f"report = {entry}.check(seed={assignment.seed}, raises=False)",
+        f"report = {_check(assignment, f'seed={assignment.seed}, ')}",
         "### END HIDDEN TESTS",
     ]
-    speed = [f'assert report.cycles <= {criterion.cycles}, f"It takes {{report.cycles}} cycles."']
+    is_timed = criterion.cycles is not None
     return "\n".join(
         [
             f"# {criterion.marks:g} for: {criterion.text}",
-            f'assert ({entry}.contract, {entry}.bits) == ("{contract.name}", {contract.bits})',
-            f"report = {entry}.check(raises=False)",
+            f"assert ({built}) == ({asked}), (",
+            f'    "Marking uses this first line, so put it back: {assignment.magic}"',
+            ")",
+            f"report = {_check(assignment)}",
+            *["cycles = report.cycles"] * is_timed,
             *hidden * has_seed,
             f"for topic in {list(criterion.topics)}:".replace("'", '"'),
             "    assert report.verdicts[topic], str(report)",
-            *speed * (criterion.cycles is not None),
+            *[f'assert cycles <= {criterion.cycles}, f"It takes {{cycles}} cycles."'] * is_timed,
         ]
     )

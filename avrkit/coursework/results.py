@@ -6,37 +6,40 @@ from collections.abc import Sequence
 from html import escape
 from pathlib import Path
 
+from avrkit.coursework import names
 from avrkit.coursework.assignment import Assignment
 from avrkit.coursework.marking import Marked
+from avrkit.coursework.outputs import Outputs
 from avrkit.figures.spreadsheet import as_cell
 
 
-def companions(marks_file: Path) -> tuple[Path, Path]:
-    """The feedback folder and the leaderboard that go with a marks file."""
-    beside = marks_file.parent
-    return beside / f"{marks_file.stem}_feedback", beside / f"{marks_file.stem}_leaderboard.html"
-
-
 def result_files(
-    marked: Sequence[Marked], assignment: Assignment, marks_file: Path
+    marked: Sequence[Marked], assignment: Assignment, outputs: Outputs
 ) -> dict[Path, str]:
-    folder, board = companions(marks_file)
     return {
-        marks_file: _csv(rows(marked, assignment)),
-        board: _leaderboard(marked, assignment),
-        **{folder / f"{each.student}.txt": _feedback(each, assignment) for each in marked},
+        outputs.marks: _csv(rows(marked, assignment)),
+        outputs.leaderboard: _leaderboard(marked, assignment),
+        **{outputs.feedback_file(each.student): _feedback(each, assignment) for each in marked},
     }
 
 
 def rows(marked: Sequence[Marked], assignment: Assignment) -> list[dict[str, object]]:
     return [
         {
-            "student": each.student,
-            "total": round(each.total, 6),
+            "student": each.student.name,
+            "total": each.total,
             "out_of": round(assignment.full_marks, 6),
-            **{c.name: each.earned.get(c.name, 0) for c in assignment.criteria},
+            **{
+                c.name: None if each.total is None else each.earned.get(c.name, 0)
+                for c in assignment.criteria
+            },
             "cycles": each.cycles,
             "status": each.status,
+            "id": each.student.id,
+            "late": "yes" * each.student.is_late,
+            "file": names.printable(str(each.candidate.file)) if each.candidate else "",
+            "cell": each.candidate.cell if each.candidate else None,
+            "note": each.note,
         }
         for each in marked
     ]
@@ -45,28 +48,41 @@ def rows(marked: Sequence[Marked], assignment: Assignment) -> list[dict[str, obj
 def _csv(table: list[dict[str, object]]) -> str:
     text = io.StringIO()
     # Names are always quoted, for some locales would split one at a semicolon.
-    writer = csv.DictWriter(text, list(table[0]), quoting=csv.QUOTE_NONNUMERIC)
-    writer.writeheader()
-    writer.writerows(row | {"student": as_cell(row["student"])} for row in table)
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(table[0])
+    writer.writerows(map(as_cell, row.values()) for row in table)
     # Without the mark, Excel reads accents in its own code page.
     return "\ufeff" * (not text.getvalue().isascii()) + text.getvalue()
 
 
 def _feedback(marked: Marked, assignment: Assignment) -> str:
+    """`Outputs` knows a feedback file by the line that follows the title."""
+    start = f"{assignment.title}\n{marked.student.label}:"
+    if marked.total is None:
+        remedy = f"Hand in {names.KINDS}, or ask the lecturer to look at it."
+        if marked.is_our_failure:
+            remedy = "Ask the lecturer to mark it again."
+        return f"{start} not marked\n\n{marked.note}\n{remedy}\n"
     lines = [
-        assignment.title,
-        f"{marked.student}: {marked.total:g} out of {assignment.full_marks:g}",
+        f"{start} {marked.total:g} out of {assignment.full_marks:g}",
         "",
         *(f"  {marked.earned.get(c.name, 0):g}/{c.marks:g}  {c.text}" for c in assignment.criteria),
         "",
+        f"Marked: {marked.candidate}" + ", as the best of those tried" * bool(marked.others),
+        *(
+            f"Also tried: {each.candidate} ({each.status}, {each.total:g})"
+            for each in marked.others
+        ),
+        *filter(None, [marked.note]),
+        "",
         marked.report,
     ]
-    return "\n".join(lines).encode(errors="replace").decode() + "\n"
+    return "\n".join(lines) + "\n"
 
 
 def _leaderboard(marked: Sequence[Marked], assignment: Assignment) -> str:
     ranked = sorted(
-        (m.cycles, m.student, m.flash_bytes) for m in marked if m.is_ranked and m.cycles
+        (m.cycles, m.student.name, m.flash_bytes) for m in marked if m.is_ranked and m.cycles
     )
     counts = [cycles for cycles, _, _ in ranked]
     body = "".join(

@@ -114,13 +114,14 @@ class Figure:
 def _to_csv(rows: Sequence[Row], facts: Mapping[str, str]) -> str:
     text = StringIO()
     text.writelines(as_comment(f"{name}: {fact}") for name, fact in facts.items())
-    if rows:
-        columns = list(rows[0])
-        for values in (columns, *([row.get(name) for name in columns] for row in rows)):
-            # Outside quotes, # starts a comment, and in some locales a semicolon ends a cell.
-            is_plain = not any(isinstance(x, str) and re.search("[#;\t\r]", x) for x in values)
-            quoting = csv.QUOTE_MINIMAL if is_plain else csv.QUOTE_NONNUMERIC
-            csv.writer(text, lineterminator="\n", quoting=quoting).writerow(map(as_cell, values))
+    plain = csv.writer(text, lineterminator="\n")
+    quoted = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
+    columns = list(rows[0]) if rows else []
+    lines: list[Sequence[object]] = [columns, *([row.get(x) for x in columns] for row in rows)]
+    for values in filter(None, lines):
+        # Outside quotes, # starts a comment, and in some locales a semicolon ends a cell.
+        is_risky = any(isinstance(x, str) and re.search("[#;\t\r]", x) for x in values)
+        (quoted if is_risky else plain).writerow(map(as_cell, values))
     return text.getvalue()
 
 

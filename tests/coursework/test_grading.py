@@ -2,15 +2,14 @@ import csv
 import json
 import os
 
-import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_notebook
+from classes import notebook
 from support import SMALL_MUL
 
 from avrkit.commands.main import main
 from avrkit.coursework import marking
 from avrkit.coursework.assignment import parse_assignment
-from avrkit.coursework.submissions import Submission
+from avrkit.coursework.submissions import Student, Submission
 from avrkit.errors import InputError
 
 # Format 1, as it was released. It must always open.
@@ -35,10 +34,6 @@ at_most = 60
 marks = 0.5
 """
 IN_C = "void mul16(unsigned long *z, unsigned *a, unsigned *b) { *z = (unsigned long)*a * *b; }"
-
-
-def notebook(*cells):
-    return nbformat.writes(new_notebook(cells=list(map(new_code_cell, cells))))
 
 
 @pytest.fixture(scope="module")
@@ -85,13 +80,15 @@ def graded(tmp_path_factory):
 
 def test_marks(graded):
     with (graded / "marks.csv").open(encoding="utf-8-sig") as file:
-        totals = {row["student"]: float(row["total"]) for row in csv.DictReader(file)}
+        totals = {
+            row["student"]: row["total"] and float(row["total"]) for row in csv.DictReader(file)
+        }
     assert totals == {
         **dict.fromkeys(("right", "'=1+1", "'<b>Zoë", "cells", "folder"), 10),
         **{"slow": 9, "no_clr": 6.5, "leaky": 7},
-        **dict.fromkeys(("in_c", "twice.c"), totals["in_c"]),
-        **dict.fromkeys(("stub", "endless", "typo", "empty", "twice.S", "no_cell", "broken"), 0),
-        **dict.fromkeys(("copies", "peeks", "link"), 0),
+        **dict.fromkeys(("in_c", "twice"), totals["in_c"]),
+        **dict.fromkeys(("stub", "endless", "typo", "empty", "copies", "peeks"), 0),
+        **dict.fromkeys(("no_cell", "broken", "link", "notes"), ""),
     }
     assert totals["in_c"] >= 8.5
     assert not (graded / "ran").exists()
@@ -133,9 +130,12 @@ class Fatal:
 
 def test_a_dead_worker_costs_only_its_own_submission(tmp_path):
     (tmp_path / "right.S").write_text(SMALL_MUL)
-    submissions = [Submission("fatal", Fatal()), Submission("right", tmp_path / "right.S")]
+    submissions = [
+        Submission(Student("fatal"), [("", Fatal())]),
+        Submission(Student("right"), [("", tmp_path / "right.S")]),
+    ]
     marked = marking.mark_all(submissions, parse_assignment(ASSIGNMENT, "task.toml"), workers=1)
-    assert {m.student: m.status for m in marked} == {"fatal": "not marked", "right": "passes"}
+    assert {m.student.name: m.status for m in marked} == {"fatal": "not marked", "right": "passes"}
 
 
 @pytest.mark.parametrize(

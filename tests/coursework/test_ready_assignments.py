@@ -12,7 +12,7 @@ from avrkit.commands.main import main
 from avrkit.coursework.assignment import read_assignment
 from avrkit.coursework.handouts import READY
 from avrkit.coursework.marking import mark
-from avrkit.coursework.submissions import Submission
+from avrkit.coursework.submissions import Student, Submission
 
 NAMES = ["mul24", "reduce192", "sqr64"]
 pytestmark = pytest.mark.xdist_group("nbgrader")
@@ -55,7 +55,9 @@ def test_neither_solution_nor_seed_leaks(course, name):
 def test_avrkit_gives_the_solution_full_marks_and_the_stubs_none(course, name):
     assignment = read_assignment(course / f"{name}.toml")
     places = (f"source/{name}", f"release/{name}", f"handouts/{name}.ipynb")
-    solved, *stubs = (mark(Submission("s", course / place), assignment) for place in places)
+    solved, *stubs = (
+        mark(Submission(Student("s"), [("", course / place)]), assignment) for place in places
+    )
     assert (solved.total, assignment.full_marks) == (10, 10)
     assert "warning" not in solved.report
     assert [stub.total for stub in stubs] == [0, 0]
