@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import re
 import sys
@@ -105,6 +106,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     # argparse would take -0x5 for an option. A space makes it an operand, with its own error.
     arguments = _parser().parse_args([re.sub(r"^(?=-\d)", " ", word) for word in words])
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     module, function = arguments.handler.split(".")
     try:
         # Imported late, so that `doctor` and `setup` start quickly and need only Python.

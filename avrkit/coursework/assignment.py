@@ -148,7 +148,7 @@ def _only(table: dict[str, Any], keys: tuple[str, ...], what: str) -> None:
 
 def _get(table: dict[str, Any], key: str, kind: type, default: Any = None) -> Any:
     example = {
-        int: f"{key} = 32",
+        int: f"{key} = {default or 32}",
         str: f'{key} = "..."',
         dict: f"[{key}]",
         list: f"[[{key}]]",

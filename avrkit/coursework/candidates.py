@@ -86,6 +86,8 @@ class Work:
             kind, shown = names.kind(path.name), self.shown(path)
             if kind in names.SOURCES and _NOT_TEXT.match(path.read_bytes()):
                 self.unread.append(f"{shown} is a document or an archive, not plain text.")
+            elif kind in names.SOURCES and not path.stat().st_size:
+                self.unsuited.append(f"{shown} is empty, as after an upload that failed.")
             elif kind in names.SOURCES:
                 text = decode(path.read_bytes())
                 self.candidates.append(Candidate(path.relative_to(self.home), text))

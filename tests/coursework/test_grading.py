@@ -87,8 +87,8 @@ def test_marks(graded):
         **dict.fromkeys(("right", "'=1+1", "'<b>Zoë", "cells", "folder"), 10),
         **{"slow": 9, "no_clr": 6.5, "leaky": 7},
         **dict.fromkeys(("in_c", "twice"), totals["in_c"]),
-        **dict.fromkeys(("stub", "endless", "typo", "empty", "copies", "peeks"), 0),
-        **dict.fromkeys(("no_cell", "broken", "link", "notes"), ""),
+        **dict.fromkeys(("stub", "endless", "typo", "copies", "peeks"), 0),
+        **dict.fromkeys(("no_cell", "broken", "link", "notes", "empty"), ""),
     }
     assert totals["in_c"] >= 8.5
     assert not (graded / "ran").exists()
@@ -144,6 +144,7 @@ def test_a_dead_worker_costs_only_its_own_submission(tmp_path):
         ("seed = 90210", "", "seed is missing"),
         ("format = 1", "format = 2", "Update it"),
         ("bits = 16", 'bits = "16"', "`bits = 32`"),
+        ("format = 1", 'format = "1"', "`format = 1`"),
         ("bits = 16", "bits = 12", "no 12-bit form"),
         ("bits = 16", "bit = 16", "Did you mean 'bits'"),
         ('"mul"', "“mul”", "straight double quotes"),

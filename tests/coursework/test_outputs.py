@@ -2,8 +2,10 @@
 
 import csv
 import errno
+import io
 import json
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -152,3 +154,10 @@ def test_if_nothing_can_be_marked_nothing_is_written(started, monkeypatch, capsy
     assert "Free some space." in capsys.readouterr().err
     monkeypatch.setattr(tempfile, "tempdir", "missing")
     assert (grade(), everything(), "TMPDIR" in capsys.readouterr().err) == (1, before, True)
+
+
+def test_the_summary_prints_a_name_that_the_terminal_lacks(started, monkeypatch):
+    write(Path(), {"in/Zoë.pdf": ""})
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii"))
+    assert grade() == 0
+    assert b"not marked: Zo\\xeb: " in sys.stdout.buffer.getvalue()
