@@ -81,9 +81,31 @@ def assemble(text, bits=16, name="k.S"):
     return Routine(build({name: source}), "k", make_contract("mul", bits))
 
 
+def edited(*changes):
+    """SMALL_MUL, with each old text replaced by the new one after it."""
+    source = SMALL_MUL
+    for old, new in zip(changes[::2], changes[1::2], strict=True):
+        assert source.count(old) == 1
+        source = source.replace(old, new)
+    return source
+
+
 def altered(old, new):
-    assert SMALL_MUL.count(old) == 1
-    return assemble(SMALL_MUL.replace(old, new))
+    return assemble(edited(old, new))
+
+
+def report_on(*changes, **options):
+    return avrkit.build(edited(*changes), "mul", 16).check(raises=False, **options)
+
+
+def failed(report):
+    return {topic for topic, holds in report.verdicts.items() if holds is False}
+
+
+def problems(source, contract="mul", bits=16, effort=0.1):
+    """Each failed topic's sentences as one text, from a check that is shorter than a user's."""
+    found = examine(avrkit.build(source, contract, bits)._routine, effort=effort).problems
+    return {topic: " ".join(sentences) for topic, sentences in found.items() if sentences}
 
 
 def generate(generator, bits=16):

@@ -8,6 +8,7 @@ from avrkit.isa.abi import CALLEE_SAVED, ZERO_REGISTER
 from avrkit.isa.chip import FLAGS, SREG
 from avrkit.isa.decode import Instruction
 from avrkit.isa.table import Effect
+from avrkit.machine.entry import entry_registers
 from avrkit.machine.trace import Trace
 
 Sources = frozenset[str]
@@ -73,12 +74,11 @@ class _Walk:
         layout = trace.layout
         values = dict.fromkeys(range(32), _UNSET)
         values |= {number: Value(frozenset({CALLER}), (CALLER, number)) for number in CALLEE_SAVED}
-        values[ZERO_REGISTER] = Value(_NOTHING)
+        for register, (name, place, value) in entry_registers(layout.contract).items():
+            name = f"&{name}" if value is None else name
+            values[register] = Value(frozenset({name}), (name, place)) if name else Value(_NOTHING)
         self.memory = dict.fromkeys(layout.static, Value(_NOTHING))
         for argument in layout.contract.arguments:
-            name = argument.name if argument.role is Role.SETTING else f"&{argument.name}"
-            if layout.is_given(name):
-                values |= _input_bytes(name, layout.registers[argument.name])
             if argument.role in (Role.OPERAND, Role.CONSTANT):
                 self.memory |= _input_bytes(argument.name, layout.buffers[argument.name])
 

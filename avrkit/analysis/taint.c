@@ -1,92 +1,293 @@
-/* Following secrets through a trace, quickly enough for a whole scalar multiplication.
+/* Following marked inputs through a trace, bit by bit, quickly enough for a scalar multiplication.
  *
- * A taint has a byte for each bit of the value, and in that byte a bit for each secret. Only a copy
- * of SREG has bytes that differ, so that saving and restoring it keeps the flags apart.
+ * The marked inputs are the secrets, or else all that is unset. A bit is the XOR of three parts:
+ * a constant, something that VARIES with unmarked inputs, and some marked unknowns. Each unknown is
+ * a random number, and HASH holds their XOR, so an unknown that is XORed in twice drops out. Any
+ * other function of marked bits is a new unknown. LABEL says which inputs the bit depends on, and
+ * is zero if it depends on none.
+ *
+ * No value is read from the trace, so what is found holds for every run with the same path and
+ * addresses. The constants and structures match taint.py.
  */
 #include <stdint.h>
 
-typedef uint64_t taint;
+typedef uint64_t bit;
+typedef struct { bit at[8]; } byte;
 
-/* These match leakage.py. */
-enum kind { COMPUTE, COPY, LOAD, LOAD_FLASH, STORE, READ_SREG, WRITE_SREG, WRITE_SP, JUMP, CALL, RETURN };
+#define ONE ((bit)1)
+#define VARIES ((bit)2)
+#define LABEL ((bit)0xffffff << 2)
+#define HASH (~(bit)0 << 26)
+/* A secret's label has a bit for each operand. That of an unset bit has its origin in the low
+ * byte, and above that the complement of the pc that first read it. Of two such labels the greater
+ * is kept, which names the earlier line. */
+#define ORIGIN ((bit)0xff << 2)
+#define READER ((bit)0xffff << 10)
 
-struct rule {
-    uint8_t kind, reads[2], writes[2], flags_read, flags_written, pointer, moves_pointer;
+enum { SREG = 0x5f };
+enum flag { C, Z, N, V, S, H };
+enum origin { NEVER_STORED = 41, BELOW_SP };
+enum kind {
+    MOVE, MOVE_PAIR, SAVE, MOVE_BIT, ADD, SUBTRACT, ADD_WORD, SUBTRACT_WORD, AND, OR, XOR,
+    COMPLEMENT, SHIFT_RIGHT, SHIFT_SIGNED, SWAP, MULTIPLY, LOAD, POP, LOAD_FLASH, STORE, PUSH,
+    SET_SP, TEST_BIT, TEST_EQUAL, JUMP, CALL, RETURN,
 };
 
-#define EVERY_BIT 0x0101010101010101u
-#define Z_FLAG 0x02
-#define SREG 0x5f
+struct rule {
+    uint16_t kind, x, y, to; /* The cells that it reads, and the one that it writes. */
+    uint16_t from_bit, to_bit, reads_carry, flags_written, pointer, moves_pointer;
+};
 
-static uint8_t secrets_in(taint value)
+struct walk {
+    const struct rule *rules; /* For each word of code. */
+    byte *cells;              /* Data space, and after it a cell for each constant. */
+    uint64_t seed;
+    uint32_t follows_unset, stack_bottom, lowest_stored;
+};
+
+static inline bit labels(const struct walk *walk, bit x, bit y)
 {
-    value |= value >> 32;
-    value |= value >> 16;
-    return value | value >> 8;
+    x &= LABEL, y &= LABEL;
+    return walk->follows_unset ? (x > y ? x : y) : x | y;
 }
 
-/* ff in the byte of each flag that is named. */
-static taint lanes(uint8_t flags)
+static inline bit label_of(const struct walk *walk, const byte *x)
 {
-    taint spread = flags * EVERY_BIT & 0x8040201008040201u;
-    return ((spread + 0x7f7f7f7f7f7f7f7fu) >> 7 & EVERY_BIT) * 0xff;
+    bit label = 0;
+    for (int i = 0; i < 8; i++)
+        label = labels(walk, label, x->at[i]);
+    return label;
 }
 
-/* `data` has a taint for each address. Sets each step's `path` and `place` to the secrets on which
- * its successor and its address depend. */
-void avrkit_follow(const struct rule *rules, taint *data, uint64_t steps, const uint16_t *pc,
-                   const uint16_t *address, uint8_t *path, uint8_t *place)
+/* A bit about which nothing is known but what it depends on. */
+static inline bit unknown(struct walk *walk, bit label)
 {
-    for (uint64_t step = 0; step < steps; step++) {
-        const struct rule *rule = &rules[pc[step]];
-        taint first = data[rule->reads[0]], second = data[rule->reads[1]], via = 0, steering = 0;
-        taint *cell = &data[address[step]], flags = data[SREG] & lanes(rule->flags_read);
+    uint64_t n = walk->seed += 0x9e3779b97f4a7c15u;
+    return label ? ((n ^ n >> 31) * 0xd6e8feb86659fd93u & HASH) | label : VARIES;
+}
 
-        if (rule->pointer) {
-            via = secrets_in(data[rule->pointer] | data[rule->pointer + 1]) * EVERY_BIT;
-            if (rule->moves_pointer)
-                data[rule->pointer] = data[rule->pointer + 1] = via;
-        }
-        switch (rule->kind) {
-        case COMPUTE: { /* `sbc` and its kin read Z only to pass it on. */
-            taint zero = flags & lanes(Z_FLAG), written = lanes(rule->flags_written);
-            taint result = secrets_in(first | second | (flags ^ zero)) * EVERY_BIT;
-            data[SREG] = (data[SREG] & ~written) | (result & written) | zero;
-            data[rule->writes[0]] = data[rule->writes[1]] = result;
-            break;
-        }
-        case COPY:
-            data[rule->writes[0]] = first;
-            data[rule->writes[1]] = second;
-            break;
-        case LOAD:
-            data[rule->writes[0]] = *cell;
-            break;
-        case LOAD_FLASH:
-            data[rule->writes[0]] = via;
-            break;
-        case STORE:
-            *cell = first;
-            break;
-        case READ_SREG:
-            data[rule->writes[0]] = flags;
-            break;
-        case WRITE_SREG:
-            data[SREG] = first;
-            break;
-        case WRITE_SP: /* It is the address of every later push. */
-            via = first;
-            break;
-        case RETURN:
-            steering = cell[0] | cell[1];
-            break;
-        case CALL:
-            cell[0] = cell[1] = 0;
-            /* fall through */
-        case JUMP:
-            steering = first | second | flags;
-        }
-        path[step] = secrets_in(steering);
-        place[step] = secrets_in(via);
+static inline byte unknown_byte(struct walk *walk, bit label)
+{
+    byte x;
+    for (int i = 0; i < 8; i++)
+        x.at[i] = unknown(walk, label);
+    return x;
+}
+
+static inline bit xor(const struct walk *walk, bit x, bit y)
+{
+    bit sum = ((x ^ y) & (HASH | ONE)) | ((x | y) & VARIES);
+    return sum & HASH ? sum | labels(walk, x, y) : sum;
+}
+
+static inline int are_equal(bit x, bit y)
+{
+    return !((x ^ y) & ~LABEL) && !(x & VARIES);
+}
+
+/* The carry out of x + y + c. With c = 0 it is `and`, and with c = 1 `or`. */
+static inline bit majority(struct walk *walk, bit x, bit y, bit c)
+{
+    if (are_equal(x, y) || are_equal(x, c) || are_equal(y, c ^ ONE))
+        return x;
+    if (are_equal(y, c) || are_equal(x, c ^ ONE))
+        return y;
+    return are_equal(x, y ^ ONE) ? c : unknown(walk, labels(walk, labels(walk, x, y), c));
+}
+
+static inline bit is_zero(struct walk *walk, const byte *x)
+{
+    bit label = 0, last = 0;
+    int open = 0;
+    for (int i = 0; i < 8; i++) {
+        if (x->at[i] == ONE)
+            return 0;
+        if (x->at[i])
+            open++, last = x->at[i], label = labels(walk, label, last);
     }
+    return open < 2 ? last ^ ONE : unknown(walk, label);
+}
+
+/* A copy of a bit, with a note of its reader if it is unset and has had none. */
+static inline bit seen(const struct walk *walk, bit x, uint32_t pc)
+{
+    return walk->follows_unset && x & LABEL && !(x & READER) ? x | (bit)(0xffff - pc) << 10 : x;
+}
+
+static inline byte fetch(const struct walk *walk, uint32_t cell, uint32_t pc)
+{
+    byte x = walk->cells[cell];
+    if (walk->follows_unset)
+        for (int i = 0; i < 8; i++)
+            x.at[i] = seen(walk, x.at[i], pc);
+    return x;
+}
+
+/* x + y + carry, or with `minus` = ONE, x - y - carry. Sets C, H and V. */
+static inline byte add(struct walk *walk, byte x, const byte *y, bit carry, bit minus, bit *flags)
+{
+    bit before = carry ^= minus;
+    for (int i = 0; i < 8; i++) {
+        bit left = x.at[i], right = y ? y->at[i] ^ minus : left; /* No y: x is added to itself. */
+        before = carry;
+        x.at[i] = y ? xor(walk, xor(walk, left, right), carry) : carry;
+        carry = y ? majority(walk, left, right, carry) : left;
+        if (i == 3)
+            flags[H] = carry ^ minus;
+    }
+    flags[C] = carry ^ minus;
+    flags[V] = xor(walk, before, carry);
+    return x;
+}
+
+static void compute(struct walk *walk, const struct rule *rule, uint32_t pc)
+{
+    bit *sreg = walk->cells[SREG].at, flags[6] = {0};
+    bit carry = rule->reads_carry ? seen(walk, sreg[C], pc) : 0, still_zero = ONE;
+    bit minus = rule->kind == SUBTRACT || rule->kind == SUBTRACT_WORD;
+    byte x = fetch(walk, rule->x, pc), y = fetch(walk, rule->y, pc), z, *to = &walk->cells[rule->to];
+
+    switch (rule->kind) {
+    case ADD:
+    case SUBTRACT:
+        z = add(walk, x, rule->x == rule->y && !minus ? 0 : &y, carry, minus, flags);
+        if (minus && rule->reads_carry) /* `sbc` and its kin pass Z on. */
+            still_zero = seen(walk, sreg[Z], pc);
+        break;
+    case ADD_WORD:
+    case SUBTRACT_WORD:
+        *to = add(walk, x, &y, 0, minus, flags);
+        still_zero = is_zero(walk, to++);
+        z = add(walk, fetch(walk, rule->x + 1, pc), &(byte){{0}}, flags[C], minus, flags);
+        break;
+    case AND:
+    case OR:
+        for (int i = 0; i < 8; i++)
+            z.at[i] = majority(walk, x.at[i], y.at[i], rule->kind == OR);
+        break;
+    case COMPLEMENT:
+    case XOR:
+        for (int i = 0; i < 8; i++)
+            z.at[i] = xor(walk, x.at[i], y.at[i]);
+        flags[C] = ONE;
+        break;
+    case SHIFT_RIGHT:
+    case SHIFT_SIGNED:
+        for (int i = 0; i < 7; i++)
+            z.at[i] = x.at[i + 1];
+        z.at[7] = rule->kind == SHIFT_SIGNED ? x.at[7] : carry;
+        flags[C] = x.at[0];
+        flags[V] = xor(walk, z.at[7], x.at[0]);
+        break;
+    case SWAP:
+        for (int i = 0; i < 8; i++)
+            z.at[i] = x.at[i ^ 4];
+        break;
+    default: { /* MULTIPLY */
+        int by_zero = is_zero(walk, &x) == ONE || is_zero(walk, &y) == ONE;
+        bit label = labels(walk, label_of(walk, &x), label_of(walk, &y));
+        *to = by_zero ? (byte){{0}} : unknown_byte(walk, label);
+        z = by_zero ? *to : unknown_byte(walk, label);
+        still_zero = is_zero(walk, to++);
+        flags[C] = by_zero ? 0 : unknown(walk, label);
+    }
+    }
+    *to = z;
+    flags[Z] = majority(walk, is_zero(walk, &z), still_zero, 0);
+    flags[N] = z.at[7];
+    flags[S] = xor(walk, flags[N], flags[V]);
+    for (int i = 0; i < 6; i++)
+        if (rule->flags_written >> i & 1)
+            sreg[i] = flags[i];
+}
+
+/* The label of what steers the step, if it is a branch, or sets SP. */
+static inline bit execute(struct walk *walk, const struct rule *rule, uint32_t pc, uint32_t address,
+                          bit via)
+{
+    byte *cells = walk->cells, *to = &cells[rule->to], x, y;
+    switch (rule->kind) {
+    case MOVE_PAIR:
+        to[1] = fetch(walk, rule->x + 1, pc);
+        /* fall through */
+    case MOVE:
+        *to = fetch(walk, rule->x, pc);
+        return 0;
+    case SAVE: /* To save or restore a register is not yet to read it. */
+        *to = cells[rule->x];
+        return 0;
+    case MOVE_BIT:
+        to->at[rule->to_bit] = seen(walk, cells[rule->x].at[rule->from_bit], pc);
+        return 0;
+    case POP:
+    case LOAD: {
+        int is_saved = rule->kind == POP && (cells[address].at[0] & ORIGIN) >> 2 < NEVER_STORED;
+        *to = is_saved ? cells[address] : fetch(walk, address, pc);
+        return 0;
+    }
+    case LOAD_FLASH:
+        *to = unknown_byte(walk, via);
+        return 0;
+    case PUSH:
+        cells[address] = cells[rule->x];
+        return 0;
+    case STORE:
+        cells[address] = fetch(walk, rule->x, pc);
+        return 0;
+    case TEST_BIT:
+        return seen(walk, cells[rule->x].at[rule->from_bit], pc) & LABEL;
+    case TEST_EQUAL:
+        x = fetch(walk, rule->x, pc), y = fetch(walk, rule->y, pc);
+        for (int i = 0; i < 8; i++)
+            x.at[i] = xor(walk, x.at[i], y.at[i]);
+        return is_zero(walk, &x) & LABEL;
+    case CALL:
+        cells[address] = cells[address + 1] = unknown_byte(walk, 0);
+        /* fall through */
+    case JUMP:
+    case SET_SP:
+        x = fetch(walk, rule->x, pc), y = fetch(walk, rule->y, pc);
+        return labels(walk, label_of(walk, &x), label_of(walk, &y));
+    case RETURN:
+        x = fetch(walk, address, pc), y = fetch(walk, address + 1, pc);
+        return labels(walk, label_of(walk, &x), label_of(walk, &y));
+    default:
+        compute(walk, rule, pc);
+        return 0;
+    }
+}
+
+/* Sets each step's `path` and `place` to the labels of what its successor and its address depend
+ * on. After a step, an interrupt may overwrite the stack up to the address `exposed`. */
+void avrkit_follow(struct walk *shared, uint64_t steps, const uint16_t *pc, const uint16_t *address,
+                   const uint16_t *exposed, uint32_t *path, uint32_t *place)
+{
+    struct walk walk = *shared; /* A private copy, which stores to the cells cannot alias. */
+    for (uint64_t step = 0; step < steps; step++) {
+        const struct rule *rule = &walk.rules[pc[step]];
+        uint32_t at = address[step], kind = rule->kind;
+        bit via = 0;
+        if (rule->pointer) {
+            byte low = fetch(&walk, rule->pointer, pc[step]);
+            byte high = fetch(&walk, rule->pointer + 1, pc[step]);
+            via = labels(&walk, label_of(&walk, &low), label_of(&walk, &high));
+            for (int half = 0; half < 2 * rule->moves_pointer; half++)
+                walk.cells[rule->pointer + half] = unknown_byte(&walk, via);
+        }
+        bit steering = execute(&walk, rule, pc[step], at, via);
+        path[step] = (kind == SET_SP ? 0 : steering) >> 2;
+        place[step] = (kind == SET_SP ? steering : via) >> 2; /* SP addresses every later push. */
+
+        if (!walk.follows_unset)
+            continue;
+        if ((kind == STORE || kind == PUSH || kind == CALL) && walk.stack_bottom <= at &&
+            at < walk.lowest_stored)
+            walk.lowest_stored = at;
+        for (; walk.lowest_stored <= exposed[step]; walk.lowest_stored++) {
+            byte *cell = &walk.cells[walk.lowest_stored];
+            if ((cell->at[0] & LABEL) >> 2 != NEVER_STORED)
+                *cell = unknown_byte(&walk, BELOW_SP << 2);
+        }
+    }
+    *shared = walk;
 }

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
 
 import gmpy2
 
@@ -35,6 +36,7 @@ class Argument:
     n_bytes: int
     value: int = 0  # Of a constant or a setting.
     modulus_byte: int | None = None  # Where it starts within the modulus, if it is part of that.
+    is_passed: bool = True  # If not, it only keeps its place, and its registers hold anything.
 
     @property
     def n_registers(self) -> int:
@@ -63,15 +65,15 @@ class Contract:
     def result(self) -> Argument:
         return self.arguments[0]
 
-    @property
+    @cached_property
     def operands(self) -> tuple[Argument, ...]:
         return self._having(Role.OPERAND)
 
-    @property
+    @cached_property
     def constants(self) -> tuple[Argument, ...]:
         return self._having(Role.CONSTANT)
 
-    @property
+    @cached_property
     def buffers(self) -> tuple[Argument, ...]:
         return (self.result, *self.operands, *self.constants)
 

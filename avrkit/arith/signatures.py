@@ -41,7 +41,8 @@ def _buffers(operation: Operation, z_bits: int, a_bits: int, b_bits: int = 0) ->
 
 
 def _words(bits: int) -> Argument:
-    return Argument("words", Role.SETTING, 1, bits // 32)
+    """A size that is not whole words has no count of them to pass."""
+    return Argument("words", Role.SETTING, 1, bits // 32, is_passed=bits % 32 == 0)
 
 
 def _equation(operation: Operation, shift: int, modulus: str) -> str:
@@ -155,6 +156,11 @@ def _family(name: str) -> _Family:
     if not isinstance(name, str) or name not in _CONTRACTS:
         raise unknown("contract", name, _CONTRACTS)
     return _CONTRACTS[name]
+
+
+def number_contracts() -> list[str]:
+    """The names of those whose operands are numbers, not points."""
+    return [name for name in _CONTRACTS if "scalar" not in name and "point" not in name]
 
 
 def contract_sizes(name: str) -> Sequence[int]:

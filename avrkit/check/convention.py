@@ -1,31 +1,34 @@
-"""Whether a call leaves the chip as compiled C expects to find it."""
+"""Whether a call leaves the chip as compiled C expects to find it, and is safe under interrupts."""
 
 from operator import itemgetter
 
-import numpy as np
-
+from avrkit.analysis.interrupts import I_FLAG, Hazard, hazards
 from avrkit.isa.abi import CALLEE_SAVED, ZERO_REGISTER
-from avrkit.isa.chip import FLAGS, SPH
 from avrkit.isa.decode import Instruction
-from avrkit.isa.table import Effect
 from avrkit.machine.routine import Call
 from avrkit.machine.windows import windows
 
-_INTERRUPTS = 1 << FLAGS.index("I")
 _KEPT = itemgetter(ZERO_REGISTER, *CALLEE_SAVED)
+_HAZARDS = {
+    Hazard.HALF_SET: "sets half of SP, and an interrupt could come before the other half is set. "
+    "Save SREG and `cli` first. After SREG is restored, just one more instruction is safe.",
+    Hazard.OFF_STACK: "leaves SP outside the free stack, where an interrupt would overwrite the "
+    "caller's data. Change both halves of SP.",
+    Hazard.ENABLED: "enables interrupts, though the caller may have disabled them. Save SREG "
+    "before `cli`, and restore it in place of `sei`.",
+}
 
 
 def keeps_convention(call: Call) -> bool:
     """A quick look at how a call ends. `convention_breaches` explains, and looks at the way too."""
     before, after = call.start, call.outcome.state
-    is_masked = (before.sreg ^ after.sreg) & _INTERRUPTS
-    return _KEPT(after.data) == _KEPT(before.data) and not is_masked
+    return _KEPT(after.data) == _KEPT(before.data) and not (before.sreg ^ after.sreg) & I_FLAG
 
 
 def convention_breaches(call: Call) -> list[str]:
     """What is wrong, a sentence each. The guard has already seen to SP and the caller's memory.
 
-    A register can end on its first value by chance, so try several operands and seeds.
+    A register can end on its first value by chance, so try several operands and callers.
     """
     before, after = call.start, call.outcome.state
     breaches = [
@@ -38,16 +41,17 @@ def convention_breaches(call: Call) -> list[str]:
             f"r1 must be zero on return, but {_last_writer(call, ZERO_REGISTER)} changes "
             "it. Add `clr r1` before `ret`."
         )
-    if (before.sreg ^ after.sreg) & _INTERRUPTS:
+    if before.sreg & ~after.sreg & I_FLAG:
         breaches.append("The kernel returns with interrupts off. Save SREG, and restore it.")
-    return breaches + _unprotected_stack_moves(call)
+    cite = call.routine.program.cite
+    return breaches + [f"{cite(pc)} {_HAZARDS[kind]}" for pc, kind in hazards(call).items()]
 
 
 def _not_restored(call: Call, register: int) -> str:
     writer = _last_writer(call, register)
     remedy = (
         "Pop in the reverse order of the pushes."
-        if writer.startswith("`pop")
+        if writer.lower().startswith("`pop")
         else "Push it on entry and pop it on exit."
     )
     return f"r{register} belongs to the caller, but {writer} changes it. {remedy}"
@@ -60,21 +64,6 @@ def _last_writer(call: Call, register: int) -> str:
 
     last = ""
     for trace in windows(call):
-        for step in trace._steps_of(writes)[-1:].tolist():
-            last = f"`{trace.instruction(step)}` at {trace.line(step)}"
+        for pc in trace.pc[trace._steps_of(writes)[-1:]].tolist():
+            last = trace.program.cite(pc)
     return last
-
-
-def _unprotected_stack_moves(call: Call) -> list[str]:
-    def sets_half(instruction: Instruction) -> bool:
-        return instruction.op.effect is Effect.OUT and instruction.fields["A"] == SPH
-
-    lines: dict[str, None] = {}
-    for trace in windows(call):
-        steps = trace._steps_of(sets_half)
-        exposed = np.unique(trace.pc[steps[trace.sreg[steps] & _INTERRUPTS > 0]])
-        lines |= dict.fromkeys(map(trace.program.line, exposed.tolist()))
-    return [
-        f"{line} sets half of SP while an interrupt could use it. Save SREG and `cli` first."
-        for line in lines
-    ]

@@ -1,11 +1,10 @@
 """Measuring the checker: delete each instruction that takes a carry, and see if it notices."""
 
 from collections.abc import Iterator
-from copy import copy
 
+from avrkit.check.editing import with_word
 from avrkit.check.survey import survey
 from avrkit.isa.table import Effect
-from avrkit.machine.guard import make_rules
 from avrkit.machine.routine import MAX_CYCLES, Routine
 
 _NOP = 0
@@ -21,19 +20,6 @@ def carry_mutants(routine: Routine) -> Iterator[tuple[int, Routine]]:
 
 
 def is_caught(mutant: Routine, seed: int = 0) -> bool:
-    """Whether the calls of a check show that its result is wrong, or stop it."""
+    """Whether the trials of a check show that its result is wrong, or stop it."""
     found = survey(mutant, seed, 1, MAX_CYCLES, is_brief=True)
     return bool(found.wrong or found.fault)
-
-
-def with_word(routine: Routine, pc: int, word: int) -> Routine:
-    """The routine with another one-word instruction in place of that at `pc`."""
-    mutant = copy(routine)
-    mutant.program = program = copy(routine.program)
-    before, after = program.flash[: 2 * pc], program.flash[2 * pc + 2 :]
-    program.flash = before + word.to_bytes(2, "little") + after
-    program.words = program.words.copy()
-    program.words[pc] = word
-    mutant.rules = routine.rules.copy()
-    mutant.rules[pc] = make_rules(program.words[pc : pc + 2], range(1))[0]
-    return mutant

@@ -126,6 +126,17 @@ def _decode(word: int, next_word: int) -> Instruction:
     return Instruction(op, fields, reads, _registers(op.writes, fields), flags_read, flags_written)
 
 
+def encode(mnemonic: str, operands: str | None = None, **fields: int) -> int:
+    """The first word of an instruction. `operands` chooses among forms, as "d,X+" does for `ld`."""
+    op = next(op for op in OPS if op.mnemonic == mnemonic and operands in (None, op.operands))
+    word = sum(1 << bit for bit in op.fields["1"])
+    for letter, value in fields.items():
+        number = op.registers.index(value) if letter in "dr" else value
+        for place, bit in enumerate(reversed(op.fields[letter])):
+            word |= (number >> place & 1) << bit
+    return word
+
+
 def _registers(letters: str, fields: dict[str, int]) -> tuple[int, ...]:
     starts = {"z": 30, "p": 0, "0": 0, **fields}
     return tuple(

@@ -61,6 +61,7 @@ class Outcome:
     state: State
     steps: int
     cycles: int
+    path: int  # A hash of the instructions that ran, in order.
     last_pc: int  # Of the last instruction that ran.
     lowest_sp: int
     address: int  # That the stopped instruction would have touched.
@@ -75,7 +76,7 @@ class _Job(ctypes.Structure):
         *((name, c_uint64) for name in ("cycle_limit", "step_limit")),
         *((name, c_void_p) for name in ("counts", "cycles_at")),
         *((f"{name}_column", c_void_p) for name in _COLUMNS),
-        *((name, c_uint64) for name in ("steps", "cycles")),
+        *((name, c_uint64) for name in ("steps", "cycles", "path")),
         *((name, c_uint32) for name in ("pc", "last_pc", "lowest_sp", "address")),
     )
 
@@ -149,6 +150,5 @@ def execute(code: Guarded, start: State, mode: Mode, max_cycles: int, max_rows: 
     if mode is Mode.TRACE:
         columns = {name: column[: job.steps] for name, column in columns.items()}
     state = State(data.raw, sreg, job.pc)
-    return Outcome(
-        stop, state, job.steps, job.cycles, job.last_pc, job.lowest_sp, job.address, columns
-    )
+    counts = (job.steps, job.cycles, job.path, job.last_pc, job.lowest_sp, job.address)
+    return Outcome(stop, state, *counts, columns)

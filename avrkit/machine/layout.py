@@ -7,13 +7,14 @@ from random import Random
 
 from avrkit.arith.contracts import Contract, Role
 from avrkit.errors import InputError
-from avrkit.isa.abi import ZERO_REGISTER, argument_registers
 from avrkit.isa.chip import FLAGS, IO_START, RAM_END, RAM_START, SPL
 from avrkit.machine.core import State
+from avrkit.machine.entry import entry_registers
 from avrkit.machine.guard import Access
 
 _GAP = 64  # Beyond the reach of `ldd`, so that an overrun meets no other buffer.
 _RETURN_BYTES = 2
+_READ_ONLY, _WRITABLE = bytes([Access.READ]), bytes([Access.READ | Access.WRITE])
 
 
 @dataclass(frozen=True)
@@ -32,44 +33,28 @@ class Layout:
         access = bytearray(RAM_END + 1)
         for name, span in {"": self.static, **self.buffers}.items():
             is_writable = name in ("", self.contract.result.name)
-            rights = Access.READ | Access.WRITE if is_writable else Access.READ
-            access[span.start : span.stop] = bytes([rights]) * len(span)
+            access[span.start : span.stop] = (_WRITABLE if is_writable else _READ_ONLY) * len(span)
         return bytes(access)
 
-    @cached_property
-    def registers(self) -> dict[str, range]:
-        """The registers in which each argument arrives."""
-        arguments = self.contract.arguments
-        starts = argument_registers([argument.n_registers for argument in arguments])
-        return {
-            argument.name: range(start, start + argument.n_registers)
-            for argument, start in zip(arguments, starts, strict=True)
-        }
-
-    def is_given(self, name: str) -> bool:
-        """No rolled kernel has a size that is not whole words, so `words` then means nothing."""
-        return name != "words" or self.contract.bits % 32 == 0
-
-    def start(self, pc: int, operands: Sequence[int], seed: int) -> State:
+    def start(self, pc: int, operands: Sequence[int], seed: int, interrupts: bool = True) -> State:
         """The chip as a C caller leaves it. All that the kernel may not rely on is seeded noise."""
-        noise, sreg = _noise(seed)
+        noise, flags = _noise(seed)
         data = bytearray(noise)
 
         def put(span: range, value: int) -> None:
             data[span.start : span.stop] = value.to_bytes(len(span), "little")
 
-        data[ZERO_REGISTER] = 0
         data[RAM_START : self.static.stop] = self.static_data
         put(range(IO_START + SPL, IO_START + SPL + 2), self.stack.stop - 1)
-        for argument in self.contract.arguments:
-            is_setting = argument.role is Role.SETTING
-            value = argument.value if is_setting else self.buffers[argument.name].start
-            put(self.registers[argument.name], value)
+        for register, (name, place, value) in entry_registers(self.contract).items():
+            data[register] = (
+                self.buffers[name].start >> 8 * place & 0xFF if value is None else value
+            )
         for constant in self.contract.constants:
             put(self.buffers[constant.name], constant.value)
         for operand, value in zip(self.contract.operands, operands, strict=True):
             put(self.buffers[operand.name], value)
-        return State(bytes(data), sreg, pc)
+        return State(bytes(data), flags | interrupts << FLAGS.index("I"), pc)
 
     def read(self, state: State, name: str) -> int:
         span = self.buffers[name]
@@ -102,13 +87,19 @@ def _noise(seed: int) -> tuple[bytes, int]:
     random = Random(f"noise {seed}")  # Not the stream that operands are drawn from.
     data = random.randbytes(IO_START) + bytes(RAM_START - IO_START)
     data += random.randbytes(RAM_END + 1 - RAM_START)
-    return data, random.getrandbits(8) | 1 << FLAGS.index("I")
+    return data, random.getrandbits(FLAGS.index("I"))
 
 
 def lay_out(
-    contract: Contract, static_data: bytes, addresses: Mapping[str, int] | None = None
+    contract: Contract,
+    static_data: bytes,
+    addresses: Mapping[str, int] | None = None,
+    sp_low: int | None = None,
 ) -> Layout:
-    """Put the buffers at `addresses`, or else in a row. The stack takes the widest gap left."""
+    """Put the buffers at `addresses`, or else in a row. The stack takes the widest gap left.
+
+    It starts at the top of that gap, or as far below as gives SP the low byte `sp_low`.
+    """
     free_start = RAM_START + len(static_data)
     if addresses is not None and set(addresses) != {b.name for b in contract.buffers}:
         names = ", ".join(buffer.name for buffer in contract.buffers)
@@ -136,7 +127,9 @@ def lay_out(
     spans = sorted(set(buffers.values()), key=lambda span: span.start)
     starts = [free_start, *(span.stop + _GAP for span in spans)]
     stops = [*(span.start for span in spans), RAM_END + 1]
-    gap = max(map(range, starts, stops), key=len)
-    if len(gap) <= _RETURN_BYTES:
+    stack = max(map(range, starts, stops), key=len)[:-_RETURN_BYTES]
+    if sp_low is not None:
+        stack = range(stack.start, stack.stop - (stack.stop - 1 - sp_low) % 256)
+    if not stack:
         raise InputError("The buffers and static data leave no room for a stack. Use less RAM.")
-    return Layout(contract, static_data, buffers, gap[:-_RETURN_BYTES])
+    return Layout(contract, static_data, buffers, stack)

@@ -5,6 +5,7 @@ import struct
 from bisect import bisect_right
 from collections.abc import Mapping
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from itertools import islice
 from pathlib import PurePosixPath
@@ -66,6 +67,16 @@ class Program:
             raise
         except Exception:  # On a damaged file, pyelftools raises errors of every kind.
             raise _not_a_program("it is damaged or cut short") from None
+        self._read_code()
+
+    def with_flash(self, flash: bytes) -> "Program":
+        """The same data, symbols and lines, with other code."""
+        other = copy(self)
+        other.flash = flash
+        other._read_code()
+        return other
+
+    def _read_code(self) -> None:
         self.words = np.frombuffer(self.flash + bytes(2 + len(self.flash) % 2), "<u2")
         # The linker puts PROGMEM constants first, and the code after this symbol.
         self.code = range(self.symbols.get("__dtors_end", 0) // 2, len(self.flash) // 2)
@@ -137,6 +148,16 @@ class Program:
     def cite(self, pc: int) -> str:
         """For a sentence: "`st Z, r25` at cell:7"."""
         return f"`{self.quote(pc)}` at {self.line(pc)}"
+
+    def is_authors(self, pc: int) -> bool:
+        """Whether the instruction has a source line, and is no library's."""
+        name, colon, _ = self.line(pc).rpartition(":")
+        return name in self.written if self.written else bool(colon)
+
+    def function_at(self, pc: int) -> str:
+        """The global symbol at `pc`, or the last before it."""
+        before = (name for name in self.global_symbols if self.symbols[name] <= 2 * pc)
+        return max(before, key=lambda name: (self.symbols[name], name), default="")
 
     def disassembly(self) -> str:
         # The linker's own symbols start with underscores, and give way to any other.

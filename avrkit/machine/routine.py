@@ -1,13 +1,15 @@
 """`Routine`: a function in a program, called as its contract says."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from avrkit.arith.contracts import Contract
 from avrkit.errors import InputError
+from avrkit.isa.abi import STATUS_REGISTER
 from avrkit.machine.core import Guarded, Mode, Outcome, State, execute
+from avrkit.machine.entry import Caller
 from avrkit.machine.faults import explain
 from avrkit.machine.guard import Stop, make_rules
 from avrkit.machine.layout import Layout, lay_out
@@ -16,7 +18,7 @@ from avrkit.machine.trace import Profile, Trace
 
 MAX_CYCLES = 100_000_000
 MAX_TRACE_STEPS = 8_000_000  # At 12 bytes each.
-_STATUS = 24  # The register in which avr-gcc returns a byte.
+_USUAL = Caller()
 
 
 class Routine:
@@ -34,22 +36,32 @@ class Routine:
         return other
 
     def call(
-        self,
-        operands: Sequence[int],
-        addresses: Mapping[str, int] | None = None,
-        seed: int = 0,
-        max_cycles: int = MAX_CYCLES,
+        self, operands: Sequence[int], caller: Caller = _USUAL, max_cycles: int = MAX_CYCLES
     ) -> "Call":
-        """Run once, counting. `seed` picks the noise in the registers and RAM that are not set."""
+        """Run once, counting."""
+        layout, start = self._prepare(operands, caller)
+        outcome = self.execute(layout, start, Mode.COUNT, max_cycles)
+        return Call(self, tuple(operands), caller, layout, start, outcome)
+
+    def first_steps(
+        self, operands: Sequence[int], caller: Caller, most: int
+    ) -> tuple[Trace, State]:
+        """A call until it returns, is stopped, or has run `most` instructions; and its end."""
+        layout, start = self._prepare(operands, caller)
+        code = Guarded(self.program.flash, self.rules, layout.access, layout.stack)
+        outcome = execute(code, start, Mode.TRACE, MAX_CYCLES, most)
+        return Trace(self.program, layout, start, **outcome.columns), outcome.state
+
+    def _prepare(self, operands: Sequence[int], caller: Caller) -> tuple[Layout, State]:
         layout = self.usual_layout
-        if addresses is not None:
-            layout = lay_out(self.contract, self.program.static_data, addresses)
-        start = layout.start(self.entry, operands, seed)
+        if (caller.addresses, caller.sp_low, caller.static_data) != (None, None, None):
+            static_data = caller.static_data or self.program.static_data
+            layout = lay_out(self.contract, static_data, caller.addresses, caller.sp_low)
+        start = layout.start(self.entry, operands, caller.noise, caller.interrupts)
         for operand, value in zip(self.contract.operands, operands, strict=True):
             if layout.read(start, operand.name) != value:
                 raise InputError("Operands that share a buffer must be equal. Move them apart.")
-        outcome = self.execute(layout, start, Mode.COUNT, max_cycles)
-        return Call(self, tuple(operands), layout, start, outcome)
+        return layout, start
 
     def execute(
         self, layout: Layout, start: State, mode: Mode, max_cycles: int, max_rows: int = 0
@@ -71,6 +83,7 @@ class Call:
 
     routine: Routine
     operands: tuple[int, ...]
+    caller: Caller
     layout: Layout
     start: State
     outcome: Outcome
@@ -82,7 +95,8 @@ class Call:
     @property
     def status(self) -> int:
         """The uint8_t that came back, or 0 if the contract returns nothing."""
-        return self.outcome.state.data[_STATUS] if self.routine.contract.returns_status else 0
+        returns_status = self.routine.contract.returns_status
+        return self.outcome.state.data[STATUS_REGISTER] if returns_status else 0
 
     @property
     def is_right(self) -> bool:
@@ -94,6 +108,12 @@ class Call:
     @property
     def cycles(self) -> int:
         return self.outcome.cycles
+
+    @property
+    def static_data(self) -> bytes:
+        """As the call leaves it, for the next."""
+        static = self.layout.static
+        return self.outcome.state.data[static.start : static.stop]
 
     @property
     def stack_bytes(self) -> int:

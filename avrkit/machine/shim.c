@@ -31,7 +31,7 @@ struct job {
     uint16_t *pc_column, *sp_column, *address_column, *written_column; /* TRACE: step_limit rows. */
     uint8_t *cycles_column, *d_column, *r_column, *sreg_column;
 
-    uint64_t steps, cycles;
+    uint64_t steps, cycles, path; /* The last is a hash of every pc. */
     uint32_t pc, last_pc, lowest_sp, address;
 };
 
@@ -144,6 +144,7 @@ loop(avr_t *avr, struct job *shared, const enum mode mode)
             job.sreg_column[job.steps] = sreg(avr);
         }
         job.steps++;
+        job.path = (job.path ^ pc) * 0x100000001b3u + 1;
         job.last_pc = pc;
         pc = next;
         if (stop == RETURNED)

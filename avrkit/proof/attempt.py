@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from avrkit.arith.inputs import Operands
 from avrkit.machine.routine import Routine
+from avrkit.proof.budget import Budget, OutOfBudget
 from avrkit.proof.core.checker import Argument
 from avrkit.proof.core.execution import Execution
 from avrkit.proof.core.facts import Facts, Stuck
@@ -11,25 +12,31 @@ from avrkit.proof.core.theorem import Theorem
 from avrkit.proof.hints import Hints
 from avrkit.proof.lemmas import Lemmas
 from avrkit.proof.samples import Samples
-from avrkit.proof.search import OutOfTime, Search
+from avrkit.proof.search import Search
 
 _PLACES_SHOWN = 6
 
 
 class Attempt:
-    """The operands and the hints only suggest lemmas. `deadline` is by `time.monotonic`."""
+    """The operands and the hints only suggest lemmas."""
 
     def __init__(
-        self, routine: Routine, operands: Sequence[Operands], hints: Hints, deadline: float
+        self,
+        routine: Routine,
+        operands: Sequence[Operands],
+        hints: Hints,
+        budget: Budget,
+        interrupts: bool | None = None,
     ) -> None:
         self._routine = routine
+        self.doubts_result = False  # Whether it ran to the end, and could not show z to be right.
         self.facts = Facts()
-        self.execution = Execution(routine, self.facts)
+        self.execution = Execution(routine, self.facts, interrupts)
         memory = self.execution.memory
         regions = (*memory.buffers.values(), memory.stack)
         addresses = {variable for region in regions for variable in region.base.variables}
         samples = self.samples(operands)
-        self._search = Search(self.facts, samples, deadline)
+        self._search = Search(self.facts, samples, budget)
         self.lemmas = Lemmas(self.facts, samples, self._search, hints, addresses)
 
     def samples(self, operands: Sequence[Operands]) -> Samples:
@@ -48,7 +55,7 @@ class Attempt:
             self._conclude()
         except Stuck as stuck:
             return str(stuck)
-        except OutOfTime:
+        except OutOfBudget:
             line = self._routine.program.line(self.execution.pc)
             return f"Time ran out at {line}. Allow more seconds, or prove a smaller size."
         except RecursionError:
@@ -59,21 +66,23 @@ class Attempt:
     def _conclude(self) -> None:
         contract, search = self._routine.contract, self._search
         theorem = Theorem(contract, self.execution, self.facts)
-        theorem.check_convention()
         argument = search.congruence(theorem.error, theorem.modulus)
+        self.doubts_result = True
         if terms := theorem.unexplained(argument):
             raise Stuck(self._describe({variable for term in terms for variable in term}))
         below: Argument | None = None
         if contract.reduced_result:
             below = search.bound(theorem.result, (0, theorem.modulus - 1))
         theorem.check_range(below or ())
+        self.doubts_result = False
+        theorem.check_convention()
 
     def _describe(self, variables: set[int]) -> str:
         """The obligation, given the variables that the error still depends on."""
         program, origins = self._routine.program, self.lemmas.origins
         carries = variables & self.lemmas.open
         pcs = dict.fromkeys(origins[v] for v in sorted(carries or variables) if v in origins)
-        places = [f"`{program.instruction(pc)}` at {program.line(pc)}" for pc in pcs]
+        places = list(map(program.cite, pcs))
         listed = "; ".join(places[:_PLACES_SHOWN])
         if len(places) > _PLACES_SHOWN:
             listed += f"; and {len(places) - _PLACES_SHOWN} more"

@@ -18,6 +18,7 @@ from avrkit.proof.search import Search
 _BITS_TRIED = 12
 _CARRIES_TRIED = 100
 _GUESSES = 4
+_WORK_OF_A_STEP = _WORK_OF_A_DEFINITION = 10
 
 
 class Lemma(StrEnum):
@@ -45,7 +46,7 @@ class Lemmas:
 
     def at_step(self, step: int, pc: int) -> None:
         self._step, self._pc = step, pc
-        self._search.check_time()
+        self._search.budget.spend(_WORK_OF_A_STEP)
 
     def selecting_by(self, bit: Poly) -> None:
         self._note_bit(bit)
@@ -62,6 +63,7 @@ class Lemmas:
                     self.shown[Lemma.RANGE] += 1
 
     def defined(self, definition: Definition) -> None:
+        self._search.budget.spend(_WORK_OF_A_DEFINITION + len(definition.dividend.terms))
         quotient, remainder = definition.quotient, definition.remainder
         new = {remainder} if quotient is None else {quotient, remainder}
         self.origins |= dict.fromkeys(new, self._pc)

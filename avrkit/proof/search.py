@@ -1,10 +1,10 @@
 """`Search`: finding arguments for the checker, by sweeps and cases. Nothing here is trusted."""
 
-import time
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from avrkit.proof.budget import Budget
 from avrkit.proof.core.checker import Argument, Cases, Steps, assume, narrow
 from avrkit.proof.core.facts import Facts
 from avrkit.proof.core.polynomial import Poly, Span
@@ -14,13 +14,10 @@ from avrkit.proof.sweep import Sweep
 _MOST_CASES = 12  # Of one variable.
 _SPLITS_TRIED = 4
 _FEW_TERMS = 64
+_WORK_OF_A_CASE = 200
 # Most guesses that fail are false, so cases are given up after this many steps for each variable,
 # and a few more. Those that succeed on our kernels take less than one.
 _STEPS_PER_VARIABLE, _SPARE_STEPS = 1, 1000
-
-
-class OutOfTime(Exception):
-    """The time that the caller allowed is spent."""
 
 
 class _Outcome(NamedTuple):
@@ -33,15 +30,11 @@ _Method = Callable[[Sequence[Span]], _Outcome]
 
 
 class Search:
-    def __init__(self, facts: Facts, samples: Samples, deadline: float) -> None:
-        self._facts, self._samples, self._deadline = facts, samples, deadline
+    def __init__(self, facts: Facts, samples: Samples, budget: Budget) -> None:
+        self._facts, self._samples, self.budget = facts, samples, budget
         self.solved: dict[int, int] = {}  # Quotients shown to equal a bit, and the equation.
         self._tightened: set[int] = set()
         self._steps_left = 0
-
-    def check_time(self) -> None:
-        if time.monotonic() > self._deadline:
-            raise OutOfTime
 
     def bound(self, poly: Poly, target: Span, first: Sequence[int] = ()) -> Argument | None:
         """An argument that the polynomial keeps to the target. Tries cases on `first` first."""
@@ -80,6 +73,7 @@ class Search:
         for value in range(spans[variable][0], spans[variable][1] + 1):
             if self._steps_left < 0:
                 return None
+            self.budget.spend(_WORK_OF_A_CASE)
             if case := assume(self._facts, spans, variable, value):
                 outcome = method(case)
                 if outcome.is_shown:
@@ -100,7 +94,7 @@ class Search:
             narrow(facts, variable, self._by_intervals(x, target, facts.spans).steps)
 
     def _by_intervals(self, poly: Poly, target: Span, spans: Sequence[Span]) -> _Outcome:
-        sweep = Sweep(self._facts, poly, spans, self.solved)
+        sweep = Sweep(self._facts, poly, spans, self.solved, self.budget)
         steps: list[tuple[int, int]] = []
         best, useful = sweep.goal.span, 0
 
@@ -108,7 +102,6 @@ class Search:
             return best[0] > best[1] or (target[0] <= best[0] and best[1] <= target[1])
 
         for step in () if is_shown() else sweep:
-            self.check_time()
             self._steps_left -= 1
             steps.append(step)
             if sweep.goal.span != best:
@@ -119,10 +112,9 @@ class Search:
         return _Outcome(is_shown(), steps[:useful], suspects)
 
     def _by_expansion(self, poly: Poly, modulus: int, spans: Sequence[Span]) -> _Outcome:
-        sweep = Sweep(self._facts, poly, spans, self.solved, keep_carries=True)
+        sweep = Sweep(self._facts, poly, spans, self.solved, self.budget, keep_carries=True)
         steps = []
         for step in sweep:
-            self.check_time()
             steps.append(step)
             if len(sweep.goal.terms) < _FEW_TERMS and not sweep.goal.not_multiples(modulus):
                 break

@@ -8,6 +8,7 @@ numbers. Where a carry is known, the sweep replaces the byte instead, and so ent
 from collections.abc import Iterator, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 
+from avrkit.proof.budget import Budget
 from avrkit.proof.core.checker import Goal
 from avrkit.proof.core.facts import Definition, Facts
 from avrkit.proof.core.polynomial import Poly, Span
@@ -28,10 +29,11 @@ class Sweep:
         poly: Poly,
         spans: Sequence[Span],
         solved: Mapping[int, int],
+        budget: Budget,
         keep_carries: bool = False,
     ) -> None:
         self._facts, self._spans, self._keep_carries = facts, spans, keep_carries
-        self._solved = dict(solved)
+        self._solved, self._budget = dict(solved), budget
         self.goal = Goal(facts, poly, spans)
         self.met: list[int] = []  # The variables that the goal has held, latest first.
         known = set(facts.selectors)
@@ -56,6 +58,8 @@ class Sweep:
                 heappop(waiting)
             self.met.append(variable)
             if (equation := self._choose(variable)) is not None:
+                size = len(facts.equations[equation].terms)
+                self._budget.spend(size * len(goal.holding[variable]))
                 goal.eliminate(variable, equation)
                 yield variable, equation
                 for other in facts.equations[equation].variables - {variable}:

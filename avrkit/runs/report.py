@@ -35,6 +35,7 @@ class CheckReport(Displayed):
         self._title = title
         self._survey = findings.survey
         self._problems = findings.problems
+        self._is_proved = findings.is_proved
         self._written = written
         self._warnings = warnings
         self._waived = () if needs_constant_time else ("constant_time",)
@@ -75,6 +76,7 @@ class CheckReport(Displayed):
             "body": slowest.cycles - convention_cycles(slowest) if slowest else None,
             "stack_bytes": self._survey.stack_bytes if slowest else None,
             "trials": self._survey.count,
+            "proved": self._is_proved,
             "verdicts": self.verdicts,
             "problems": {topic: found for topic, found in self._problems.items() if found},
             "warnings": list(self._warnings),
@@ -84,8 +86,9 @@ class CheckReport(Displayed):
         """A label, a word and sentences, for each topic that was judged and each warning."""
         survey = self._survey
         spread = f"{survey.fewest_cycles:,} to " * (survey.fewest_cycles != self.cycles)
+        tested = f"right on {survey.count:,} uniform, carry-heavy and result-targeted inputs"
         when_right = {
-            "result": f"right on {survey.count:,} uniform, carry-heavy and result-targeted inputs",
+            "result": tested + ", and proved for all" * self._is_proved,
             "convention": "the caller's registers are kept, and r1 ends as zero",
             "memory": f"only its own buffers, and {counted(survey.stack_bytes, 'byte')} of stack",
             "unset": "no register, flag or byte matters before it is set",
@@ -106,10 +109,12 @@ class CheckReport(Displayed):
         quoted = []
         for sentence in sentences:
             quoted.append(sentence)
+            shown = re.findall(r"`([^`]+)`", sentence)
             for file, text in self._written.items():
                 for number in re.findall(rf"(?<![\w.]){re.escape(file)}:(\d+)", sentence):
                     line = "".join(text.split("\n")[int(number) - 1 : int(number)]).strip()
-                    if line and f"`{line.split()[0].lower()}" not in sentence:
+                    code = " ".join(line.split())
+                    if line and not any(re.match(rf"(\S+: ?)*{re.escape(x)}", code) for x in shown):
                         quoted.append(f"Line {number} is `{line[:100]}`")
         return quoted
 

@@ -6,6 +6,7 @@ from support import SMALL_MUL, assemble, contract_breaches, load
 
 from avrkit.analysis import waste as analysis
 from avrkit.analysis.paths import paths
+from avrkit.machine.entry import Caller
 from avrkit.runs.waste import waste_report
 
 # Z points at a, Y at z and X at b. A case's first line is line 2 of its file.
@@ -15,7 +16,7 @@ EXIT = "\nld r0, X $ ld r1, Z $ add r0, r1 $ std Y+3, r0 $ clr r1 $ pop r29 $ po
 
 def report_of(text, operands=(0x1234, 0x5678), addresses=None):
     routine = assemble(ENTRY + text.replace("; ", "\n") + EXIT)
-    return waste_report("k", [routine.call(operands, addresses)])
+    return waste_report("k", [routine.call(operands, Caller(addresses))])
 
 
 def found(text, **how):

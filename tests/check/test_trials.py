@@ -1,23 +1,42 @@
 """The calls that the check makes."""
 
-from itertools import islice
+from itertools import islice, permutations
 
+import pytest
 from support import SMALL_MUL, assemble, is_ever_wrong, load
 
+from avrkit.arith.factor_inputs import factored
 from avrkit.arith.inputs import uniform
-from avrkit.check.trials import placements
+from avrkit.arith.signatures import make_contract
+from avrkit.check.trials import trials
 from avrkit.machine.build import build
 from avrkit.machine.routine import Routine
 
 
-def test_placements_reach_both_ends_of_ram_and_share_operands():
-    tried = list(islice(placements(assemble(SMALL_MUL)), 40))
-    assert min(min(row.values()) for row in tried) == 0x100
-    assert (
-        max(row[name] + size for row in tried for name, size in (("z", 4), ("a", 2), ("b", 2)))
-        == 0x1100
-    )
-    assert any(row["a"] == row["b"] for row in tried)
+def test_callers_vary_in_every_way():
+    tried = [trial.caller for trial in islice(trials(assemble(SMALL_MUL), 0), 1600)]
+    rows = [caller.addresses for caller in tried if caller.addresses]
+    sizes = {"z": 4, "a": 2, "b": 2}
+    assert min(min(row.values()) for row in rows) == 0x100
+    assert max(row[name] + size for row in rows for name, size in sizes.items()) == 0x1100
+    for name, size in sizes.items():  # A page border lies before each byte, and after the last.
+        assert {-row[name] % 256 for row in rows} >= set(range(size + 1))
+    for first, second in permutations(sizes, 2):
+        distances = {row[second] - row[first] for row in rows}
+        assert {sizes[first], 256} <= distances
+        assert max(distances) > 3000
+    assert any(row["a"] == row["b"] for row in rows)
+    assert {caller.sp_low for caller in tried} == {None, *range(256)}
+    assert {caller.interrupts for caller in tried} == {True, False}
+
+
+@pytest.mark.parametrize("bits", [24, 48, 192])
+def test_factored_operands_give_runs_longer_than_themselves(bits):
+    operands = list(islice(factored(make_contract("mul", bits)), 500))
+    assert max(map(max, operands)) < 2**bits
+    products = [f"{a * b:b}".rstrip("0") for a, b in operands]
+    for digit in "01":
+        assert any(digit * (bits * 3 // 2) in product for product in products)
 
 
 def test_a_short_carry_chain_passes_uniform_inputs_but_not_ours():

@@ -3,22 +3,10 @@
 from itertools import islice
 
 import pytest
-from support import SMALL_MUL, load
+from support import SMALL_MUL, failed, load, report_on
 
 import avrkit
 from avrkit.check.trials import trials
-
-
-def report_on(*changes, **options):
-    source = SMALL_MUL
-    for old, new in zip(changes[::2], changes[1::2], strict=True):
-        assert source.count(old) == 1
-        source = source.replace(old, new)
-    return avrkit.build(source, "mul", 16).check(raises=False, **options)
-
-
-def failed(report):
-    return {topic for topic, holds in report.verdicts.items() if holds is False}
 
 
 def test_a_right_kernel_passes_everything():
@@ -38,7 +26,6 @@ def test_a_right_kernel_passes_everything():
         ("clr r1\n", "clr r1\npush r2\npush r3\npop r2\npop r3\n", "convention", "reverse order"),
         ("clr r1\n", "clr r1\npush r2\n", "convention", "every push has its pop"),
         ("clr r1\n", "clr r1\ncli\n", "convention", "returns with interrupts off"),
-        ("clr r1\n", "clr r1\nin r0, 0x3e\nout 0x3e, r0\n", "convention", "sets half of SP"),
         ("ret", "", "convention", "ran off the end"),
         ("ret", "1: rjmp 1b", "cycles", "cell:26: `rjmp 1b` is as far as it got"),
         ("clr r1\n", "clr r1\nst Z, r1\n", "memory", "cell:26: `st Z, r1` would store to z[4]"),
@@ -49,7 +36,7 @@ def test_a_right_kernel_passes_everything():
             "adc r25, r27 ; first",
             "brcc 1f\ninc r25\n1:",
             "constant_time",
-            "cell:16: the path of `brcc .+2` depends on a and b",
+            "cell:16: the path of `brcc 1f` depends on a and b",
         ),
         ("adc r25, r27 ; second", "", "result", "z[3]: `st Z+, r25` at cell:24 stored"),
         ("adc r25, r27 ; second", "", "result", "`adc r24, r1` at cell:19 gives a carry"),
@@ -95,10 +82,10 @@ def test_r1_must_be_zero_even_on_rare_operands():
     [
         ("clr r27", "", "cell:16: `adc r25, r27` reads r27"),
         ("ldd r22, Z+0", "ldd r22, Z+0\nadc r22, r1", "reads the C flag"),
-        ("st Z+, r18", "ld r0, Z\nadd r18, r0\nst Z+, r18", "`ldd r0, Z+0` reads z[0]"),
+        ("st Z+, r18", "ld r0, Z\nadd r18, r0\nst Z+, r18", "`ld r0, Z` reads a byte of z"),
         ("clr r27", "mov r27, r2", "cell:12: `mov r27, r2` reads r2"),
-        # At 16 bits this register happens to hold zero, which no caller has promised.
-        ("movw r30, r22", "mov r27, r18\nsub r22, r27\nmovw r30, r22", "reads r18"),
+        # At 16 bits no `words` is passed in this register.
+        ("movw r30, r22", "mov r26, r18\nsbrc r26, 0\nnop\nmovw r30, r22", "reads r18"),
     ],
 )
 def test_an_unset_value_is_named_where_it_is_read(old, new, complaint):

@@ -10,8 +10,7 @@ from support import load
 
 import avrkit
 from avrkit import leakage, profile
-from avrkit.analysis import leakage as taint
-from avrkit.analysis import stacks, timeline
+from avrkit.analysis import stacks, taint, timeline
 from avrkit.machine.windows import windows
 
 SECRET = 0x1D3C_0F00_FF55_A001_8000_7E11_2345_6789_ABCD_EF02

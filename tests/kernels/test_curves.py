@@ -14,6 +14,7 @@ from avrkit.arith.curves import CURVE_BITS, glv_curve, montgomery_curve, p192_cu
 from avrkit.check.convention import keeps_convention
 from avrkit.check.trials import trials
 from avrkit.isa.chip import RAM_END
+from avrkit.machine.entry import Caller
 
 P192 = ["p192_scalar_mul", "p192_window"]
 PRODUCTS = [*P192, "opf_ladder", "opf_glv", "opf_double_and_add"]
@@ -148,4 +149,4 @@ def test_the_ladder_over_the_prime_of_liu_et_al():
 def test_the_deepest_stack_fits_beside_buffers_at_the_top_of_ram():
     kernel = load("p192_window")
     addresses = {"z": RAM_END - 119, "k": RAM_END - 71, "point": RAM_END - 47}
-    assert kernel._routine.call(kernel._sample._call.operands, addresses).is_right
+    assert kernel._routine.call(kernel._sample._call.operands, Caller(addresses)).is_right

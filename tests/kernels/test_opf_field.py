@@ -9,6 +9,7 @@ from support import load
 
 from avrkit.arith.primes import OPF_U, opf_modulus
 from avrkit.machine.core import Mode
+from avrkit.machine.entry import entry_registers
 from avrkit.machine.routine import MAX_CYCLES
 
 LIMITS = {
@@ -29,6 +30,12 @@ def rerun(call, changes):
     start = replace(call.start, data=bytes(data))
     outcome = call.routine.execute(call.layout, start, Mode.COUNT, MAX_CYCLES)
     return call.layout.read(outcome.state, "z")
+
+
+def registers(call, argument):
+    passed = entry_registers(call.routine.contract)
+    numbers = [number for number in passed if passed[number].argument == argument]
+    return range(numbers[0], numbers[-1] + 1)
 
 
 def status(call):
@@ -56,7 +63,7 @@ def test_the_result_may_replace_an_operand(name, shared):
     operands = kernel._sample.operands
     call = kernel._routine.call(operands[:1] * 2 if shared == "ab" else operands)
     z = call.layout.buffers["z"]
-    changes = [(call.layout.registers[operand], z.start) for operand in shared]
+    changes = [(registers(call, operand), z.start) for operand in shared]
     assert rerun(call, [*changes, (z, call.operands["ab".index(shared[0])])]) == call.result
 
 
@@ -66,14 +73,14 @@ def test_an_unrolled_result_may_replace_an_operand(name):
     call = kernel._routine.call(kernel._sample.operands)
     z = call.layout.buffers["z"]
     for operand, value in zip("ab", call.operands, strict=False):
-        assert rerun(call, [(call.layout.registers[operand], z.start), (z, value)]) == call.result
+        assert rerun(call, [(registers(call, operand), z.start), (z, value)]) == call.result
 
 
 @pytest.mark.parametrize("name", UNROLLED)
 def test_unrolled_kernels_ignore_words_and_u(name):
     kernel = load(name, 160)
     call = kernel._routine.call(kernel._sample.operands)
-    assert rerun(call, [(call.layout.registers[each], 0) for each in ("words", "u")]) == call.result
+    assert rerun(call, [(registers(call, each), 0) for each in ("words", "u")]) == call.result
 
 
 @pytest.mark.parametrize("u", EDGE_US)
@@ -114,7 +121,7 @@ def test_mul16_finds_a_good_reciprocal_of_every_u():
         quotient = 0xFFFF0000 // u - random.randrange(1, 100)
         high = quotient * u + random.choice((0, 0, 1, u - 1))
         a = -(-(high << 48) // 0xFFFF)
-        z = rerun(call, [(call.layout.registers["u"], u), (call.layout.buffers["a"], a)])
+        z = rerun(call, [(registers(call, "u"), u), (call.layout.buffers["a"], a)])
         assert (z - a * 0xFFFF) % opf_modulus(64, u) == 0, u
 
 

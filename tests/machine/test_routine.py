@@ -7,6 +7,7 @@ from avrkit import BuildError, InputError
 from avrkit.arith.signatures import make_contract
 from avrkit.machine import core
 from avrkit.machine.build import build
+from avrkit.machine.entry import Caller
 from avrkit.machine.program import Program
 from avrkit.machine.routine import Routine
 
@@ -67,7 +68,7 @@ def test_threads_do_not_share_a_core():
 )
 def test_bad_addresses_are_refused(addresses, complaint):
     with pytest.raises(InputError, match=complaint):
-        assemble(SMALL_MUL).call((3, 5), addresses)
+        assemble(SMALL_MUL).call((3, 5), Caller(addresses))
 
 
 def test_an_assembler_error_names_its_line():

@@ -18,7 +18,7 @@ def test_a_branch_on_the_operands_is_named():
     source = SMALL_MUL.replace("clr r1\n", "tst r25\nbreq 1f\nnop\n1: clr r1\n")
     proof = avrkit.build(source, "mul", 16).prove()
     assert proof.status == "unknown"
-    assert "`breq .+2`" in proof.obligation
+    assert "`breq 1f`" in proof.obligation
     assert ":26" in proof.obligation
 
 

@@ -9,23 +9,26 @@ import pytest
 from support import SMALL_MUL, assemble, is_ever_wrong, load
 
 from avrkit.arith.inputs import uniform
-from avrkit.check.mutation import carry_mutants, with_word
+from avrkit.check.editing import with_word
+from avrkit.check.mutation import carry_mutants
 from avrkit.isa.decode import decode
 from avrkit.isa.table import Effect
 from avrkit.proof.attempt import Attempt
+from avrkit.proof.budget import Budget
 from avrkit.proof.core import checker
 from avrkit.proof.core.facts import Facts
 from avrkit.proof.core.polynomial import BYTE, Poly
 from avrkit.proof.hints import read_hints
-from avrkit.proof.prover import prove
-from avrkit.proof.refutation import failure
+from avrkit.runs.proof import prove_routine
 
 
 def obligation(routine, seconds=20, like=None):
     """Guided by uniform operands alone, which suggest every false lemma about a rare carry."""
     samples = list(islice(uniform(routine.contract), 200))
     hints = read_hints((like or routine).call(samples[0]).trace)
-    return Attempt(routine, samples, hints, time.monotonic() + seconds).obligation()
+    return Attempt(
+        routine, samples, hints, Budget(deadline=time.monotonic() + seconds)
+    ).obligation()
 
 
 def mutants(routine, count, seed):
@@ -71,10 +74,10 @@ def test_rsr_without_its_second_fold_is_not_proved():
     for pc in routine.program.code:
         if "second fold" in routine.program.phase(pc):
             broken = with_word(broken, pc, 0)
-    assert not any(failure(broken, x) for x in islice(uniform(routine.contract), 500))
+    assert all(broken.call(x).is_right for x in islice(uniform(routine.contract), 500))
     assert "dropped carries" in obligation(broken, seconds=120)
     assert is_ever_wrong(broken, 100)
-    verdict = prove(broken)
+    verdict = prove_routine("broken", broken, 120)
     assert verdict.status == "refuted"
     assert not routine.contract.accepts(verdict.operands, broken.call(verdict.operands).result)
 
@@ -86,6 +89,9 @@ def test_rsr_without_its_second_fold_is_not_proved():
         ("r27", "r17", "r17 is restored"),
         ("clr r27\n", "", "error from these instructions|depends on the operands|dropped"),
         ("clr r1\n", "cli\nclr r1\n", "interrupt flag"),
+        ("clr r1\n", "in r0, 0x3f\nsei\nout 0x3f, r0\nclr r1\n", "may enable interrupts"),
+        ("clr r27", "mov r27, r18", "remains to show"),  # No `words` is passed at 16 bits.
+        ("clr r27", "mov r27, r19", "remains to show"),
         ("st Z+, r25\n", "", "remains to show"),
         ("clr r1\n", "tst r25\nbreq .+0\nclr r1\n", "follows only one path"),
     ],

@@ -8,6 +8,7 @@ from avrkit.isa.decode import Instruction
 from avrkit.proof.core.arithmetic import Arithmetic
 from avrkit.proof.core.facts import Stuck
 from avrkit.proof.core.polynomial import Poly, number
+from avrkit.proof.core.wires import Wires
 
 ZERO, ONE = Poly(), Poly.of(1)
 _ADDING = ("add", "adc")
@@ -30,9 +31,9 @@ class Later:
 class SavedFlags(Later):
     """SREG as a byte. Writing it back restores each flag as it was."""
 
-    def __init__(self, flags: dict[str, "Value"], arithmetic: Arithmetic) -> None:
-        self.flags = dict(flags)
-        super().__init__(lambda: arithmetic.byte(number((now(self.flags[f]) for f in FLAGS), 2)))
+    def __init__(self, flags: dict[str, "Value"], work: Callable[[], Poly]) -> None:
+        super().__init__(work)
+        self.flags = flags
 
 
 Value = Poly | Later
@@ -47,6 +48,8 @@ class Alu:
 
     def __init__(self, math: Arithmetic, registers: list[Value], flags: dict[str, Value]) -> None:
         self._math, self.registers, self.flags = math, registers, flags
+        self.wires = Wires(math)
+        self._xors: dict[Poly, set[Poly]] = {}  # The bytes that a byte is the XOR of.
 
     def pair(self, low: int) -> Poly:
         return number(map(now, self.registers[low : low + 2]))
@@ -54,9 +57,19 @@ class Alu:
     def is_zero(self, byte: Poly) -> Poly:
         return 1 - self._math.divide(byte + 255, 256)[0]
 
+    def save_flags(self) -> SavedFlags:
+        flags = dict(self.flags)
+
+        def byte() -> Poly:
+            bits = [now(flags[flag]) for flag in FLAGS]
+            self.wires.lay(result := self._math.byte(number(bits, 2)), bits)
+            return result
+
+        return SavedFlags(flags, byte)
+
     def restore_flags(self, byte: Value) -> None:
         def flag(place: int) -> Later:
-            return Later(lambda: self._math.bit(now(byte), place))
+            return Later(lambda: self.wires.bit(now(byte), place))
 
         saved = byte.flags if isinstance(byte, SavedFlags) else None
         self.flags.update(saved or {name: flag(place) for place, name in enumerate(FLAGS)})
@@ -82,8 +95,10 @@ class Alu:
             self.flags.update({flag: flags[flag] for flag in instruction.flags_written})
 
     def _compute(self, instruction: Instruction, x: Poly, y: Poly) -> tuple[Poly, dict[str, Value]]:
-        math, name = self._math, instruction.op.mnemonic
+        math, wires, name = self._math, self.wires, instruction.op.mnemonic
         carry = now(self.flags["C"]) if "C" in instruction.flags_read else ZERO
+        if instruction.mnemonic in ("lsl", "rol"):
+            return self._shift_left(x, carry)
         if name in _ADDING or name in ("inc", "dec"):
             return self._add(x, y if name in _ADDING else ONE, carry, -1 if name == "dec" else 1)
         if name in _SUBTRACTING:
@@ -95,30 +110,71 @@ class Alu:
         if name == "neg":
             return self._add(ZERO, x, ZERO, -1)
         if name in _LOGIC:
-            of_sum, of_both = _LOGIC[name]  # x | y is x + y - (x & y), and x ^ y lacks it twice.
-            return self._flagged(math.byte(of_sum * (x + y) + of_both * math.both(x, y)), ZERO)
+            return self._flagged(self._logic(name, x, y), ZERO)
         if name == "com":
             return self._flagged(255 - x, ZERO, C=ONE)
         if name in ("lsr", "ror", "asr"):
-            half, out = math.divide(x, 2)
-            top = math.bit(x, 7) if name == "asr" else carry
-            result = math.byte(half + 128 * top)
-            return self._flagged(result, Later(lambda: self._differ(top, out)), C=out)
+            return self._shift_right(x, wires.bit(x, 7) if name == "asr" else carry)
         if name == "swap":
             high, low = math.divide(x, 16)
-            return math.byte(16 * low + high), {}
+            wires.lay(result := math.byte(16 * low + high), [*wires.of(x)[4:], *wires.of(x)[:4]])
+            return result, {}
         if name == "bst":
-            return x, {"T": math.bit(x, instruction.fields["b"])}
+            return x, {"T": wires.bit(x, instruction.fields["b"])}
         if name == "bld":
-            change = now(self.flags["T"]) - math.bit(x, instruction.fields["b"])
-            return math.byte(x + change * (1 << instruction.fields["b"])), {}
+            place, bit = instruction.fields["b"], now(self.flags["T"])
+            result = math.byte(x + (bit - wires.bit(x, place)) * (1 << place))
+            wires.lay(result, [*wires.of(x)[:place], bit, *wires.of(x)[place + 1 :]])
+            return result, {}
         if name.removeprefix("f") in _SIGNED_FACTORS:
             return x, self._multiply(name, x, y)
         raise Stuck(f"the prover does not know `{instruction}`")
 
-    def _add(self, x: Poly, y: Poly, carry: Poly, sign: int) -> tuple[Poly, dict[str, Value]]:
-        math = self._math
-        over, result = math.divide(x + sign * (y + carry), 256)
+    def _logic(self, name: str, x: Poly, y: Poly) -> Poly:
+        math, wires = self._math, self.wires
+        of_sum, of_both = _LOGIC[name]  # x | y is x + y - (x & y), and x ^ y lacks it twice.
+
+        def value() -> Poly:
+            return math.byte(of_sum * (x + y) + of_both * math.both(x, y))
+
+        if name == "eor":
+            terms = self._xors.get(x, {x}) ^ self._xors.get(y, {y})
+            if len(terms) == 1:
+                return terms.pop()
+            self._xors[result := value()] = terms
+            return result
+        if y.constant is None:
+            return value()
+        forced = ONE if of_sum else ZERO
+        kept = [forced if k == forced else w for k, w in zip(wires.of(y), wires.of(x), strict=True)]
+        bits = [wire for wire in kept if isinstance(wire, Poly)]
+        wires.lay(result := math.byte(number(bits, 2)) if len(bits) == 8 else value(), kept)
+        return result
+
+    def _shift_left(self, x: Poly, carry: Poly) -> tuple[Poly, dict[str, Value]]:
+        result, flags = self._add(x, x, carry, 1, self.wires.known(x, 7))
+        self.wires.learn(x, 7, now(flags["C"]))
+        self.wires.lay(result, [carry, *self.wires.of(x)[:7]])
+        return result, flags
+
+    def _shift_right(self, x: Poly, top: Poly) -> tuple[Poly, dict[str, Value]]:
+        if (known := self.wires.known(x, 0)) is None:
+            half, out = self._math.divide(x, 2)
+            self.wires.learn(x, 0, out)
+        else:
+            half, out = self._math.half_of_even_byte(x - known), known
+        result = self._math.byte(half + 128 * top)
+        self.wires.lay(result, [*self.wires.of(x)[1:], top])
+        return self._flagged(result, Later(lambda: self._differ(top, out)), C=out)
+
+    def _add(
+        self, x: Poly, y: Poly, carry: Poly, sign: int, known_over: Poly | None = None
+    ) -> tuple[Poly, dict[str, Value]]:
+        math, total = self._math, x + sign * (y + carry)
+        if known_over is None:
+            over, result = math.divide(total, 256)
+        else:
+            over, result = known_over, math.byte(total - 256 * known_over)
 
         def carry_into(size: int) -> Poly:
             low_x, low_y = (math.divide(byte, size)[1] for byte in (x, y))
@@ -156,7 +212,7 @@ class Alu:
     def _flagged(
         self, result: Poly, overflow: Value, **others: Value
     ) -> tuple[Poly, dict[str, Value]]:
-        negative = Later(lambda: self._math.bit(result, 7))
+        negative = Later(lambda: self.wires.bit(result, 7))
         sign = Later(lambda: self._differ(now(negative), now(overflow)))
         zero = Later(lambda: self.is_zero(result))
         return result, {"N": negative, "V": overflow, "S": sign, "Z": zero, **others}

@@ -90,6 +90,15 @@ class Arithmetic:
         part, remainder = self._divide(rest, divisor, (quotients[0] - high, quotients[1] - low))
         return self._bounded(whole + part, quotients), remainder
 
+    def half_of_even_byte(self, x: Poly) -> Poly:
+        """The caller answers for x being one."""
+        if (half := x.over(2)) is None:
+            definition = self.facts.define(x, (0, 0), 2, (0, 127))
+            self._guide.defined(definition)
+            assert definition.quotient is not None
+            half = Poly.variable(definition.quotient)
+        return half
+
     def both(self, x: Poly, y: Poly) -> Poly:
         """x & y, for bytes."""
         if x == y:

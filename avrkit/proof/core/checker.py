@@ -73,17 +73,20 @@ class Goal:
 
     def _add(self, monomial: Monomial, coefficient: int) -> None:
         # x * x = x holds for carries too, but using it there would stop them from cancelling.
-        monomial, coefficient = simplify(monomial, coefficient, self._spans, self._facts.selectors)
+        spans = self._spans
+        least, most = spans[monomial[0]] if len(monomial) == 1 else (0, 0)
+        if least == most:  # Otherwise it is one unknown, as most are, and already simple.
+            monomial, coefficient = simplify(monomial, coefficient, spans, self._facts.selectors)
+            least, most = monomial_span(monomial, spans)
         if not coefficient:
             return
         old = self.terms.pop(monomial, 0)
         new = old + coefficient
-        least, most = monomial_span(monomial, self._spans)
         self._low += new * (least if new > 0 else most) - old * (least if old > 0 else most)
         self._high += new * (most if new > 0 else least) - old * (most if old > 0 else least)
         if new:
             self.terms[monomial] = new
-        for variable in monomial:
+        for variable in () if old and new else monomial:
             (self.holding[variable].add if new else self.holding[variable].discard)(monomial)
 
 

@@ -1,12 +1,11 @@
 """`Execution`: one run of machine code that stands for all, with polynomials for bytes."""
 
-from avrkit.arith.contracts import Role
-from avrkit.isa.abi import ZERO_REGISTER, argument_registers
 from avrkit.isa.chip import FLAGS, SPH, SPL, SREG
 from avrkit.isa.decode import Instruction
 from avrkit.isa.table import Effect
+from avrkit.machine.entry import entry_registers
 from avrkit.machine.routine import Routine
-from avrkit.proof.core.alu import Alu, SavedFlags, Value, now
+from avrkit.proof.core.alu import ZERO, Alu, Value, now
 from avrkit.proof.core.arithmetic import Arithmetic, Guide
 from avrkit.proof.core.facts import Facts, Stuck
 from avrkit.proof.core.memory import Memory, Region
@@ -14,15 +13,21 @@ from avrkit.proof.core.polynomial import BIT, BYTE, Poly, number
 
 
 class Execution:
-    """Starts as a C caller leaves the chip. All that the contract does not fix is a variable."""
+    """Starts as a C caller leaves the chip. All that the contract does not fix is a variable.
 
-    def __init__(self, routine: Routine, facts: Facts) -> None:
+    So is whether `interrupts` are enabled, unless that is given.
+    """
+
+    def __init__(self, routine: Routine, facts: Facts, interrupts: bool | None = None) -> None:
         self._program, self._contract, self._facts = routine.program, routine.contract, facts
         self.pc, self.steps = routine.entry, 0
         self.memory = Memory(facts, routine.contract, len(routine.program.static_data))
         self.operands = [self.read_buffer(operand.name) for operand in routine.contract.operands]
         self.first_registers = [Poly.variable(facts.unknown(BYTE)) for _ in range(32)]
         self.first_flags = {flag: Poly.variable(facts.unknown(BIT)) for flag in FLAGS}
+        if interrupts is not None:
+            self.first_flags["I"] = Poly.of(int(interrupts))
+        self._is_sp_new = False  # Whether it has been set or raised since an interrupt could come.
 
     def read_buffer(self, name: str) -> list[Poly]:
         region = self.memory.buffers[name]
@@ -41,24 +46,37 @@ class Execution:
             try:
                 if instruction.op.effect is Effect.RETURN and self._depth() == 0:
                     return
-                self.pc = self._execute(instruction)
+                were_enabled = now(self.alu.flags["I"])
+                following = self._execute(instruction)
+                self._allow_for_interrupts(were_enabled)
+                self.pc = following
             except Stuck as stuck:
-                place = f"`{instruction}` at {self._program.line(self.pc)}"
-                raise Stuck(f"At {place}, {stuck}.") from None
+                raise Stuck(f"At {self._program.cite(self.pc)}, {stuck}.") from None
 
     def _pass_arguments(self) -> None:
-        registers, arguments = self.alu.registers, self._contract.arguments
-        registers[ZERO_REGISTER] = Poly()
-        starts = argument_registers([argument.n_registers for argument in arguments])
-        for argument, start in zip(arguments, starts, strict=True):
-            is_setting = argument.role is Role.SETTING
-            x = Poly.of(argument.value) if is_setting else self.memory.buffers[argument.name].base
-            registers[start : start + argument.n_registers] = self._bytes(x, argument.n_registers)
+        pointers = {name: self._bytes(region.base) for name, region in self.memory.buffers.items()}
+        for register, (name, place, value) in entry_registers(self._contract).items():
+            self.alu.registers[register] = (
+                pointers[name][place] if value is None else Poly.of(value)
+            )
         self._sp = self._bytes(self.memory.stack.base)
 
-    def _bytes(self, x: Poly, count: int = 2) -> list[Value]:
+    def _allow_for_interrupts(self, were_enabled: Poly) -> None:
+        """One can come after any instruction that leaves I set, but for the one that sets it."""
+        are_enabled = now(self.alu.flags["I"])
+        if are_enabled not in (were_enabled, ZERO, self.first_flags["I"]):
+            raise Stuck("it may enable interrupts that the caller had disabled")
+        if self._is_sp_new and ZERO not in (were_enabled, are_enabled):
+            try:
+                self.memory.forget_stack_from(-self._depth())
+            except Stuck:
+                raise Stuck("an interrupt could come while SP is not whole") from None
+            self._is_sp_new = False
+
+    def _bytes(self, x: Poly) -> list[Value]:
+        """The low and the high byte of an address."""
         digits: list[Value] = []
-        for _ in range(count):
+        for _ in range(2):
             x, digit = self._math.divide(x, 256)
             digits.append(digit)
         return digits
@@ -120,7 +138,7 @@ class Execution:
         if instruction.op.mnemonic == "cpse":
             difference = self._math.divide(now(self.alu.registers[fields["d"]]) - x, 256)[1]
             return bool(self._public(self.alu.is_zero(difference), "the skip"))
-        bit = self._public(self._math.bit(x, fields["b"]), "the skip")
+        bit = self._public(self.alu.wires.bit(x, fields["b"]), "the skip")
         return bit == (instruction.op.mnemonic == "sbrs")
 
     def _address(self, instruction: Instruction) -> Poly:
@@ -152,7 +170,7 @@ class Execution:
         self._sp = self._bytes(self.memory.stack.base + offset - 1)
 
     def _pop(self) -> Value:
-        offset = 1 - self._depth()
+        offset, self._is_sp_new = 1 - self._depth(), True
         self._sp = self._bytes(self.memory.stack.base + offset)
         return self.memory.read(self.memory.stack, offset)
 
@@ -160,9 +178,10 @@ class Execution:
         alu, fields = self.alu, instruction.fields
         if instruction.op.effect is Effect.IN:
             is_flags = fields["A"] == SREG
-            value = SavedFlags(alu.flags, self._math) if is_flags else self._sp[fields["A"] - SPL]
+            value = alu.save_flags() if is_flags else self._sp[fields["A"] - SPL]
             alu.registers[fields["d"]] = value
         elif fields["A"] == SREG:
             alu.restore_flags(alu.registers[fields["r"]])
         else:
             self._sp[fields["A"] - SPL] = alu.registers[fields["r"]]
+            self._is_sp_new = True

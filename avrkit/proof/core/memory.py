@@ -71,6 +71,10 @@ class Memory:
             raise Stuck(f"it writes to {region.name}, which is read-only")
         region.cells[offset] = value
 
+    def forget_stack_from(self, offset: int) -> None:
+        """An interrupt may overwrite this byte of the stack, and all below it."""
+        self.stack.cells = {at: value for at, value in self.stack.cells.items() if at > offset}
+
     def _check(self, region: Region, offset: int) -> None:
         if offset not in region.offsets:
             raise Stuck(f"the address lies outside {region.name}")

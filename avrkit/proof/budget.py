@@ -1,0 +1,24 @@
+"""`Budget`: how far an attempt at a proof may go."""
+
+import time
+from math import inf
+
+
+class OutOfBudget(Exception):
+    """The work or the time that the caller allowed is spent."""
+
+
+class Budget:
+    """Work is counted in terms of polynomials, so a limit on it ends alike on every computer."""
+
+    def __init__(self, work: float = inf, deadline: float = inf) -> None:
+        """`deadline` is by `time.monotonic`."""
+        self._work, self._deadline, self.spent = work, deadline, 0
+
+    def allows(self, work: int) -> bool:
+        return self.spent + work <= self._work
+
+    def spend(self, work: int) -> None:
+        self.spent += work
+        if self.spent > self._work or time.monotonic() > self._deadline:
+            raise OutOfBudget
