@@ -12,10 +12,14 @@ class AvrkitError(Exception):
 
     def _render_traceback_(self) -> list[str]:
         """In a notebook, show the reader's own lines and the message, not avrkit's insides."""
-        own_lines = [
-            f"line {line}: {linecache.getline(frame.f_code.co_filename, line).strip()}"
+        texts = [
+            (line, linecache.getline(frame.f_code.co_filename, line).strip())
             for frame, line in traceback.walk_tb(self.__traceback__)
             if frame.f_globals.get("__name__") == "__main__"
+        ]
+        # IPython turns a `%%avr` cell into a call, which the reader did not write.
+        own_lines = [
+            f"line {n}: {text}" for n, text in texts if not text.startswith("get_ipython(")
         ]
         return [*own_lines, f"{type(self).__name__}: {self}"]
 

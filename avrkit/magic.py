@@ -6,11 +6,16 @@ import shlex
 from collections.abc import MutableMapping
 from typing import Any, NoReturn
 
-from avrkit.errors import BuildError, InputError
+from avrkit.errors import BuildError, InputError, KernelFault
+from avrkit.widgets.exercise import watch_cells
 
 _USAGE = (
     "Write `%%avr NAME --as CONTRACT --bits N` for a kernel, or `%%avr r16=200 r17=100` for a "
     "snippet. `%%avr?` lists the options."
+)
+_NOT_A_SNIPPET = (
+    "This cell ran as a snippet, in which every register starts as zero. If it is a kernel, add "
+    "`--as` and `--bits` to its first line, as in `%%avr mine --as mul --bits 16`."
 )
 _NBGRADER_STUB = re.compile(r"^[ \t]*raise NotImplementedError\b.*", re.MULTILINE)
 
@@ -71,7 +76,12 @@ def run_cell(line: str, body: str, namespace: MutableMapping[str, Any]) -> objec
     if options.contract is None and options.bits is None:
         if memory := settings.get("memory"):
             settings["memory"] = namespace.get(memory, memory)
-        made = shown = snippet(source, **settings)
+        try:
+            made = shown = snippet(source, **settings)
+        except KernelFault as fault:
+            if settings:
+                raise
+            raise KernelFault(f"{fault} {_NOT_A_SNIPPET}", fault.reason, fault.line) from None
     else:
         contract = _contract(options.contract or "mul", namespace)
         bits = options.bits or 192
@@ -120,4 +130,6 @@ def register(shell: Any) -> None:
         """
         return run_cell(line, cell, shell.user_ns)
 
+    if not shell.find_cell_magic("avr"):
+        watch_cells(shell)
     shell.register_magic_function(avr, "cell")

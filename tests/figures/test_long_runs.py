@@ -183,7 +183,7 @@ def test_the_ladder_gives_nothing_away():
 def test_a_leak_that_costs_no_time_is_seen(monkeypatch):
     kernel = small(
         "movw r30, r22 $ ld r18, Z $ sbrc r18, 0 $ nop\n"
-        "andi r18, 0 $ add r30, r18 $ ld r18, Z $ ret"
+        "andi r18, 128 $ add r30, r18 $ ld r18, Z $ ret"
     )
     runs = [kernel.run(a, 0) for a in (0, 1, 2)]
     for steps in (1, 3, 1000):
