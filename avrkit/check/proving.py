@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from avrkit.arith.contracts import Contract
 from avrkit.check.trials import hard_operands
-from avrkit.machine.entry import Caller
+from avrkit.errors import KernelFault
 from avrkit.machine.routine import Call
 from avrkit.proof.attempt import Attempt
 from avrkit.proof.budget import Budget
@@ -40,7 +40,11 @@ def try_proof(call: Call, budget: Budget) -> Tried:
     if not budget.allows(call.outcome.steps * _LEAST_WORK_A_STEP):
         return Tried("A run is too long for a short proof.")
     samples = list(islice(chain.from_iterable(hard_operands(contract, 0)), _SAMPLES))
-    calls = [routine.call(call.operands, Caller(interrupts=each)) for each in (True, False)]
+    callers = [call.caller._replace(interrupts=each) for each in (True, False)]
+    try:
+        calls = [routine.call(call.operands, caller) for caller in callers]
+    except KernelFault as fault:
+        return Tried(str(fault))
     # A kernel that looks at the interrupt flag gets a proof for each of its values.
     looks = calls[0].outcome.path != calls[1].outcome.path
     for each in calls[: 1 + looks]:

@@ -11,6 +11,7 @@ from avrkit.check.editing import with_words
 from avrkit.check.mistakes import Mistake, suspected_mistakes
 from avrkit.check.survey import WORK, Survey
 from avrkit.check.trials import CALL_CYCLES, Trial
+from avrkit.errors import BuildError
 from avrkit.isa.chip import POINTERS
 from avrkit.machine.program import Program
 from avrkit.machine.routine import Routine
@@ -34,7 +35,10 @@ def repaired_causes(routine: Routine, failing: Trial, is_endless: bool = False) 
         nonlocal work
         if work < 0 or not mistakes:
             return False
-        edited = with_words(routine, {each.pc: each.repair for each in reversed(mistakes)}, ran)
+        try:
+            edited = with_words(routine, {each.pc: each.repair for each in reversed(mistakes)}, ran)
+        except BuildError:  # The flash is full.
+            return False
         test = Survey(edited, 0, max_cycles)
         test.run(failing)
         test.go_on(_EFFORT_OF_A_TEST, is_brief=True)

@@ -71,6 +71,8 @@ class Program:
 
     def with_flash(self, flash: bytes) -> "Program":
         """The same data, symbols and lines, with other code."""
+        if len(flash) > _MAX_FLASH_BYTES:
+            raise BuildError(f"It does not fit the chip's {_MAX_FLASH_BYTES} bytes of flash.")
         other = copy(self)
         other.flash = flash
         other._read_code()

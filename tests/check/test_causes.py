@@ -98,6 +98,10 @@ def test_a_pointer_that_was_never_set_is_named():
     assert "X is r27:r26, and the kernel has not set r26 or r27" in found["memory"]
 
 
+def test_a_repair_that_does_not_fit_the_flash_is_not_tried():
+    assert causes(edited(FIRST, "adc r25, r1") + ".org 0x1fffa\nret") == []
+
+
 def test_two_mistakes_are_both_named():
     signed, zero = causes(edited("mul r23, r21", "muls r23, r21", SECOND, "adc r25, r1"))
     assert "Use `mul`" in signed
