@@ -1,6 +1,7 @@
 """One student's work: which candidate is marked, and when a 0 is withheld."""
 
 import errno
+import resource
 import zipfile
 
 import pytest
@@ -11,6 +12,7 @@ from avrkit.coursework.marking import mark
 from avrkit.coursework.submissions import Student, Submission, find_submissions
 from avrkit.coursework.unpacking import Allowance
 from avrkit.errors import SetupError
+from avrkit.intake import limits
 
 pytestmark = pytest.mark.usefixtures("each_program_checked_once")
 
@@ -168,3 +170,21 @@ def test_our_failure_on_one_candidate_does_not_lower_the_mark(tmp_path, monkeypa
     monkeypatch.setattr(marking, "adopt", adopt)
     result = marked(tmp_path, {"best.S": RIGHT, "other.S": SLOW})
     assert (result.status, result.is_our_failure) == ("not marked", True)
+
+
+def test_a_failed_build_on_a_nearly_full_disk_is_no_0(tmp_path):
+    files = {"x.S": "mull r1, r2"}
+    assert marked(tmp_path, files).total == 0
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (3_000_000, before[1]))
+    try:
+        result = marked(tmp_path, files)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+    assert (result.total, "Free some space" in result.note) == (None, True)
+
+
+def test_a_build_that_a_busy_computer_cuts_short_is_no_0(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "TOOL_CLOCK_SECONDS", 0)
+    result = marked(tmp_path, {"x.S": RIGHT + ".equ not_in_the_cache, 1\n"})
+    assert (result.total, result.is_our_failure) == (None, True)
