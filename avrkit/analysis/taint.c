@@ -53,7 +53,11 @@ static inline bit labels(const struct walk *walk, bit x, bit y)
 
 static inline bit label_of(const struct walk *walk, const byte *x)
 {
-    bit label = 0;
+    bit any = 0, label = 0;
+    for (int i = 0; i < 8; i++)
+        any |= x->at[i];
+    if (!walk->follows_unset || !(any & LABEL))
+        return any & LABEL;
     for (int i = 0; i < 8; i++)
         label = labels(walk, label, x->at[i]);
     return label;
@@ -69,8 +73,9 @@ static inline bit unknown(struct walk *walk, bit label)
 static inline byte unknown_byte(struct walk *walk, bit label)
 {
     byte x;
-    for (int i = 0; i < 8; i++)
-        x.at[i] = unknown(walk, label);
+    bit first = unknown(walk, label), hash = first & HASH, rest = first & ~HASH;
+    for (int i = 0; i < 8; i++) /* No sum of shifts of one random number is zero. */
+        x.at[i] = hash << i | rest;
     return x;
 }
 
@@ -117,7 +122,7 @@ static inline bit seen(const struct walk *walk, bit x, uint32_t pc)
 static inline byte fetch(const struct walk *walk, uint32_t cell, uint32_t pc)
 {
     byte x = walk->cells[cell];
-    if (walk->follows_unset)
+    if (walk->follows_unset && label_of(walk, &x))
         for (int i = 0; i < 8; i++)
             x.at[i] = seen(walk, x.at[i], pc);
     return x;
@@ -140,19 +145,40 @@ static inline byte add(struct walk *walk, byte x, const byte *y, bit carry, bit 
     return x;
 }
 
-static void compute(struct walk *walk, const struct rule *rule, uint32_t pc)
+/* Most sums and products in a kernel are of unrelated marked bytes, and all that they write is
+ * unknown. Says whether this is one, and has been done. */
+static inline int scramble(struct walk *walk, const struct rule *rule, const byte *x, const byte *y,
+                           bit carry, bit zero)
+{
+    int is_product = rule->kind == MULTIPLY, is_sum = rule->kind == ADD || rule->kind == SUBTRACT;
+    if (!(x->at[0] & LABEL && x->at[7] & LABEL && (y->at[0] | carry) & LABEL) ||
+        !(is_product || (is_sum && (x->at[0] ^ y->at[0]) & HASH)))
+        return 0;
+    bit label = labels(walk, labels(walk, label_of(walk, x), label_of(walk, y)), carry);
+    for (int i = 0; i <= is_product; i++)
+        walk->cells[rule->to + i] = unknown_byte(walk, label);
+    for (int i = 0; i < 6; i++)
+        if (rule->flags_written >> i & 1)
+            walk->cells[SREG].at[i] = unknown(walk, i == Z ? labels(walk, label, zero) : label);
+    return 1;
+}
+
+static inline void compute(struct walk *walk, const struct rule *rule, uint32_t pc)
 {
     bit *sreg = walk->cells[SREG].at, flags[6] = {0};
     bit carry = rule->reads_carry ? seen(walk, sreg[C], pc) : 0, still_zero = ONE;
     bit minus = rule->kind == SUBTRACT || rule->kind == SUBTRACT_WORD;
     byte x = fetch(walk, rule->x, pc), y = fetch(walk, rule->y, pc), z, *to = &walk->cells[rule->to];
 
+    if (minus && rule->reads_carry) /* `sbc` and its kin pass Z on. */
+        still_zero = seen(walk, sreg[Z], pc);
+    if (scramble(walk, rule, &x, &y, carry, still_zero))
+        return;
+
     switch (rule->kind) {
     case ADD:
     case SUBTRACT:
         z = add(walk, x, rule->x == rule->y && !minus ? 0 : &y, carry, minus, flags);
-        if (minus && rule->reads_carry) /* `sbc` and its kin pass Z on. */
-            still_zero = seen(walk, sreg[Z], pc);
         break;
     case ADD_WORD:
     case SUBTRACT_WORD:
