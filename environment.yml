@@ -12,13 +12,13 @@ dependencies:
   - numpy>=1.26
   - pandas>=2.2
   - plotly>=6.0
-  - pyelftools>=0.31
+  - pyelftools>=0.32
   - reportlab>=4.0
   - tqdm>=4.66
   - cryptography>=42
   - nbgrader>=0.9.3
   - nbval>=0.11
-  - playwright>=1.45
+  - playwright-python>=1.45
   - pytest>=8
   - pytest-xdist>=3.5
   - pyyaml>=6

@@ -14,6 +14,9 @@ PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
 def test_the_conda_environment_matches_pyproject():
     *packages, pip = yaml.safe_load((CHECKOUT / "environment.yml").read_text())["dependencies"]
     wanted = [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["test"]]
+    wanted = [
+        each.replace("playwright", "playwright-python") for each in wanted
+    ]  # Or it is Node's.
     assert sorted(packages) == sorted([*wanted, f"python{PROJECT['requires-python']}", "pip"])
     assert pip == {"pip": ["--editable ."]}
 
@@ -38,6 +41,10 @@ def test_the_wheel_is_whole_and_runs_elsewhere(tmp_path):
         [sys.executable, "-m", "pip", "install", *offline, "-t", site, source], check=True
     )
     assert [path for path in shipped if not path.exists()] == []
+    (metadata,) = site.glob("avrkit-*.dist-info")
+    assert "License-Expression: GPL-3.0-or-later AND MIT" in (metadata / "METADATA").read_text()
+    for folder in (site / "avrkit", metadata / "licenses"):
+        assert "MIT License" in (folder / "kernels/LICENSE").read_text()
 
     shutil.rmtree(source)
     script = "import avrkit.kernels as k, avrkit.commands.main as m; print(k.__file__); m.main()"
