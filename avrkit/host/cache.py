@@ -6,6 +6,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from avrkit.errors import BuildError
+from avrkit.host import health
 from avrkit.host.folders import cache_folder, writing_to
 
 _SEAL_BYTES = hashlib.sha256().digest_size
@@ -27,11 +29,21 @@ def cached(ingredients: object, suffix: str, make: Callable[[Path], Path]) -> Pa
     entry = folder / (hashlib.sha256(repr(ingredients).encode()).hexdigest()[:32] + suffix)
     if not _is_whole(entry):
         with writing_to(folder), tempfile.TemporaryDirectory(dir=folder) as work:
-            built = make(Path(work))
+            built = _made(make, Path(work))
             content = built.read_bytes()
             built.write_bytes(content + hashlib.sha256(content).digest())
             os.replace(built, entry)
     return entry
+
+
+def _made(make: Callable[[Path], Path], work: Path) -> Path:
+    try:
+        return make(work)
+    except Exception as error:
+        health.require_room(work)
+        if isinstance(error, BuildError):
+            health.require_working_tools(work)
+        raise
 
 
 def _is_whole(entry: Path) -> bool:

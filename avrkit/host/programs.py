@@ -26,11 +26,12 @@ def run(
     timeout_seconds: float = 60,
 ) -> subprocess.CompletedProcess[str]:
     """Run a program to its end and keep what it prints. The caller judges the exit status."""
+    scratch = {"TMPDIR": str(cwd)} if cwd else {}  # Then only one disk can be full.
     try:
         return subprocess.run(
             command,
             cwd=cwd,
-            env={**os.environ, "LC_ALL": "C", **(env or {})},
+            env={**os.environ, "LC_ALL": "C", **scratch, **(env or {})},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -72,8 +73,10 @@ def run_limited(
     """Run a program within limits, with a bare environment, and leave none of its children."""
     # A shell sets the limits, since Python code between fork and exec is not safe among threads.
     # Where one cannot be set, the system has a lower one already, or (macOS's memory) has none.
+    # The soft limit on time comes first: its signal names the cause, which SIGKILL would not.
     script = (
-        f"{{ ulimit -c 0; ulimit -t {limits.cpu_seconds}; ulimit -f {limits.file_bytes // 512}; "
+        f"{{ ulimit -c 0; ulimit -t {limits.cpu_seconds + 2}; ulimit -S -t {limits.cpu_seconds}; "
+        f"ulimit -f {limits.file_bytes // 512}; "
         f"ulimit -v {limits.memory_bytes // 1024}; }} 2>/dev/null; "
     )
     script += f"ulimit -n {limits.open_files} || exit 126; " if limits.open_files else ""
@@ -89,15 +92,20 @@ def run_limited(
         stop()
 
     with tempfile.TemporaryFile(dir=cwd) as log:
-        process = subprocess.Popen(
-            ["/bin/sh", "-c", script + 'exec "$@"', "sh", *command],
-            cwd=cwd,
-            env={**kept, "LC_ALL": "C", "TMPDIR": str(cwd), **env},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=log,
-            start_new_session=True,
-        )
+        try:
+            process = subprocess.Popen(
+                ["/bin/sh", "-c", script + 'exec "$@"', "sh", *command],
+                cwd=cwd,
+                env={**kept, "LC_ALL": "C", "TMPDIR": str(cwd), **env},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=log,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise SetupError(
+                f"Cannot start {command[0]} ({error.strerror}). Close some programs, and try again."
+            ) from None
         timer = threading.Timer(limits.clock_seconds, time_out)  # wait(timeout) would poll.
         try:
             timer.start()

@@ -18,14 +18,22 @@ from functools import cache
 from pathlib import Path, PurePath
 
 from avrkit.errors import SetupError
-from avrkit.host import programs, toolchain
+from avrkit.host import health, programs, toolchain
 from avrkit.host.cache import cached, identity
+from avrkit.host.folders import cache_folder
 from avrkit.intake import limits
 from avrkit.isa.chip import MCU
 from avrkit.machine.build import FLAGS
 
 # A caret line quotes whichever file a `#line` names. An object's LTO data can run programs.
-_FLAGS = (*FLAGS, "-fno-diagnostics-show-caret", "-fno-lto", "-fno-use-linker-plugin")
+_FLAGS: tuple[str, ...] = (
+    *FLAGS,
+    "-fno-diagnostics-show-caret",
+    "-fno-lto",
+    "-fno-use-linker-plugin",
+)
+# libgcc's jump through a table needs RAMPZ, which the machine does not have.
+_FLAGS += ("-fno-jump-tables",)
 _C_WARNINGS = ("-Wuninitialized", "-Wreturn-type", "-Wparentheses", "-Warray-bounds")
 _ASSEMBLER_FILES = 5  # The three standard streams, its input and its output.
 _OPENED = re.compile(r"^\.++[!x]? (.*)\n?", re.MULTILINE)
@@ -34,6 +42,7 @@ _NOT_OPENED = re.compile(
 )
 _OUT_OF_MEMORY = re.compile(r"(?i)out of memory|memory exhausted|can(no|')t (allocate|extend)")
 _INLINE = re.compile(r'^ ;  (\d+ ".*") 1\n((?:(?! ;  \d).*\n)*+)', re.MULTILINE)
+_AT_A_LINE = re.compile(r"(?m)^.*:\d+: (?:[Ee]rror:|undefined reference)")
 _MAX_LOG_CHARACTERS = 50_000
 
 
@@ -78,8 +87,19 @@ def link(relocatable: bytes) -> bytes:
 
 
 def _kept(source: object, make: Callable[[Path], Path]) -> tuple[bytes, str]:
+    def make_or_find_the_cause(work: Path) -> Path:
+        try:
+            return make(work)
+        except (Rejected, Exhausted, Trespassed) as error:
+            health.require_no_system_error(str(error), repr(source))
+            if not _AT_A_LINE.search(str(error)):
+                health.require_working_tools(work)
+            raise
+
     ingredients = (source, _FLAGS, _C_WARNINGS, identity(toolchain.avr_gcc().path))
-    log, _, elf = cached(ingredients, ".built", make).read_bytes().partition(b"\n")
+    log, _, elf = (
+        cached(ingredients, ".built", make_or_find_the_cause).read_bytes().partition(b"\n")
+    )
     return elf, json.loads(log)
 
 
@@ -141,8 +161,16 @@ def _judged(done: programs.Ended) -> str:
     killed = signal.strsignal(-done.status) if done.status < 0 else ""
     death = f"{killed} {re.findall(r'(?:compiler error:|with signal) (.*)', end)}".lower()
     if done.timed_out:
-        raise Exhausted(f"{allowed.clock_seconds:g} s of waiting")
-    if "cpu" in death or "killed" in death:
+        raise SetupError(
+            f"avr-gcc did not finish in {allowed.clock_seconds:g} s, yet used little CPU time. "
+            "Try again when this computer is less busy."
+        )
+    if re.search("killed|terminated|interrupt|hangup", death) or not (done.log or killed):
+        raise SetupError(
+            "Something else on this computer stopped avr-gcc. Check that it has memory and disk "
+            "space to spare, and try again."
+        )
+    if "cpu" in death:
         raise Exhausted(f"{allowed.cpu_seconds} s of CPU time")
     if "size" in death or "File too large" in end or len(done.log) >= allowed.file_bytes - 512:
         raise Exhausted(f"{allowed.file_bytes // 10**6} MB of output")
@@ -155,9 +183,11 @@ def _judged(done: programs.Ended) -> str:
 def _shut_in_assembler(gcc: Path) -> str:
     """The assembler's path, once it has shown that it works and can open no file."""
     assembler = toolchain.avr_gcc().ask("-print-prog-name=as")
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir=cache_folder()) as folder:
         Path(folder, "+.s").write_text('.incbin "+.s"\n')
         if "Error: " not in _assemble(Path(folder), assembler).log:
+            health.require_room(Path(folder))
+            health.require_working_tools(Path(folder))
             raise SetupError(
                 f"The assembler of {gcc} cannot be kept from reading files. "
                 "Run `avrkit doctor`, and use the binutils that `avrkit setup` fetches."
@@ -167,8 +197,9 @@ def _shut_in_assembler(gcc: Path) -> str:
 
 @cache
 def _header_folders(gcc: Path) -> tuple[Path, ...]:
-    command: list[str | Path] = [gcc, f"-mmcu={MCU}", "-E", "-v", "-xc", "-", "-o", "+.i"]
-    with tempfile.TemporaryDirectory() as folder:
-        log = _run(command, Path(folder), limits.TOOL_CPU_SECONDS).log
-    names = log.partition("<...> search starts here:\n")[2].partition("End of search list")[0]
+    command: list[str | Path] = [gcc, f"-mmcu={MCU}", "-E", "-v", "-xc", "-"]
+    done = programs.run(command, env=toolchain.avr_gcc().env)
+    names, end, _ = done.stderr.partition("<...> search starts here:\n")[2].partition("End of")
+    if not end:
+        raise SetupError(f"{gcc} does not say where its headers are. Run `avrkit doctor`.")
     return tuple(Path(name.strip()).resolve() for name in names.splitlines())

@@ -1,0 +1,42 @@
+"""Whether a failed build is the computer's fault. A tool exits in the same way for either."""
+
+import errno
+import os
+import tempfile
+from pathlib import Path
+
+from avrkit.errors import SetupError
+from avrkit.host import programs, toolchain
+from avrkit.host.folders import cache_folder, writing_to
+
+_ROOM_BYTES = 4_000_000
+_SYSTEM_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO, errno.EAGAIN, errno.ENFILE)
+_RIGHT_CODE = "#include <avr/io.h>\nint main(void) { return 0; }\n"
+
+
+def require_room(work: Path) -> None:
+    """A tool removes what it could not finish, so a disk that stopped it need not be full now."""
+    with writing_to(cache_folder()), tempfile.TemporaryFile(dir=work) as probe:
+        probe.write(bytes(_ROOM_BYTES))
+
+
+def require_no_system_error(log: str, source: str) -> None:
+    """This finds trouble that has since passed. Words that `source` has may be its own."""
+    for cause in map(os.strerror, _SYSTEM_ERRORS):
+        if cause in log and cause not in source:
+            raise SetupError(
+                f"This computer stopped avr-gcc ({cause}). Check that {cache_folder()} has room, "
+                "or set AVRKIT_CACHE to another folder, and try again."
+            )
+
+
+def require_working_tools(work: Path) -> None:
+    """Build code that is known to be right."""
+    gcc = toolchain.avr_gcc()
+    (work / "+right.c").write_text(_RIGHT_CODE)
+    done = programs.run([gcc.path, "-mmcu=atmega128", "+right.c", "-o", "+right"], work, gcc.env)
+    if done.returncode:
+        raise SetupError(
+            f"{gcc.path} cannot build even an empty program. Run `avrkit doctor`, and install the "
+            f"AVR tools again.\n{done.stderr.strip()[:500]}".strip()
+        )
