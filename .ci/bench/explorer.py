@@ -7,8 +7,6 @@ from pathlib import Path
 from statistics import median, quantiles
 from time import perf_counter
 
-import nbformat
-
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "tests"))
 
 from browser.lab import Lab, open_lab
@@ -37,14 +35,11 @@ def measure_explorer() -> dict[str, dict[str, float]]:
 
     Steps start three quarters of the way through. Going back a product redraws the whole rhombus.
     """
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        spec = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-        nbformat.write(nbformat.v4.new_notebook(metadata=spec), folder / "bench.ipynb")
-        with open_lab(folder) as lab:
-            lab.open("bench.ipynb")
-            lab.explore("bits=32")  # Imports, and builds the shim.
-            return {f"{name}, {bits} bits": _measure(lab, name, bits) for name, bits in KERNELS}
+    with tempfile.TemporaryDirectory() as folder, open_lab(Path(folder)) as lab:
+        lab.create("bench.ipynb")
+        lab.open("bench.ipynb")
+        lab.explore("bits=32")  # Imports, and builds the shim.
+        return {f"{name}, {bits} bits": _measure(lab, name, bits) for name, bits in KERNELS}
 
 
 def _measure(lab: Lab, name: str, bits: int) -> dict[str, float]:

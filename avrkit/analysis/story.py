@@ -1,7 +1,8 @@
 """A call as the explorer tells it: whole if it returned, or up to the fault that stopped it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from avrkit.analysis.dataflow import Dataflow, dataflow
 from avrkit.analysis.factors import Factor
@@ -11,12 +12,19 @@ from avrkit.analysis.products import MULTIPLICATION, SQUARING, Product, Products
 from avrkit.analysis.replay import Replay, replay
 from avrkit.arith.contracts import Operation
 from avrkit.errors import InputError, KernelFault
-from avrkit.machine.core import Guarded, Mode, execute
+from avrkit.machine.entry import Caller
 from avrkit.machine.routine import Call, Routine
 from avrkit.machine.trace import Trace
 
 MOST_STEPS = 500_000  # Each is followed in Python, so this many take several seconds.
-MOST_STEPS_TO_FAULT = 20_000  # Enough to see what an endless loop does.
+FIRST_STEPS = 20_000  # Of a call whose fault is out of reach: enough to see an endless loop.
+
+
+class Fault(NamedTuple):
+    """The instruction that is to blame."""
+
+    pc: int
+    has_run: bool  # It has if it led outside the code. The guard stops any other beforehand.
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,7 @@ class Story:
     products: Products
     replay: Replay
     meanings: list[Meaning]
+    fault: Fault | None = None
 
 
 def story(call: Call) -> Story:
@@ -42,13 +51,16 @@ def story(call: Call) -> Story:
 
 
 def story_to_fault(routine: Routine, operands: Sequence[int]) -> Story:
-    """The first steps of a call that does not return."""
-    layout = routine.usual_layout
-    start = layout.start(routine.entry, operands, 0)
-    code = Guarded(routine.program.flash, routine.rules, layout.access, layout.stack)
-    outcome = execute(code, start, Mode.TRACE, 8 * MOST_STEPS_TO_FAULT, MOST_STEPS_TO_FAULT)
-    flow = dataflow(Trace(routine.program, layout, start, **outcome.columns))
-    return _tell(flow, _plain_products(flow))
+    """A call that does not return: up to its fault, or else its first steps."""
+    trace, end = routine.first_steps(operands, Caller(), MOST_STEPS)
+    if len(trace) == MOST_STEPS:
+        trace, fault = routine.first_steps(operands, Caller(), FIRST_STEPS)[0], None
+    elif end.pc in routine.program.code:
+        fault = Fault(end.pc, has_run=False)
+    else:
+        fault = Fault(int(trace.pc[-1]), has_run=True)
+    flow = dataflow(trace)
+    return replace(_tell(flow, _plain_products(flow)), fault=fault)
 
 
 def _plain_products(flow: Dataflow) -> Products:

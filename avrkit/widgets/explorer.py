@@ -1,12 +1,10 @@
 """The explorer's Python half. It answers the form; the browser does all the stepping."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import cache
-from importlib.resources import files
 from itertools import count
 from typing import Any
+from uuid import uuid4
 
 import anywidget
 import traitlets
@@ -17,29 +15,18 @@ from avrkit.asm.kernel import Kernel
 from avrkit.errors import AvrkitError, InputError, unknown
 from avrkit.runs.compiled import CompiledKernel
 from avrkit.runs.run import Run
+from avrkit.widgets.scripts import browser_file, bundle
 from avrkit.widgets.side import Side, side_of
 
 Subject = CompiledKernel | Run | str
 _USUAL_BITS = 192
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(.+)";\n', re.MULTILINE)
-
-
-@cache
-def _text(name: str) -> str:
-    return files("avrkit.widgets").joinpath("browser", name).read_text(encoding="utf-8")
-
-
-def _bundle(name: str, done: set[str]) -> str:
-    """anywidget takes one module, so each file that is imported is set in place, once."""
-    if name in done:
-        return ""
-    done.add(name)
-    return _IMPORT.sub(lambda match: _bundle(match[1], done), _text(name))
+_INTERRUPTED = "Interrupted, so nothing was changed."
 
 
 class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
-    _esm = _bundle("explorer.js", set())
-    _css = _text("explorer.css")
+    _esm = bundle("explorer.js")
+    _css = browser_file("explorer.css")
+    ids = traitlets.Dict().tag(sync=True)
     _state = traitlets.Dict().tag(sync=True)
 
     def __init__(
@@ -52,11 +39,12 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
     ) -> None:
         self._catalogue, self._load_named = catalogue, load
         self._own: dict[str, CompiledKernel] = {}
-        self._serial = count()
+        self._seeds, self._version = count(1), 0
         self._sides = self._first_sides([first] if other is None else [first, other], bits)
         self._linked = _are_alike(self._sides[0], self._sides[-1])
         self._subject = " and ".join(side.kernel._title for side in self._sides)
-        super().__init__(_state=self._view())
+        own_id = uuid4().hex
+        super().__init__(_state=self._view(), ids={"output": own_id}, model_id=own_id)
         self.on_msg(lambda _widget, request, _buffers: self._answer(request))
 
     def __repr__(self) -> str:
@@ -80,7 +68,7 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
             if isinstance(name, str):
                 near = self._nearest(name, beside.kernel.bits if beside else _USUAL_BITS)
                 side = self._load(name, near if size is None else size, {})
-                given[k] = _following(side, beside) if beside else side
+                given[k] = side.following(beside) if beside else side
                 beside = beside or side
         return [given[k] for k in range(len(subjects))]
 
@@ -116,57 +104,83 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
 
     def _answer(self, request: dict[str, Any]) -> None:
         """A refused request changes nothing, and its error shows under the form that made it."""
-        before, at = (list(self._sides), self._linked), request.get("side", 0)
+        before, answer = (list(self._sides), self._linked), {"id": request["id"]}
         try:
-            self._apply(at, request["change"], request["to"])
-            self._state = self._view()
+            answer["note"] = self._apply(request["side"], request["change"], request["to"])
+            self._version += 1
+            self._state = self._view() | {"answer": answer}
         except (Exception, KeyboardInterrupt) as error:  # Jupyter would show neither.
             self._sides, self._linked = before
-            text = str(error) if isinstance(error, AvrkitError) else repr(error)
-            self._state = self._view() | {"error": {"side": at, "text": text}}
+            if isinstance(error, KeyboardInterrupt):
+                answer |= {"error": _INTERRUPTED, "interrupted": True}
+            else:
+                answer["error"] = str(error) if isinstance(error, AvrkitError) else repr(error)
+            self._state = self._view() | {"answer": answer}
 
-    def _apply(self, at: int, change: str, to: Any) -> None:
+    def _apply(self, at: int, change: str, to: Any) -> str:
+        """Returns a note of whatever else had to change."""
         sides = self._sides
         if change == "compare":
-            self._sides, self._linked = [sides[at]] * 2 if to else [sides[1 - at]], True
-            return
+            self._sides, self._linked = [sides[at]] * 2 if to else [sides[at - 1]], True
+            return ""
         if change == "linked":
-            self._linked, at = to, 0
-        else:
-            sides[at] = self._changed(sides[at], change, to)
-        if self._linked and len(sides) == 2:
-            follower = sides[1 - at]
-            if (
-                bits := self._nearest(follower.method, sides[at].kernel.bits)
-            ) != follower.kernel.bits:
-                follower = self._load(follower.method, bits, {})
-            sides[1 - at] = _following(follower, sides[at])
+            self._linked = to
+            if to and len(sides) == 2 and not (self._lead(0) or self._lead(1)):
+                raise InputError(f"{self._mismatch(0)} Choose a size and operands that suit both.")
+            return ""
+        side = sides[at] = self._changed(sides[at], change, to)
+        notes = [side.note_of_unused()] if change != "operands" else []
+        if self._linked and len(sides) == 2 and not self._lead(at):
+            # A new size brings random operands, and those of the other side will do as well.
+            may_yield = change == "bits" and not side.typed and self._has_size(1 - at, to)
+            if may_yield:
+                sides[1 - at] = self._changed(sides[1 - at], "bits", to)
+            if not (may_yield and self._lead(1 - at)):
+                self._linked = False
+                notes.append(f"{self._mismatch(at)} The two sides now change separately.")
+        return " ".join(filter(None, notes))
+
+    def _has_size(self, at: int, bits: int) -> bool:
+        return self._nearest(self._sides[at].method, bits) == bits
+
+    def _lead(self, at: int) -> bool:
+        """Give the other side the size and operands of this one, if it takes them."""
+        leader, follower = self._sides[at], self._sides[1 - at]
+        if not self._has_size(1 - at, leader.kernel.bits):
+            return False
+        if follower.kernel.bits != leader.kernel.bits:
+            follower = self._changed(follower, "bits", leader.kernel.bits)
+        if not _are_alike(leader, follower := follower.following(leader)):
+            return False
+        self._sides[1 - at] = follower
+        return True
+
+    def _mismatch(self, at: int) -> str:
+        bits, method = self._sides[at].kernel.bits, self._sides[1 - at].method
+        if self._has_size(1 - at, bits):
+            return f"{method} does not take the operands of {self._sides[at].method}."
+        return f"{method} does not come in {bits} bits."
 
     def _changed(self, side: Side, change: str, to: Any) -> Side:
         if change == "operands":
-            return replace(side, operands=side.contract.read_operands(to))
+            return side.with_typed(to)
         if change == "example":
-            seed = next(self._serial) + 1
-            return replace(side, operands=_example(side, to, seed))
+            return replace(side, operands=_example(side, to, next(self._seeds)), typed={})
         if change == "bits":  # A modulus or a block width seldom suits another size.
-            return self._load(side.method, to, {})
+            return self._load(side.method, to, {}).replacing(side)
         if change == "method":
-            return _following(self._load(to, self._nearest(to, side.kernel.bits), {}), side)
-        return _following(self._load(side.method, side.kernel.bits, to), side)
+            return self._load(to, self._nearest(to, side.kernel.bits), {}).replacing(side)
+        return self._load(side.method, side.kernel.bits, to).replacing(side)
 
     def _view(self) -> dict[str, Any]:
         shown = {side.method for side in self._sides}
         ours = [name for name, it in self._catalogue.items() if name in shown or not it.is_curve]
         return {
-            "serial": next(self._serial),  # So that every answer is a change.
+            "version": self._version,  # The browser draws the runs again when this changes.
             "methods": [*self._own, *ours],
             "linked": self._linked,
             "sides": [side.view for side in self._sides],
         }
-
-
-def _following(side: Side, leader: Side) -> Side:
-    return side.with_operands(leader.operands) if side.kernel.bits == leader.kernel.bits else side
 
 
 def _are_alike(one: Side, other: Side) -> bool:

@@ -18,7 +18,9 @@ from avrkit.analysis.products import SQUARING, Block, Products
 from avrkit.analysis.story import Story
 from avrkit.asm.kernel import Source
 from avrkit.figures import palette
+from avrkit.isa.decode import Instruction
 from avrkit.isa.table import Effect, Group
+from avrkit.machine.program import Program
 from avrkit.machine.trace import Trace
 
 _Columns = dict[str, Iterable[int] | NDArray[Any]]
@@ -37,7 +39,17 @@ class _Numbering(dict[Any, int]):
 def pack(story: Story, source: Source) -> bytes:
     header: dict[str, Any] = {"colours": _colours(), "lengths": {}}
     body = b""
-    parts = (_code(story.trace, source), _steps(story.trace), _writes(story), _rhombi(story))
+    trace, fault = story.trace, story.fault
+    code: dict[int, Instruction | None] = dict(trace.code)
+    if fault:
+        code = dict(sorted((code | {fault.pc: trace.program.instruction(fault.pc)}).items()))
+        header["fault"] = {"row": list(code).index(fault.pc), "hasRun": fault.has_run}
+    parts = (
+        _code(trace.program, code, source),
+        _steps(trace, list(code)),
+        _writes(story),
+        _rhombi(story),
+    )
     for facts, columns in parts:
         header |= facts
         for name, values in columns.items():
@@ -61,39 +73,43 @@ def _colours() -> dict[str, object]:
     }
 
 
-def _code(trace: Trace, source: Source) -> tuple[dict[str, Any], _Columns]:
-    """A row for each instruction that ran, in the order of flash."""
+def _code(
+    program: Program, code: dict[int, Instruction | None], source: Source
+) -> tuple[dict[str, Any], _Columns]:
+    """A row for each instruction that ran or was stopped, in the order of flash."""
     kinds, places, phases = _Numbering(), _Numbering(), _Numbering()
-    inner = macro_lines(trace.program, source)
+    inner = macro_lines(program, source)
     columns: _Columns = {
-        "pc": list(trace.code),
-        "kind": [kinds[instruction] for instruction in trace.code.values()],
-        "place": [places[inner.get(pc) or trace.program.line(pc)] for pc in trace.code],
-        "outerPlace": [places[trace.program.line(pc)] for pc in trace.code],
-        "phase": [phases[trace.program.phase(pc)] for pc in trace.code],
+        "pc": list(code),
+        "kind": [kinds[instruction, program.quote(pc)] for pc, instruction in code.items()],
+        "place": [places[inner.get(pc) or program.line(pc)] for pc in code],
+        "outerPlace": [places[program.line(pc)] for pc in code],
+        "phase": [phases[program.phase(pc)] for pc in code],
     }
     files = {place.rpartition(":")[0] for place in places}
-    described = [
-        {
-            "text": str(each),
-            "gloss": gloss(each),
-            "group": _GROUPS.index(each.group),
-            "reads": each.reads,
-            "writes": each.writes,
-            "pointer": each.op.pointer,
-            "flagsRead": each.flags_read,
-            "flagsWritten": each.flags_written,
-            "loads": each.op.effect in (Effect.LOAD, Effect.POP),
-            "stores": each.op.effect in (Effect.STORE, Effect.PUSH),
-        }
-        for each in kinds
-    ]
+    described = [{"text": text, **_described(instruction)} for instruction, text in kinds]
     texts = {name: text for name, text in source.written.items() if name in files and text}
     facts = {"kinds": described, "places": list(places), "phases": list(phases), "sources": texts}
     return facts, columns
 
 
-def _steps(trace: Trace) -> tuple[dict[str, Any], _Columns]:
+def _described(instruction: Instruction | None) -> dict[str, object]:
+    if instruction is None:
+        return {"gloss": "not an instruction", "group": 0, "reads": [], "flagsRead": ""}
+    return {
+        "gloss": gloss(instruction),
+        "group": _GROUPS.index(instruction.group),
+        "reads": instruction.reads,
+        "writes": instruction.writes,
+        "pointer": instruction.op.pointer,
+        "flagsRead": instruction.flags_read,
+        "flagsWritten": instruction.flags_written,
+        "loads": instruction.op.effect in (Effect.LOAD, Effect.POP),
+        "stores": instruction.op.effect in (Effect.STORE, Effect.PUSH),
+    }
+
+
+def _steps(trace: Trace, pcs: list[int]) -> tuple[dict[str, Any], _Columns]:
     """A row for each step; or, for what a step changes, one more for the start."""
     layout = trace.layout
     touched = trace.address[(trace.address >= layout.stack.start) & (trace.address > trace.sp)]
@@ -106,7 +122,7 @@ def _steps(trace: Trace) -> tuple[dict[str, Any], _Columns]:
         if span
     ]
     return {"regions": regions}, {
-        "row": np.searchsorted(list(trace.code), trace.pc),
+        "row": np.searchsorted(pcs, trace.pc),
         "address": trace.address,
         "clock": trace.clock,
         "sp": np.concatenate(([trace.start.sp], trace.sp)),

@@ -1,24 +1,24 @@
 """`vary`: a control for each argument of a function, above what the function returns."""
 
 import inspect
-import io
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import redirect_stdout
-from html import escape
 from itertools import islice
 from numbers import Real
 from typing import NamedTuple, SupportsIndex
+from uuid import uuid4
 
+import anywidget
 import ipywidgets
+import traitlets
 
 from avrkit.arith.numbers import read_number
 from avrkit.errors import AvrkitError, InputError
-from avrkit.figures.figure import Figure
+from avrkit.widgets.scripts import browser_file, bundle
+from avrkit.widgets.transcript import Transcript
 
 _MOST_CHOICES = 5000
 _KINDS = "Give a range or list of numbers, a list or dict of other things, a bool, an int or text."
-_TEXT = "white-space:pre-wrap;overflow-wrap:anywhere;margin:0.4em 0"
-_ERROR = "border-left:4px solid var(--jp-error-color1,#c00);padding:0.4em 0.8em"
+_INTERRUPTED = "Interrupted, so there is no result for these values. Move a control to go on."
 
 
 class _Control(NamedTuple):
@@ -44,57 +44,60 @@ def vary(function: Callable[..., object], /, **choices: object) -> "ipywidgets.W
     return _Varied(function, controls)
 
 
-class _Varied(ipywidgets.VBox):  # type: ignore[misc]
-    """Shows through an HTML widget, for `Output` sends messages that nbval takes for the cell's."""
+class _Result(anywidget.AnyWidget):  # type: ignore[misc]
+    """HTML, with the settings that it is for, so that `browser/vary.js` can tell if it is old.
 
+    It is no `Output`, for that sends messages which nbval takes for the cell's.
+    """
+
+    _esm = bundle("vary.js")
+    _css = browser_file("vary.css")
+    ids = traitlets.Dict().tag(sync=True)
+    value = traitlets.Unicode().tag(sync=True)
+    settings = traitlets.List[object]().tag(sync=True)
+
+
+class _Varied(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(self, function: Callable[..., object], controls: dict[str, _Control]) -> None:
         self._function, self._controls, self._failure = function, controls, ""
-        self._shown = ipywidgets.HTML()
+        widgets, own_id = [control.widget for control in controls.values()], uuid4().hex
+        ids = {"output": own_id, "controls": [widget.model_id for widget in widgets]}
+        self._shown = _Result(ids=ids)
+        self._show()  # An interrupt here stops the cell, as usual.
         wrapping = ipywidgets.Layout(flex_flow="row wrap", grid_gap="0 1.5em")
-        row = ipywidgets.HBox([control.widget for control in controls.values()], layout=wrapping)
-        super().__init__([row, self._shown])
-        for control in controls.values():
-            control.widget.observe(self._show, "value")
-        self._show()
+        super().__init__([ipywidgets.HBox(widgets, layout=wrapping), self._shown], model_id=own_id)
+        self.add_class("ax-vary")
+        for widget in widgets:
+            widget.observe(lambda _: self._show(caught=BaseException), "value")
 
     def __repr__(self) -> str:
         """A failure is named, so that comparing a notebook's outputs finds a broken function."""
         state = self._failure or "run this cell in JupyterLab to use it"
         return f"<Vary {', '.join(self._controls)}: {state}>"
 
-    def _show(self, _: object = None) -> None:
-        self._failure = ""
+    def _show(self, caught: type[BaseException] = Exception) -> None:
+        settings = [control.widget.value for control in self._controls.values()]
+        self._failure, transcript = "", Transcript()
         try:
-            with redirect_stdout(printed := io.StringIO()):
+            with transcript.recording():
                 arguments = {name: control.read() for name, control in self._controls.items()}
-                html = _as_html(self._function(**arguments))
-        except Exception as error:  # Jupyter shows nothing that a callback raises.
-            kind = type(error).__name__
-            self._failure = f"fails with {kind}"
-            message = str(error) if isinstance(error, AvrkitError) else f"{kind}: {error}"
-            html = f'<div role="alert" style="{_TEXT};{_ERROR}">{escape(message)}</div>'
-        self._shown.value = (
-            '<div class="jp-RenderedHTMLCommon" style="line-height:1.4;overflow-x:auto">'
-            f"{_as_html(printed.getvalue() or None)}{html}</div>"
-        )
+                result = self._function(**arguments)
+            transcript.add(result)
+        except caught as error:  # Jupyter shows nothing that a callback raises.
+            self._failure = f"fails with {type(error).__name__}"
+            transcript.add_error(_explained(error))
+        with self._shown.hold_sync():
+            self._shown.settings = settings
+            self._shown.value = (
+                '<div class="jp-RenderedHTMLCommon" style="line-height:1.4;overflow-x:auto">'
+                f"{transcript.html()}</div>"
+            )
 
 
-def _as_html(value: object) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, Figure):
-        return f"<div>{value.to_svg()}</div>"
-    if isinstance(value, tuple | list) and any(map(_is_rich, value)):
-        return "".join(map(_as_html, value))
-    if type(value).__module__.startswith("plotly."):
-        raise InputError("vary cannot draw a plotly figure. Return an avrkit figure or a table.")
-    if not isinstance(value, type) and (html := getattr(value, "_repr_html_", lambda: None)()):
-        return f'<div style="width:fit-content;max-width:100%">{html}</div>'
-    return f'<pre style="{_TEXT}">{escape(str(value))}</pre>'
-
-
-def _is_rich(value: object) -> bool:
-    return isinstance(value, Figure) or hasattr(value, "_repr_html_")
+def _explained(error: BaseException) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return _INTERRUPTED
+    return str(error) if isinstance(error, AvrkitError) else f"{type(error).__name__}: {error}"
 
 
 def _defaults(function: Callable[..., object], names: Iterable[str]) -> dict[str, object]:

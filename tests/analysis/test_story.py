@@ -8,7 +8,7 @@ from support import altered, assemble, load
 import avrkit
 from avrkit.analysis.glosses import gloss
 from avrkit.analysis.macro_lines import macro_lines
-from avrkit.analysis.story import MOST_STEPS_TO_FAULT, story, story_to_fault
+from avrkit.analysis.story import FIRST_STEPS, story, story_to_fault
 from avrkit.isa.decode import decode
 from avrkit.isa.table import OPS
 from avrkit.machine.core import Guarded, Mode, execute
@@ -81,7 +81,22 @@ def test_a_fault_is_told_up_to_its_instruction():
     found = story_to_fault(altered("st Z+, r25", "std Z+9, r25"), (3, 5))
     assert str(found.trace.instruction(-1)) == "st Z+, r24"
     assert [each.place for each in found.products.labelled] == [(0, 0), (1, 1), (1, 0), (0, 1)]
-    assert len(story_to_fault(assemble("1: rjmp 1b"), (0, 0)).trace) == MOST_STEPS_TO_FAULT
+    endless = story_to_fault(assemble("1: rjmp 1b"), (0, 0))
+    assert (len(endless.trace), endless.fault) == (FIRST_STEPS, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "blamed", "has_run"),
+    [
+        ("st X, r1 $ ret", "st X, r1", False),
+        ("ldi r24, 0 $ ldi r25, 64 $ 1: sbiw r24, 1 $ brne 1b $ st X, r1 $ ret", "st X, r1", False),
+        ("ldi r31, 0x70 $ ijmp", "ijmp", True),
+    ],
+)
+def test_the_instruction_to_blame_is_found_early_or_late(text, blamed, has_run):
+    routine = assemble(f"clr r26 $ clr r27 $ {text}")
+    fault = story_to_fault(routine, (0, 0)).fault
+    assert (str(routine.program.instruction(fault.pc)), fault.has_run) == (blamed, has_run)
 
 
 def test_every_instruction_has_a_gloss():

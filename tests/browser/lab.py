@@ -12,10 +12,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import nbformat
 from playwright.sync_api import Page, expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium", path="/usr/bin")
-PATIENCE_S = 180  # Nothing sleeps this long: it only bounds each wait on a loaded machine.
+PATIENCE_S = 40  # Nothing sleeps this long: it only bounds each wait on a loaded machine.
 LAPTOP = {"width": 1366, "height": 900}
 _FLAGS = (
     "--no-sandbox --disable-gpu --disable-quic --no-first-run --disable-background-networking "
@@ -35,31 +36,78 @@ class Lab:
     page: Page
     url: str
     token: str
+    folder: Path
     errors: list[str] = field(default_factory=list)  # Thrown by the explorer's script.
     outside: list[str] = field(default_factory=list)  # Requests for anywhere else, all refused.
 
     def open(self, notebook):
+        """Load the page afresh."""
         self.page.goto(f"{self.url}/lab/tree/{notebook}?reset&token={self.token}")
+        self._wait_for_python()
+
+    def create(self, notebook):
+        spec = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+        nbformat.write(nbformat.v4.new_notebook(metadata=spec), self.folder / notebook)
+
+    def switch_to(self, notebook):
+        """Close the open notebook's tab, unsaved, and open another. Its kernel stays."""
+        self.page.evaluate(f"{_CURRENT}.dispose()")
+        self.command("docmanager:open", path=notebook)
+        self.page.wait_for_function(f"{_CURRENT}?.context?.path === {notebook!r}")
+        self._wait_for_python()
+
+    def _wait_for_python(self):
         self.page.wait_for_function(
             f"window.jupyterapp && {_CURRENT}?.sessionContext?.session?.kernel?.status === 'idle'"
         )
 
-    def run_all(self):
-        self.page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => {})")
+    def command(self, name, **arguments):
+        run = "([name, arguments]) => jupyterapp.commands.execute(name, arguments).then(() => {})"
+        self.page.evaluate(run, [name, arguments])
 
-    def run(self, code):
+    def session(self, call):
+        """Await a method of the notebook's session, such as `restartKernel()`."""
+        self.page.evaluate(f"{_CURRENT}.sessionContext.{call}.then(() => {{}})")
+
+    def notebook(self):
+        return self.page.evaluate(f"{_CURRENT}.context.path")
+
+    def wait_until_held(self):
+        """Until Python is in the tests' `hold()`, which it leaves on `release`."""
+        deadline = time.monotonic() + PATIENCE_S
+        while not (self.folder / "held").exists():
+            assert time.monotonic() < deadline
+            self.page.wait_for_timeout(20)
+
+    def release(self):
+        (self.folder / "held").unlink(missing_ok=True)
+
+    def clear(self):
+        self.command("notebook:select-all")
+        self.command("notebook:delete-cell")
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def run(self, code, wait=True):
         """Run `code` in a new last cell, and give that cell."""
         self.page.evaluate(
-            f"""async (source) => {{
+            f"""async ([source, wait]) => {{
                 const notebook = {_CURRENT}.content, end = notebook.widgets.length;
                 notebook.model.sharedModel.insertCell(end, {{cell_type: "code", source}});
                 notebook.activeCellIndex = end;
                 notebook.deselectAll();
-                await jupyterapp.commands.execute("notebook:run-cell");
+                const ran = jupyterapp.commands.execute("notebook:run-cell");
+                if (wait) await ran;
             }}""",
-            code,
+            [code, wait],
         )
-        return self.page.locator(".jp-Notebook .jp-Cell").last
+        return self.cells.nth(self.active_cell())
+
+    @property
+    def cells(self):
+        return self.page.locator(".jp-Notebook .jp-Cell")
 
     def explore(self, arguments, before=""):
         explorer = self.run(f"import avrkit\n{before}\navrkit.explore({arguments})")
@@ -79,7 +127,7 @@ def open_lab(folder: Path, port: int = 0):
     token = secrets.token_hex(16)
     with _server(folder, port, token) as url, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_FLAGS.split())
-        lab = Lab(browser.new_page(viewport=LAPTOP), url, token)
+        lab = Lab(browser.new_page(viewport=LAPTOP), url, token, folder)
         lab.page.set_default_timeout(1000 * PATIENCE_S)
 
         def refuse(route):

@@ -11,13 +11,13 @@ from avrkit import explore
 
 
 def ask(explorer, change, to, side=0):
-    explorer._handle_custom_msg({"side": side, "change": change, "to": to}, [])
+    explorer._handle_custom_msg({"id": 0, "side": side, "change": change, "to": to}, [])
     return explorer._state
 
 
 def chosen(state):
     return [
-        (side["method"], side["bits"], *(int(text, 16) for _, text in side["operands"]))
+        (side["method"], side["bits"], *(int(text, 16) for _, text, _ in side["operands"]))
         for side in state["sides"]
     ]
 
@@ -65,6 +65,48 @@ def test_linked_sides_change_together_and_others_do_not():
     assert chosen(ask(explorer, "compare", False)) == [second]
 
 
+def test_typed_operands_outlast_a_size_that_they_do_not_fit():
+    explorer = explore(load("product_scanning", 64).run(2**40, 5))
+    narrow = ask(explorer, "bits", 32)
+    assert (chosen(narrow)[0][3], "cannot take your a," in narrow["answer"]["note"]) == (5, True)
+    ask(explorer, "method", "sqr_rps")
+    ask(explorer, "method", "product_scanning")
+    assert chosen(ask(explorer, "bits", 96)) == [("product_scanning", 96, 2**40, 5)]
+    ask(explorer, "example", "random")
+    assert chosen(ask(explorer, "bits", 128))[0][3] != 5
+
+
+def test_sides_are_linked_only_while_they_are_alike():
+    assert not explore(load("rps", 64).run(1, 2), load("rps", 64).run(1, 3))._state["linked"]
+    explorer = explore("rps", "product_scanning", bits=64)
+    state = ask(explorer, "method", "p192_add")
+    assert state["linked"]
+    assert chosen(state)[0][1:] == chosen(state)[1][1:]
+    state = ask(explorer, "bits", 32, side=1)
+    assert (state["linked"], "not come in 32 bits" in state["answer"]["note"]) == (False, True)
+    state = ask(explorer, "linked", True)
+    assert (state["linked"], state["sides"][1]["bits"]) == (True, 192)
+
+
+def test_an_interrupt_changes_nothing(monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    explorer = explore("rps", "product_scanning", bits=64)
+    before = chosen(explorer._state)
+    monkeypatch.setattr("avrkit.widgets.side.story", interrupted)
+    state = ask(explorer, "bits", 96)
+    assert (chosen(state), state["answer"]["interrupted"]) == (before, True)
+
+
+def test_the_registers_start_without_the_default_operands():
+    """Or a kernel that loads nothing could look right."""
+    kernel = load("product_scanning", 64)
+    operands = chosen(explore(kernel)._state)[0][2:]
+    registers = kernel.run(*operands).trace.start.data[:32]
+    assert not any(x.to_bytes(8, "little")[:4] in registers for x in operands)
+
+
 def test_parameters_are_shown_and_changed():
     explorer = explore(load("operand_caching", 64, e=3))
     (before,) = explorer._state["sides"]
@@ -87,9 +129,9 @@ def test_a_refused_change_is_explained_and_changes_nothing(change, to, message):
     explorer = explore("operand_caching", bits=64)
     before = explorer._state
     after = ask(explorer, change, to)
-    assert message in after["error"]["text"]
+    assert message in after["answer"]["error"]
     assert after["sides"] == before["sides"]
-    assert "error" not in ask(explorer, "example", "random")
+    assert "error" not in ask(explorer, "example", "random")["answer"]
 
 
 def test_ones_own_kernel_has_its_source_and_stays_in_the_menu():
@@ -105,19 +147,20 @@ def test_ones_own_kernel_has_its_source_and_stays_in_the_menu():
     [
         ("st Z+, r19", "st Z+, r18", "result is wrong"),
         ("st Z+, r25", "std Z+9, r25", "would store to z[12]"),
+        ("clr r1", "clr r17", "r17 belongs to the caller"),
         ("ret", "1: rjmp 1b", "loop here that never ends"),
     ],
 )
 def test_a_broken_kernel_is_explained_and_can_still_be_stepped(old, new, message):
     (side,) = explore(own(SMALL_MUL.replace(old, new)))._state["sides"]
-    assert message in side["problem"]
+    assert message in side["problems"][0]
     assert header(side)["lengths"]["row"] > 20
 
 
 def test_a_run_too_long_to_follow_says_so_and_is_not_offered():
     state = explore("opf_ladder", bits=160)._state
     (side,) = state["sides"]
-    assert ("follows at most 500,000" in side["problem"], "recording" in side) == (True, False)
+    assert ("follows at most 500,000" in side["problems"][0], "recording" in side) == (True, False)
     assert ("opf_ladder" in state["methods"], "opf_glv" in state["methods"]) == (True, False)
 
 
@@ -127,7 +170,10 @@ def test_a_point_operation_can_be_stepped_by_name_or_from_a_run(name):
     from_a_run = explore(load(name, 160)._sample)._state
     for state in (explorer._state, ask(explorer, "example", "random"), from_a_run):
         (side,) = state["sides"]
-        assert ("error" in state, side["verdict"]) == (False, "the result is right")
+        assert ("error" in state.get("answer", ()), side["verdict"]) == (
+            False,
+            "the result is right",
+        )
         assert header(side)
 
 

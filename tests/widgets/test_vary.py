@@ -62,6 +62,20 @@ def test_a_failure_shows_in_place_and_in_the_saved_text():
 
 
 @pytest.mark.parametrize(
+    ("error", "text"), [(KeyboardInterrupt, "Interrupted"), (SystemExit, "Exit")]
+)
+def test_no_old_result_is_left_when_the_function_is_stopped(error, text):
+    def stopping(n):
+        if n == 2:
+            raise error
+        return "first"
+
+    n, shown = parts(vary(stopping, n=[1, 2]))
+    n.label = "2"
+    assert (text in shown.value, "first" in shown.value, shown.settings) == (True, False, [1])
+
+
+@pytest.mark.parametrize(
     ("function", "choices", "message"),
     [
         (3, {"n": [1]}, "needs a function"),

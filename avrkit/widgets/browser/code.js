@@ -62,7 +62,8 @@ export class Listing {
     this.lines.fill(run.pc.length, (row) => {
       const { text, group } = run.kinds[run.kind[row]];
       const swatch = make("i.swatch", { style: `--hue: ${run.colours.groups[group][1]}` });
-      return [make("span.number", {}, hex(2 * run.pc[row], 4)), swatch, text];
+      const words = row === run.fault?.row ? make("span.wrong", { title: "The fault is here" }, text) : text;
+      return [make("span.number", {}, hex(2 * run.pc[row], 4)), swatch, words];
     });
     this.element = panel("listing", "Instructions", this.lines.element);
   }

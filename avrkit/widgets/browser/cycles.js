@@ -13,7 +13,7 @@ export class Cycles {
   constructor(run, longest) {
     Object.assign(this, { run, longest });
     this.groupOfRow = run.kind.map((kind) => run.kinds[kind].group);
-    const totals = cyclesByGroup(run, this.groupOfRow, run.steps);
+    const totals = cyclesByGroup(run, this.groupOfRow, run.stepsRun);
     this.parts = run.colours.groups.flatMap(([name, colour], group) => {
       const style = `--hue: ${colour}`;
       const count = make("b", { style: `min-width: ${grouped(totals[group]).length}ch` });
@@ -30,8 +30,9 @@ export class Cycles {
     );
   }
 
-  show({ position }) {
-    const { clock, cycles } = this.run;
+  show(state) {
+    const { clock, cycles, stepsRun } = this.run;
+    const position = Math.min(state.position, stepsRun);
     const sums = cyclesByGroup(this.run, this.groupOfRow, position);
     for (const { group, count, bar } of this.parts) {
       setText(count, grouped(sums[group]));

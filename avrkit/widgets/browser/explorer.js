@@ -1,154 +1,116 @@
-// The explorer's browser half: it builds the view for each state that Python sends.
-import { Listing, SourceText } from "./code.js";
-import { Cycles } from "./cycles.js";
+// The explorer's browser half: it shows each state that Python sends.
 import { make } from "./dom.js";
-import { form, link, renew } from "./form.js";
-import { Memory } from "./memory.js";
-import { Narration } from "./narration.js";
+import { Form } from "./form.js";
+import { shareKeys } from "./keys.js";
+import { RUN_AGAIN, saveStandIn, whenPythonGoes } from "./notebook.js";
 import { unpack } from "./recording.js";
-import { Registers } from "./registers.js";
-import { Rhombus } from "./rhombus.js";
-import { Transport } from "./transport.js";
+import { Requests } from "./requests.js";
+import { Stage } from "./stage.js";
 
 const HELP =
   "Space plays · ← → instruction · Shift ← → product · ↑ ↓ source line · " +
   "Page Up, Page Down phase · Home, End · Esc leaves";
 
-/** All that moves with the clock, for one or two runs. */
-class Stage {
-  constructor(sides, runs) {
-    const followed = runs.filter(Boolean);
-    this.transport = followed.length && new Transport(followed, (cycle) => this.#show(cycle));
-    this.views = [];
-    const columns = sides.map((side, k) => {
-      const problem = side.problem && make("div.problem", { role: "alert" }, side.problem);
-      return make("div.side", {}, problem, runs[k] && this.#view(runs[k], side));
-    });
-    this.element = make("div.stage", {}, this.transport?.element, make("div.sides", {}, columns));
-    if (followed.length) this.lead(0);
-  }
-
-  #view(run, { verdict }) {
-    const go = (position) => this.transport.seek(run.clock[position]);
-    const parts = [
-      new Narration(run, verdict),
-      new Rhombus(run, go),
-      new Listing(run, go),
-      new SourceText(run, go),
-      new Registers(run),
-      new Memory(run, go),
-      new Cycles(run, this.transport.longest),
-    ];
-    const index = this.views.length;
-    const onpointerdown = () => this.lead(index);
-    const element = make("div.panels", { onpointerdown }, parts.map((part) => part.element));
-    this.views.push({ run, parts, element });
-    return element;
-  }
-
-  /** Chooses the side whose instructions are stepped. */
-  lead(index) {
-    if (!this.views[index]) return;
-    this.transport.leader = this.views[index].run;
-    this.views.forEach(({ element }, k) => (element.dataset.leads = k === index));
-  }
-
-  #show(cycle) {
-    for (const view of this.views) {
-      const position = view.run.positionAt(cycle);
-      if (position === view.position) continue;
-      const state = view.run.at((view.position = position));
-      for (const part of view.parts) part.show(state);
-    }
-  }
-
-  press(event) {
-    if (event.key !== "1" && event.key !== "2") return this.views.length && this.transport.press(event);
-    this.lead(event.key - 1);
-    return true;
-  }
-
-  close() {
-    if (this.views.length) this.transport.pause();
-    for (const { parts } of this.views) for (const part of parts) part.close?.();
-  }
+function initialize({ model }) {
+  const named = ({ method, bits, operands }) =>
+    `${method} at ${bits} bits, on ${operands.map(([name, value]) => `${name} = ${value}`).join(" and ")}`;
+  saveStandIn(model, () => ({
+    caption: `When this notebook was saved, the explorer showed ${model.get("_state").sides.map(named).join("; and ")}.`,
+  }));
 }
 
 function render({ model, el }) {
-  let [stage, unanswered, isStale] = [null, 0, true];
-  const [forms, below] = [make("div.sides"), make("div.stage")];
-  // JupyterLab leaves alone the keys that are pressed inside an element with this attribute.
-  const shielded = { tabindex: 0, "data-lm-suppress-shortcuts": true, onkeydown: press };
-  const named = { role: "group", "aria-label": "Explorer" };
-  const root = make("div.explorer", { ...shielded, ...named }, forms, below);
+  let [stage, version, forms] = [null, null, []];
+  const closing = new AbortController();
+  const requests = new Requests(send);
+  const onchange = () => forms[0].request("linked", linked.checked);
+  const linked = make("input", { type: "checkbox", "aria-label": "Linked", onchange });
+  const link = make("label.link", {}, linked, "Give both the same size and operands");
+  const [columns, below, note] = [make("div.sides"), make("div.stage"), make("div.note", { role: "status" })];
+  const above = make("fieldset.forms", {}, note, columns, link);
+  const root = make("div.explorer", { tabindex: 0, role: "group", "aria-label": "Explorer" }, above, below);
   el.append(root);
 
   function press(event) {
-    const { target, key } = event;
-    if (event.ctrlKey || event.altKey || event.metaKey) return;
-    event.stopPropagation(); // Or else JupyterLab would cancel Enter in a text box.
-    if (key === "Escape") return root.parentElement.closest("[tabindex]")?.focus();
-    const isTyping = target.matches("select, input[type=text]");
-    const isPressing = key === " " && target.matches("button, input[type=checkbox]");
-    if (!isTyping && !isPressing && stage?.press(event)) event.preventDefault();
+    const isPressing = event.key === " " && event.target.matches("button, input[type=checkbox]");
+    if (!isPressing && stage?.press(event)) event.preventDefault();
   }
 
-  function ask(side, change, to) {
-    unanswered++;
+  function send({ form, id, change, to }) {
+    if (forms.includes(form)) model.send({ side: forms.indexOf(form), id, change, to });
+    return forms.includes(form);
+  }
+
+  function ask(form, change, to, done) {
+    if (above.disabled) return;
     root.ariaBusy = true;
-    model.send({ side, change, to });
+    requests.ask(form, change, to, (answer) => {
+      done(answer);
+      if (change === "compare" && !to && !answer.error && forms.length > 1) remove(form);
+    });
+  }
+
+  function remove(form) {
+    forms = forms.filter((each) => each !== form);
+    keepingFocus(() => form.element.remove());
+  }
+
+  function keepingFocus(change) {
+    const hadFocus = root.contains(document.activeElement);
+    change();
+    if (hadFocus && !root.contains(document.activeElement)) root.focus({ preventScroll: true });
   }
 
   async function update() {
     const state = model.get("_state");
-    unanswered = Math.max(unanswered - 1, 0);
-    isStale ||= !state.error;
-    if (unanswered) return;
-    if (isStale) {
+    requests.receive(state.answer);
+    if (requests.isBusy) return;
+    if (state.version !== version) {
       const runs = await Promise.all(state.sides.map((side) => side.recording && unpack(side.recording)));
-      if (unanswered || state !== model.get("_state")) return;
-      rebuild(state, runs);
-      isStale = false;
+      if (requests.isBusy || state !== model.get("_state")) return;
+      keepingFocus(() => showRuns(state, runs));
     }
-    forms.querySelectorAll(".ax-error").forEach((box, k) => {
-      box.textContent = k === state.error?.side ? state.error.text : "";
-    });
-    // What was typed stays, to be corrected; the menus go back to what is shown.
-    for (const option of forms.querySelectorAll("option[selected]")) option.selected = true;
+    keepingFocus(() => showForms(state));
     root.ariaBusy = false;
   }
 
-  function rebuild(state, runs) {
-    const focused = root.contains(document.activeElement) && document.activeElement;
-    const side = [...forms.children].findIndex((each) => focused && each.contains(focused));
-    const fresh = state.sides.map((_, k) => form(state, k, (...what) => ask(k, ...what)));
-    for (const box of forms.querySelectorAll(".ax-error")) box.textContent = "";
-    if (fresh.length !== forms.children.length) forms.replaceChildren(...fresh);
-    else fresh.forEach((each, k) => renew(forms.children[k], each));
-
-    const before = stage?.transport;
-    stage?.close();
-    stage = new Stage(state.sides, runs);
-    const isPair = (root.dataset.pair = state.sides.length > 1);
-    const help = make("div.help", {}, HELP, isPair && " · 1, 2 choose the side that steps");
-    const between = isPair ? [link(state, (...what) => ask(0, ...what))] : [];
-    below.replaceChildren(...between, stage.element, help);
-    if (stage.transport) {
-      // With new operands for the same code, the moment is kept.
-      stage.transport.seek(before?.longest === stage.transport.longest ? before.cycle : 0);
+  function showForms(state) {
+    for (const form of forms.slice(state.sides.length)) remove(form);
+    while (forms.length < state.sides.length) {
+      const form = new Form((...request) => ask(form, ...request));
+      forms.push(form);
+      columns.append(form.element);
     }
-    if (focused && !focused.isConnected) {
-      const label = `[aria-label="${CSS.escape(focused.ariaLabel)}"]`;
-      ((forms.children[side] ?? root).querySelector(label) ?? root).focus({ preventScroll: true });
-    }
+    forms.forEach((form, k) => form.show(state, state.sides[k]));
+    linked.checked = state.linked;
   }
 
+  function showRuns(state, runs) {
+    const before = stage;
+    before?.close();
+    [stage, version] = [new Stage(state.sides, runs), state.version];
+    const isPair = (root.dataset.pair = state.sides.length > 1);
+    below.replaceChildren(stage.element, make("div.help", {}, HELP, isPair && " · 1, 2 choose the side that steps"));
+    stage.open(before);
+  }
+
+  function stopAsking() {
+    note.textContent = `Python has stopped or restarted, so this run can be stepped but not changed. ${RUN_AGAIN}`;
+    above.disabled = true;
+    requests.drop({});
+    for (const form of forms) form.reset();
+    update();
+  }
+
+  shareKeys(root, closing.signal, press);
+  whenPythonGoes(model, closing.signal, stopAsking);
   model.on("change:_state", update);
   update();
   return () => {
+    closing.abort();
     model.off("change:_state", update);
     stage?.close();
   };
 }
 
-export default { render };
+export default { initialize, render };

@@ -1,73 +1,93 @@
 // Choosing a side's method, size, parameters and operands. Python checks them all.
 import { make, menu } from "./dom.js";
+import { Fields } from "./fields.js";
 
-function field(name, value, placeholder, onchange) {
-  const attributes = { type: "text", "aria-label": name, spellcheck: "false", value, placeholder };
-  const box = make("input", { ...attributes, onchange });
-  box.addEventListener("input", () => (box.isUnsent = true));
-  for (const type of ["change", "blur"]) box.addEventListener(type, () => (box.isUnsent = false));
-  return box;
+/** A menu whose choices are the same is left alone, for it may be open. */
+function showMenu(select, choices, chosen) {
+  if (String([...select.options].map(({ value }) => value)) !== String(choices)) {
+    select.replaceChildren(...menu("", choices).options);
+  }
+  if (select.value !== String(chosen)) select.value = chosen;
 }
 
-/** `ask(change, to)` sends a request about this side. */
-export function form(state, index, ask) {
-  const side = state.sides[index];
-  const methods = menu("Method", state.methods, side.method, (e) => ask("method", e.target.value));
-  const sizes = menu("Bits", side.sizes, side.bits, (e) => ask("bits", Number(e.target.value)));
-  const parameters = side.parameters.map(([name, value, usual]) =>
-    field(name, value, usual, () => {
-      ask("parameters", Object.fromEntries(parameters.map((box) => [box.ariaLabel, box.value])));
-    }),
-  );
-  const operands = side.operands.map(([name, value]) =>
-    field(name, value, "", () => ask("operands", operands.map((box) => box.value))),
-  );
-  const labelled = (kind) => (box) => make(`label.${kind}`, {}, box.ariaLabel, box);
-  const button = (text, title, ...request) =>
-    make("button", { title, "aria-label": text, onclick: () => ask(...request) }, text);
-
-  const about = [side.title, side.equation].filter(Boolean).join(" · ");
-  const last =
-    state.sides.length > 1
-      ? button("Close", "Keep only the other side", "compare", false)
-      : button("Compare", "Set a second kernel beside this one", "compare", true);
-  last.classList.add("ax-last");
-  methods.title = about;
-  return make(
-    "div.form",
-    {},
-    make(
-      "div.row",
+export class Form {
+  /** `ask(change, to, done)` sends a request about this side. */
+  constructor(ask) {
+    this.ask = ask;
+    this.methods = menu("Method", [], null, () => this.#changeKernel("method", this.methods.value));
+    this.sizes = menu("Bits", [], null, () => this.#changeKernel("bits", Number(this.sizes.value)));
+    this.parameters = new Fields("parameter", () => this.#sendParameters());
+    this.operands = new Fields("operand", () => this.#sendOperands());
+    const example = (text, title, kind) =>
+      make("button", { title, "aria-label": text, onclick: () => this.request("example", kind) }, text);
+    this.about = make("span.about");
+    this.last = make("button.last", { onclick: () => this.request("compare", !this.isPair) });
+    this.error = make("div.error", { role: "alert" });
+    this.note = make("div.note", { role: "status" });
+    const bits = make("label", {}, this.sizes, "bits");
+    this.element = make(
+      "div.form",
       {},
-      methods,
-      make("label", {}, sizes, "bits"),
-      parameters.map(labelled("parameter")),
-      make("span.about", { title: about }, about),
-      last,
-    ),
-    make(
-      "div.row",
-      {},
-      operands.map(labelled("operand")),
-      button("Random", "New random operands", "example", "random"),
-      button("Long carries", "Operands whose result has runs of 00 and ff", "example", "carries"),
-    ),
-    make("div.error", { role: "alert" }),
-  );
-}
+      make("div.row", {}, this.methods, bits, this.parameters.element, this.about, this.last),
+      make(
+        "div.row",
+        {},
+        this.operands.element,
+        example("Random", "New random operands", "random"),
+        example("Long carries", "Operands whose result has runs of 00 and ff", "carries"),
+      ),
+      this.error,
+      this.note,
+    );
+  }
 
-export function link(state, ask) {
-  const onchange = (event) => ask("linked", event.target.checked);
-  const box = make("input", { type: "checkbox", "aria-label": "Linked", checked: state.linked, onchange });
-  return make("label.link", {}, box, "Give both the same size and operands");
-}
+  show(state, side) {
+    showMenu(this.methods, state.methods, side.method);
+    showMenu(this.sizes, side.sizes, side.bits);
+    this.parameters.show(side.parameters);
+    this.parameters.all.forEach(({ box }, k) => (box.placeholder = side.parameters[k][2]));
+    this.operands.show(side.operands);
+    this.operands.all.forEach(({ box }, k) => box.style.setProperty("--letters", 2 + 2 * side.operands[k][2]));
+    const about = [side.title, side.equation].filter(Boolean).join(" · ");
+    this.about.textContent = this.about.title = this.methods.title = about;
+    this.isPair = state.sides.length > 1;
+    this.last.textContent = this.last.ariaLabel = this.isPair ? "Close" : "Compare";
+    this.last.title = this.isPair ? "Keep only the other side" : "Set a second kernel beside this one";
+  }
 
-/** Shows `fresh` in place of `old`. If only the texts differ, `old` stays, with any typing in it. */
-export function renew(old, fresh) {
-  const shape = (form) => form.innerHTML.replace(/(<input[^>]*?) value="[^"]*"/g, "$1");
-  if (shape(old) !== shape(fresh)) return old.replaceWith(fresh);
-  const texts = fresh.querySelectorAll("input");
-  old.querySelectorAll("input").forEach((box, k) => {
-    if (!box.isUnsent) box.value = texts[k].value;
-  });
+  reset() {
+    for (const field of [...this.parameters.all, ...this.operands.all]) field.reset();
+    this.error.textContent = this.note.textContent = "";
+  }
+
+  /** Drops the refused text that it does not send again, and the messages about that. */
+  request(change, to, settle = () => {}) {
+    this.operands.forgetRefused();
+    this.parameters.forgetRefused();
+    this.error.textContent = this.note.textContent = "";
+    this.ask(change, to, (answer) => {
+      settle(answer);
+      // The error of an earlier request stays, unless this one was a second try at it.
+      if (answer.error || change === this.refused) this.error.textContent = answer.error ?? "";
+      if (answer.error) this.refused = change;
+      this.note.textContent = answer.error ? "" : (answer.note ?? "");
+    });
+  }
+
+  /** Operands that the old kernel refused are tried on the new one. */
+  #changeKernel(...request) {
+    const again = this.operands.isRefused && this.operands.take();
+    this.request(...request);
+    if (again) this.request("operands", ...again);
+  }
+
+  #sendOperands() {
+    this.request("operands", ...this.operands.take());
+  }
+
+  #sendParameters() {
+    const [texts, settle] = this.parameters.take();
+    const all = this.parameters.all.map(({ name, value }, k) => [name, texts[k] ?? value]);
+    this.#changeKernel("parameters", Object.fromEntries(all), settle);
+  }
 }

@@ -4,8 +4,9 @@ import { hex, make, panel, setLook, setText } from "./dom.js";
 const GROUP_BYTES = 8;
 
 export class Memory {
-  constructor(run, go) {
-    this.run = run;
+  /** `wrong` has, by address, the byte that the result should end with and does not. */
+  constructor(run, go, wrong) {
+    Object.assign(this, { run, wrong });
     this.cells = new Map();
     const regions = run.regions.map(({ name, start, stop }) => {
       const groups = [];
@@ -14,6 +15,7 @@ export class Memory {
         for (let address = first; address < Math.min(first + GROUP_BYTES, stop); address++) {
           const onclick = () => go(this.#nextAccess(address));
           const cell = make("span.cell", { onclick, onmouseenter: () => this.#explain(address) });
+          cell.classList.toggle("ax-wrong", wrong.has(address));
           this.cells.set(address, cell);
           cells.unshift(cell);
         }
@@ -24,7 +26,8 @@ export class Memory {
       const bytes = make("div.bytes", { tabindex: -1 }, groups);
       return make("div.region", { "data-name": name }, heading, bytes);
     });
-    const note = make("span.aside", {}, "hexadecimal, with byte 0 on the right");
+    const key = wrong.size > 0 && [make("span.wrong", {}, "ends wrong"), " · "];
+    const note = make("span.aside", {}, key, "hexadecimal, with byte 0 on the right");
     this.element = panel("memory", ["Memory", note], make("div.regions", {}, regions));
   }
 
@@ -54,9 +57,10 @@ export class Memory {
   #explain(address) {
     const held = this.state.byte(address);
     const content = held ? `${held.value}: ${held.label}` : "nothing yet";
+    const right = this.wrong.has(address) ? `It should end as 0x${hex(this.wrong.get(address))}. ` : "";
     this.cells.get(address).title =
       `${this.run.nameOf(address)}, at 0x${hex(address, 4)}, holds ${content}. ` +
-      "Click for its next load or store.";
+      `${right}Click for its next load or store.`;
   }
 
   #nextAccess(address) {

@@ -15,6 +15,8 @@ export class Narration {
 
   show({ position, step, kind, address, written, byte, byteBefore }) {
     const { run } = this;
+    const isFault = Boolean(run.fault) && position === run.steps;
+    this.element.classList.toggle("ax-faulty", isFault);
     if (!kind) {
       setText(this.text, "call");
       setText(this.gloss, "The caller has put the addresses of the buffers in registers.");
@@ -23,7 +25,8 @@ export class Narration {
     }
     const cycles = run.clock[position] - run.clock[step];
     setText(this.text, kind.text);
-    setText(this.gloss, `${kind.gloss} (${cycles} cycle${cycles > 1 ? "s" : ""})`);
+    const cost = step < run.stepsRun ? `${cycles} cycle${cycles > 1 ? "s" : ""}` : "not run";
+    setText(this.gloss, `${kind.gloss} (${cost})`);
     setText(this.where, run.phaseAt(step).join(" › "));
 
     const tokens = (addresses, byteAt) => addresses.map((at) => this.#token(at, byteAt));
@@ -36,11 +39,12 @@ export class Narration {
     if (kind.flagsRead && kind.flagsRead.length < 8) inputs.push(flag(kind.flagsRead[0], step));
     if (kind.flagsWritten.includes("C")) outputs.push(flag("C", position));
     const parts = [];
-    if (inputs.length) parts.push(make("span.clause", {}, "read", inputs));
+    if (inputs.length) parts.push(make("span.clause", {}, step < run.stepsRun ? "read" : "would read", inputs));
     if (outputs.length) parts.push(make("span.clause", {}, "wrote", outputs));
     if (position === run.steps && this.verdict) {
       parts.unshift(make("b.verdict", {}, `Returned after ${grouped(run.cycles)} cycles: ${this.verdict}.`));
     }
+    if (isFault) parts.unshift(make("b.verdict", {}, "The guard stopped it here."));
     this.values.replaceChildren(...parts);
   }
 

@@ -32,16 +32,25 @@ export async function unpack(packed) {
 class Recording {
   constructor(fields) {
     Object.assign(this, fields);
+    this.stepsRun = this.row.length;
+    this.cycles = this.clock[this.stepsRun];
+    if (this.fault && !this.fault.hasRun) this.#addStoppedStep();
     this.steps = this.row.length;
-    this.cycles = this.clock[this.steps];
+    this.end = this.clock[this.steps];
     // The positions that each pair of buttons goes between.
     this.stops = {
       product: this.productStep.length
         ? this.productStep.map((step) => step + 1)
-        : this.#where((step) => this.kindAt(step).text.includes("mul")),
+        : this.#where((step) => this.colours.groups[this.kindAt(step).group][0] === "multiply"),
       line: this.#changes(this.place),
       phase: this.#changes(this.phase),
     };
+  }
+
+  /** An instruction that the guard stopped gets a last step, of one tick, that changes nothing. */
+  #addStoppedStep() {
+    const last = { row: this.fault.row, address: 0, clock: this.cycles + 1, sp: this.sp.at(-1), sreg: this.sreg.at(-1) };
+    for (const [name, value] of Object.entries(last)) this[name] = Int32Array.from([...this[name], value]);
   }
 
   #where(holds) {
@@ -55,7 +64,10 @@ class Recording {
   }
 
   kindAt(step) {
-    return this.kinds[this.kind[this.row[step]]];
+    const kind = this.kinds[this.kind[this.row[step]]];
+    if (step < this.stepsRun) return kind;
+    const pointer = kind.pointer ? [kind.pointer + 1, kind.pointer] : [];
+    return { ...kind, reads: [...kind.reads, ...pointer], writes: [], flagsWritten: "", loads: false, stores: false };
   }
 
   phaseAt(step) {
@@ -81,6 +93,11 @@ class Recording {
       if (test(this.row[step])) return step + 1;
     }
     return position;
+  }
+
+  /** The last step that wrote to an address, or -1. */
+  lastWrite(address) {
+    return this.writeStep[this.writeAddress.lastIndexOf(address)] ?? -1;
   }
 
   /** Where an address lies, as "a[3]" or "stack". */

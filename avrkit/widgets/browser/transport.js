@@ -26,7 +26,7 @@ function bands(run, longest) {
   const starts = run.stops.phase.flatMap((position, k) =>
     names[k] === names[k - 1] ? [] : [[run.clock[position - 1] / longest, names[k]]],
   );
-  const end = run.cycles / longest;
+  const end = run.end / longest;
   const family = (name) => name.replace(/ \d+$/, "");
   const families = [...new Set(names.map(family))];
   const spans = starts.flatMap(([start, name], k) => {
@@ -44,7 +44,8 @@ export class Transport {
   /** `runs` are recordings, and `show` is told each new cycle. */
   constructor(runs, show) {
     Object.assign(this, { runs, show, cycle: 0, leader: runs[0] });
-    this.longest = Math.max(...runs.map((run) => run.cycles));
+    this.longest = Math.max(...runs.map((run) => run.end));
+    this.cycles = Math.max(...runs.map((run) => run.cycles));
     const usual = SPEEDS.find((speed) => this.longest / speed < PLAY_SECONDS) ?? SPEEDS.at(-1);
     this.speed = menu("Speed", SPEEDS.map((k) => [k, `${grouped(k)} cycles/s`]), usual);
     this.play = make("button.play", { title: "Space", onclick: () => this.#toggle() }, "Play");
@@ -112,13 +113,13 @@ export class Transport {
 
   #set(cycle) {
     this.scrubber.value = this.cycle = cycle;
-    setText(this.readout, `cycle ${grouped(cycle)} of ${grouped(this.longest)}`);
+    setText(this.readout, `cycle ${grouped(Math.min(cycle, this.cycles))} of ${grouped(this.cycles)}`);
     this.show(cycle);
   }
 
   /** By the leader's instructions; or, once it has returned, by those of the run that has not. */
   #move(unit, direction) {
-    const isRunning = (run) => this.cycle + direction / 2 < run.cycles;
+    const isRunning = (run) => this.cycle + direction / 2 < run.end;
     const run = [this.leader, ...this.runs].find(isRunning);
     if (run) this.seek(run.clock[run.neighbour(run.positionAt(this.cycle), unit, direction)]);
   }
