@@ -73,7 +73,7 @@ _PLAIN = {
     r"^(.*): No such file": "There is no file {0} to include. Put it beside the source.",
     r"file not found: |can't open ": "This file cannot be included. Put it beside the source, and "
     "write its name in quotes on a line of its own, not through a macro or asm().",
-    r"#include nested too deeply": "Files include each other without end. Remove one include.",
+    r"#include nested (too deeply|depth)": "Files include each other without end. Remove one include.",
     r"region `text'": f"The code is too big for the {FLASH_BYTES} bytes of flash. Unroll less.",
     r"region `data'": f"The data does not fit the chip's {RAM_END + 1 - RAM_START} bytes of RAM. "
     "Make it smaller.",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from avrkit.intake import tools
 from avrkit.intake.syntax import Line
 
 _BLOCK = re.compile(r"(?i)\.(macro|endm|rept|irpc?|endr)\b")
@@ -27,7 +28,9 @@ def marked(lines: Sequence[Line], *, in_macros: bool = False) -> str:
         code = "" if line.is_directive else row.partition(";")[0]
         if code.strip() and ((macros and in_macros) or (repeats and not macros)):
             # The label keeps the mark in the block: alone, it would be obeyed at once.
-            mark = f'99999: .linefile {counted} "{line.file}" $ '
+            mark = f'99999: .linefile {line.number + tools.mark_offset()} "{line.file}" $ '
+            # Newer assemblers put a macro's faults at its call unless a .file is the latest mark.
+            mark += f'.file "{line.file}" $ ' * bool(macros)
         for word in _BLOCK.findall(code.lower()) if "." in code else ():
             macros = max(0, macros + {"macro": 1, "endm": -1}.get(word, 0))
             repeats = max(0, repeats + {"macro": 0, "endm": 0, "endr": -1}.get(word, 1))

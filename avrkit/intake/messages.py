@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from avrkit.intake.advice import advise
 from avrkit.intake.symbols import Symbols
@@ -14,9 +14,10 @@ _MAX_READ = 60
 _KIND = r"(?i:(?:fatal )?(?P<kind>error|warning)): "
 _PLACED = re.compile(rf"(?P<file>.*?):(?P<number>\d+):(?:\d+:|\(\S+\):)? (?:{_KIND})?(?P<text>.*)")
 _UNPLACED = re.compile(rf".*?(?:ld|\+\.[so]|\)): (?:{_KIND})?(?P<text>.*)")
+_CALL = re.compile(r"(?P<file>.*?):(?P<number>\d+): +Info: macro invoked from here")
 _CHATTER = re.compile(
-    r"collect2|Assembler messages|In function|At top level|included from|^ |: note: "
-    r"|compilation terminated|more undefined references|additional relocation"
+    r"collect2|Assembler messages|[Ii]n function|: +Info: |At top level|included from|^ "
+    r"|: note: |compilation terminated|more undefined references|additional relocation"
 )
 
 
@@ -28,9 +29,12 @@ class Complaint:
     is_warning: bool
 
 
-def read_log(log: str) -> list[Complaint]:
-    found = []
+def read_log(log: str, *, in_macros: bool = False) -> list[Complaint]:
+    """Newer assemblers name a line of a macro, and then each call that led to it."""
+    found: list[Complaint] = []
     for row in log.splitlines():
+        if found and not in_macros and (call := _CALL.match(row)):
+            found[-1] = replace(found[-1], file=call["file"], number=int(call["number"]))
         if _CHATTER.search(row):
             continue
         if match := _PLACED.match(row) or _UNPLACED.match(row):
@@ -54,7 +58,8 @@ class Explainer:
 
     def errors(self, log: str, macro_log: str = "") -> str:
         """`macro_log` is from the same build with the lines of macros' bodies marked."""
-        outer, inner = ([c for c in read_log(g) if not c.is_warning] for g in (log, macro_log))
+        outer = [each for each in read_log(log) if not each.is_warning]
+        inner = [each for each in read_log(macro_log, in_macros=True) if not each.is_warning]
         reports: dict[str, str] = {}
         pairs = zip(outer, inner if len(inner) == len(outer) else outer, strict=True)
         placed = [(each, self._line(each), self._line(inside)) for each, inside in pairs]

@@ -86,6 +86,20 @@ def link(relocatable: bytes) -> bytes:
     return _kept(relocatable, make)[0]
 
 
+def mark_offset() -> int:
+    """What to add to a `.linefile`'s number so that it names the line that it is on.
+
+    Older versions of the assembler take it to name the next line.
+    """
+    return _mark_offset(toolchain.avr_gcc().path)
+
+
+@cache
+def _mark_offset(gcc: Path) -> int:
+    log = compile_and_link({"k.S": '.rept 1\n1: .linefile 50 "k" $ .warning\n.endr\n'})[1]
+    return int("k:49:" in log)
+
+
 def _kept(source: object, make: Callable[[Path], Path]) -> tuple[bytes, str]:
     def make_or_find_the_cause(work: Path) -> Path:
         try:

@@ -3,7 +3,10 @@ from avrkit.kernels import KERNELS
 from support import load
 
 from avrkit.errors import BuildError
+from avrkit.intake.messages import Explainer, read_log
 from avrkit.intake.sources import build_text
+from avrkit.intake.symbols import find_symbols
+from avrkit.intake.syntax import read_lines
 
 
 def complaint(text, name="k.S"):
@@ -61,6 +64,20 @@ def test_an_error_in_a_macro_names_the_call_and_the_body():
     assert (call, body) == ("    two 64", "    std Z+\\n, r0    (in the macro, at k.S:3)")
 
 
+def test_the_log_of_binutils_2_43_gives_the_same_message():
+    text = ".macro put n\nldi r\\n, 0\n.endm\n.macro two n\nput \\n\n.endm\ntwo 1\n"
+    log = (
+        "k.S: Assembler messages:\nk.S:2: Error: register number above 15 required\n"
+        "k.S:5:  Info: macro invoked from here\nk.S:7:   Info: macro invoked from here\n"
+    )
+    lines = read_lines(text, "k.S")
+    explainer = Explainer("k.S", {"k.S": text}, lines, find_symbols(lines))
+    assert explainer.errors(log, log) == complaint(text)
+    assert complaint(text).endswith("two 1\n    ldi r\\n, 0    (in the macro, at k.S:2)")
+    log = "/bin/ld: +.o: in function `.Loc.0':\n/x/k.S:7:(.text+0x2): undefined reference to `f'\n"
+    assert [(each.file, each.number) for each in read_log(log)] == [("k.S", 7)]
+
+
 def test_a_flood_of_errors_is_cut_short():
     message = complaint("ldi r1, 1\n" * 50)
     assert message.count("k.S:") == 5
@@ -71,7 +88,7 @@ def test_a_flood_of_errors_is_cut_short():
     ("text", "start"),
     [
         ("\nvoid f(uint8_t *z) {}", "cell:2: uint8_t is not declared. Add `#include <stdint.h>`"),
-        ("int f(void) {\nreturn 1\n}", "cell:3: The compiler expected ';'"),
+        ("int f(void) {\nreturn 1 }", "cell:2: The compiler expected ';'"),
         ("int g(void);\nint f(void) {\nreturn g() + 1; }", "cell:3: `g` is not defined"),
         (
             'void f(void) {\nasm("nop\\n ldi r1, 1"); }',
