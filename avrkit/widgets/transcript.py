@@ -2,14 +2,17 @@
 
 import io
 import re
+import sys
 from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from html import escape
-from typing import Any
+from typing import Any, TextIO
 
 import ipywidgets
 from IPython import get_ipython
+from IPython.core.formatters import DisplayFormatter
+from IPython.display import DisplayObject
 
 from avrkit.errors import InputError
 from avrkit.figures.figure import Figure
@@ -21,6 +24,18 @@ _NO_WIDGET = "vary cannot show another widget. Give that a cell of its own."
 _OVERWRITTEN = re.compile(r"^.*\r(?=.)", re.MULTILINE)  # As a progress bar does to its line.
 
 
+class _Stream(io.StringIO):
+    """Stands in for stdout or stderr. A log handler may keep it, so later it passes text on."""
+
+    def __init__(self, name: str, printed: io.StringIO) -> None:
+        super().__init__()
+        self._name, self._printed = name, printed
+
+    def write(self, text: str) -> int:
+        current: TextIO = getattr(sys, self._name)
+        return (self._printed if current is self else current).write(text)
+
+
 class Transcript:
     def __init__(self) -> None:
         self._printed = io.StringIO()
@@ -29,7 +44,8 @@ class Transcript:
     @contextmanager
     def recording(self) -> Iterator[None]:
         """Within this, nothing reaches the cell's own output, where it would outlive the call."""
-        with redirect_stdout(self._printed), redirect_stderr(self._printed), ExitStack() as stack:
+        out, err = (_Stream(name, self._printed) for name in ("stdout", "stderr"))
+        with redirect_stdout(out), redirect_stderr(err), ExitStack() as stack:
             publisher: Any = getattr(get_ipython(), "display_pub", None)
             if hasattr(publisher, "register_hook"):  # Outside Jupyter, `display` prints.
                 publisher.register_hook(self._take)
@@ -76,13 +92,15 @@ def _as_html(value: object) -> str:
         raise InputError(_NO_PLOTLY)
     if isinstance(value, ipywidgets.Widget):
         raise InputError(_NO_WIDGET)
+    if isinstance(value, DisplayObject):
+        return _displayed(DisplayFormatter().format(value)[0])
     if not isinstance(value, type) and (html := getattr(value, "_repr_html_", lambda: None)()):
         return _fitted(html)
     return f'<pre style="{_TEXT}">{escape(str(value))}</pre>'
 
 
 def _is_rich(value: object) -> bool:
-    return isinstance(value, Figure) or hasattr(value, "_repr_html_")
+    return isinstance(value, Figure | DisplayObject) or hasattr(value, "_repr_html_")
 
 
 def _displayed(data: Mapping[str, Any]) -> str:
@@ -99,7 +117,10 @@ def _displayed(data: Mapping[str, Any]) -> str:
         if image := data.get(kind):
             digits = b64encode(image).decode() if isinstance(image, bytes) else image
             return f'<div><img src="data:{kind};base64,{escape(digits)}"></div>'
-    return _as_html(data.get("text/markdown") or data.get("text/latex") or data.get("text/plain"))
+    for kind in ("text/markdown", "text/latex"):
+        if kind in data:  # The browser sets this as Jupyter would.
+            return f'<div data-markup="{kind}">{_as_html(data[kind])}</div>'
+    return _as_html(data.get("text/plain"))
 
 
 def _fitted(html: str) -> str:

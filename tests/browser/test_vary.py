@@ -29,6 +29,21 @@ def test_it_redraws_as_its_control_moves(lab):
         expect(shown(cell)).to_contain_text(result)
 
 
+def test_what_the_function_displays_is_replaced_with_its_result(lab):
+    cell = lab.run(
+        "from IPython.display import Markdown, Math\n"
+        "def draw(bits):\n"
+        "    display(Markdown(f'**{bits}** bits'), avrkit.rhombus(avrkit.load('rps', bits)))\n"
+        "    return Math(f'2^{{{bits}}}')\n"
+        "avrkit.vary(draw, bits=[64, 96])"
+    )
+    for bits in (64, 96):
+        expect(cell.locator(".jp-OutputArea strong")).to_have_text(str(bits))
+        expect(cell.locator(".jp-OutputArea svg", has_text="rps")).to_contain_text(f"{bits} bits")
+        expect(shown(cell).locator("mjx-container")).to_be_visible()
+        cell.locator(".noUi-handle").press("ArrowRight")
+
+
 def test_an_old_result_is_never_shown_as_current(lab):
     cell = lab.run(SLOW_AT_3)
     output, waiting = cell.locator(".jp-OutputArea"), cell.locator(".ax-waiting")

@@ -1,4 +1,5 @@
 import itertools
+import logging
 
 import ipywidgets
 import pandas as pd
@@ -53,6 +54,21 @@ def test_what_is_printed_and_each_thing_returned_show_in_the_widget_alone(capsys
     places = [html.index(text) for text in ("first", "0x0000000000000009", "second</th>", "third")]
     assert places == sorted(places)
     assert capsys.readouterr().out == ""
+
+
+def test_a_log_set_up_in_the_function_works_in_later_calls_and_outside(capsys):
+    log = logging.Logger("lesson")
+
+    def logged(n):
+        if not log.handlers:
+            log.addHandler(logging.StreamHandler())
+        log.warning("logged %d", n)
+
+    n, shown = parts(vary(logged, n=[1, 2]))
+    n.label = "2"
+    log.warning("outside")
+    assert ("logged 2" in shown.value, "logged 1" in shown.value) == (True, False)
+    assert capsys.readouterr().err == "outside\n"
 
 
 def test_a_failure_shows_in_place_and_in_the_saved_text():

@@ -27,7 +27,7 @@ export class Form {
     const bits = make("label", {}, this.sizes, "bits");
     this.element = make(
       "div.form",
-      {},
+      { onkeydown: ({ key }) => key === "Escape" && this.#forgetRefused() },
       make("div.row", {}, this.methods, bits, this.parameters.element, this.about, this.last),
       make(
         "div.row",
@@ -60,11 +60,15 @@ export class Form {
     this.error.textContent = this.note.textContent = "";
   }
 
-  /** Drops the refused text that it does not send again, and the messages about that. */
-  request(change, to, settle = () => {}) {
+  #forgetRefused() {
     this.operands.forgetRefused();
     this.parameters.forgetRefused();
     this.error.textContent = this.note.textContent = "";
+  }
+
+  /** Drops the refused text that it does not send again, and the messages about that. */
+  request(change, to, settle = () => {}) {
+    this.#forgetRefused();
     this.ask(change, to, (answer) => {
       settle(answer);
       // The error of an earlier request stays, unless this one was a second try at it.

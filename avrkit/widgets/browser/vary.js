@@ -59,6 +59,16 @@ function readTypedNumbers(root, sliders, signal, say) {
   root.addEventListener("focusout", leave, { signal });
 }
 
+/** Has Jupyter set the Markdown and LaTeX, which come as their source. */
+async function typeset(result, rendermime) {
+  for (const part of rendermime ? result.querySelectorAll("[data-markup]") : []) {
+    const renderer = rendermime.createRenderer(part.dataset.markup);
+    await renderer.renderModel(rendermime.createModel({ data: { [part.dataset.markup]: part.textContent }, trusted: true }));
+    part.replaceChildren(renderer.node);
+    rendermime.latexTypesetter?.typeset(part);
+  }
+}
+
 /** The box that holds `el`, once ipywidgets has put it there. */
 function boxOf(el, signal) {
   return new Promise((found) => {
@@ -77,7 +87,7 @@ async function watch(model, el, signal) {
     const isOld = JSON.stringify(controls.map(settingOf)) !== JSON.stringify(model.get("settings"));
     root.dataset.old = isOld;
     root.ariaBusy = isOld && !isGone;
-    waiting.textContent = !isOld ? "" : isGone ? "This result is out of date." : "Waiting for Python to compute it…";
+    waiting.textContent = !isOld ? "" : isGone ? "This result is out of date." : "Waiting for Python to compute the new result…";
   }
 
   function moved() {
@@ -111,7 +121,10 @@ export default {
   render({ model, el }) {
     const closing = new AbortController();
     const result = make("div.result");
-    const draw = () => (result.innerHTML = model.get("value"));
+    function draw() {
+      result.innerHTML = model.get("value");
+      typeset(result, model.widget_manager.rendermime);
+    }
     result.classList.add("widget-html");
     el.append(result);
     model.on("change:value", draw);
