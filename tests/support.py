@@ -3,6 +3,8 @@
 from functools import cache
 from pathlib import Path
 
+import pytest
+
 import avrkit
 from avrkit.arith.signatures import make_contract
 from avrkit.asm.builder import Asm
@@ -45,6 +47,11 @@ ret
 """
 
 load = cache(avrkit.load)
+
+
+def case(*values, is_quick):
+    """One case of a sweep. Unless it is among the quick ones, only `./run test-all` runs it."""
+    return pytest.param(*values, marks=() if is_quick else pytest.mark.exhaustive)
 
 
 def breaches(name, bits, effort=0.05, **parameters):

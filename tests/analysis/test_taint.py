@@ -5,7 +5,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from support import assemble
+from support import assemble, case
 
 from avrkit.analysis import taint as following
 from avrkit.analysis.taint import FLAGS_CELL, Taint
@@ -55,7 +55,7 @@ def random_programs(instructions, count):
         yield words, with_words(base, {base.program.code[-2]: words}, ()), random
 
 
-@pytest.mark.parametrize("count", [400, pytest.param(10_000, marks=pytest.mark.exhaustive)])
+@pytest.mark.parametrize("count", [400, case(10_000, is_quick=False)])
 def test_a_clean_bit_does_not_depend_on_the_secrets(instructions, count):
     for words, routine, random in random_programs(instructions, count):
         assert is_sound(routine, random), [str(decode(word)) for word in words]

@@ -1,7 +1,7 @@
 """Kernels that are right for one caller and wrong for another: the check and the prover agree."""
 
 import pytest
-from support import edited, problems
+from support import case, edited, problems
 
 import avrkit
 from avrkit.check.proving import try_proof
@@ -166,10 +166,7 @@ def test_it_fails_for_some_caller(source, topic, complaint):
 
 @pytest.mark.parametrize(
     "name",
-    [
-        name if k % 4 == 0 else pytest.param(name, marks=pytest.mark.exhaustive)
-        for k, name in enumerate(BROKEN)
-    ],
+    [case(name, is_quick=k % 4 == 0) for k, name in enumerate(BROKEN)],
 )
 def test_the_prover_refutes_what_the_check_fails(name):
     source, topic, complaint = BROKEN[name]

@@ -63,6 +63,7 @@ def test_avrkit_gives_the_solution_full_marks_and_the_stubs_none(course, name):
     assert [stub.total for stub in stubs] == [0, 0]
 
 
+@pytest.mark.exhaustive
 def test_nbgrader_gives_the_solution_full_marks_and_the_stub_none(course):
     for name in NAMES:
         for student in ("stub", "solved"):

@@ -1,7 +1,7 @@
 """Every entry of the catalogue, at every size, against its contract."""
 
 import pytest
-from support import CHECKOUT, breaches, is_ever_wrong, load
+from support import CHECKOUT, breaches, case, is_ever_wrong, load
 
 import avrkit
 from avrkit import catalogue
@@ -23,13 +23,19 @@ def sizes_to_test(kernel):
 
 
 @pytest.mark.parametrize(
-    ("name", "bits"), [(name, bits) for name, k in KERNELS.items() for bits in sizes_to_test(k)]
+    ("name", "bits"),
+    [
+        case(name, bits, is_quick=bits in (k.sizes[0], 72, 160, 192, 256, 544))
+        for name, k in KERNELS.items()
+        for bits in sizes_to_test(k)
+    ],
 )
 def test_contract(name, bits):
     # Each kernel gets about the same time, shared among its sizes.
     assert breaches(name, bits, effort=0.4 / len(sizes_to_test(KERNELS[name]))) == []
 
 
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", [x for x, k in KERNELS.items() if sizes_to_test(k) != [*k.sizes]])
 def test_a_kernel_is_right_at_its_other_sizes(name):
     kernel = KERNELS[name]
@@ -42,7 +48,9 @@ def test_a_kernel_is_right_at_its_other_sizes(name):
     ("name", "bits"),
     [(x, bits) for x in having("u") for bits in (64, 160) if bits in KERNELS[x].sizes],
 )
-@pytest.mark.parametrize("u", [0x8000, 0x8001, 0xFF00, 0xFF4C, 0xFFFF])
+@pytest.mark.parametrize(
+    "u", [0x8000, 0xFFFF, *(case(u, is_quick=False) for u in (0x8001, 0xFF00, 0xFF4C))]
+)
 def test_any_u_will_do(name, bits, u):
     assert breaches(name, bits, effort=0.03, u=u) == []
 

@@ -1,7 +1,7 @@
 """Every kernel that holds a record is proved, and so are plain ones that carry no hints."""
 
 import pytest
-from support import load
+from support import case, load
 
 import avrkit
 
@@ -9,6 +9,7 @@ SIZES = (160, 192, 224, 256)
 PROVED = {
     "p192_rsr_mul": [192],
     "p192_rsr_sqr": [192],
+    "p192_mul": [192],
     "p192_add": [192],
     "p192_sub": [192],
     "p192_reduce": [192],
@@ -19,7 +20,10 @@ PROVED = {
 }
 
 
-@pytest.mark.parametrize(("name", "bits"), [(k, bits) for k in PROVED for bits in PROVED[k]])
+@pytest.mark.parametrize(
+    ("name", "bits"),
+    [case(k, bits, is_quick=bits < 160 or bits == 192) for k in PROVED for bits in PROVED[k]],
+)
 def test_is_proved(name, bits):
     proof = load(name, bits).prove()
     assert proof.status == "proved", proof.obligation

@@ -6,7 +6,7 @@ from itertools import islice
 from random import Random
 
 import pytest
-from support import SMALL_MUL, assemble, is_ever_wrong, load
+from support import SMALL_MUL, assemble, case, is_ever_wrong, load
 
 from avrkit.arith.inputs import uniform
 from avrkit.check.editing import with_word
@@ -49,13 +49,13 @@ def mutants(routine, count, seed):
     ("name", "bits", "count"),
     [
         ("product_scanning", 32, 80),
-        ("operand_scanning", 32, 60),
-        ("karatsuba", 32, 80),
+        case("operand_scanning", 32, 60, is_quick=False),
+        case("karatsuba", 32, 80, is_quick=False),
         ("sqr_karatsuba", 64, 20),
         ("p192_add", 192, 60),
-        ("p192_sub", 192, 60),
+        case("p192_sub", 192, 60, is_quick=False),
         ("p192_reduce", 192, 30),
-        ("opf_sqr_unrolled", 160, 4),
+        case("opf_sqr_unrolled", 160, 4, is_quick=False),
     ],
 )
 def test_no_wrong_mutant_is_proved(name, bits, count):
@@ -69,6 +69,7 @@ def test_no_wrong_mutant_is_proved(name, bits, count):
     assert outcomes[False, True] > count * 0.7
 
 
+@pytest.mark.exhaustive
 def test_rsr_without_its_second_fold_is_not_proved():
     broken = routine = load("p192_rsr_mul", 192)._routine
     for pc in routine.program.code:
