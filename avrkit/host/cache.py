@@ -10,7 +10,7 @@ from avrkit.errors import BuildError
 from avrkit.host import health
 from avrkit.host.folders import cache_folder, writing_to
 
-_SEAL_BYTES = hashlib.sha256().digest_size
+SEAL_BYTES = hashlib.sha256().digest_size
 
 
 def identity(file: Path) -> str:
@@ -51,4 +51,4 @@ def _is_whole(entry: Path) -> bool:
         content = entry.read_bytes()
     except OSError:
         return False
-    return hashlib.sha256(content[:-_SEAL_BYTES]).digest() == content[-_SEAL_BYTES:]
+    return hashlib.sha256(content[:-SEAL_BYTES]).digest() == content[-SEAL_BYTES:]

@@ -73,7 +73,8 @@ _PLAIN = {
     r"^(.*): No such file": "There is no file {0} to include. Put it beside the source.",
     r"file not found: |can't open ": "This file cannot be included. Put it beside the source, and "
     "write its name in quotes on a line of its own, not through a macro or asm().",
-    r"#include nested (too deeply|depth)": "Files include each other without end. Remove one include.",
+    r"#include nested (too deeply|depth)": "Files include each other without end. "
+    "Remove one include.",
     r"region `text'": f"The code is too big for the {FLASH_BYTES} bytes of flash. Unroll less.",
     r"region `data'": f"The data does not fit the chip's {RAM_END + 1 - RAM_START} bytes of RAM. "
     "Make it smaller.",
@@ -81,12 +82,20 @@ _PLAIN = {
     r"('\w+') undeclared": "{0} is not declared. Declare it, or check its spelling.",
     r"^expected (.*) before (.*)": "The compiler expected {0} before {1}. Check this line and the "
     "end of the one before it.",
+    r"class 'POINTER_Y_REGS'|r2[89]'? cannot be used in '?asm": "Y (r29:r28) is this function's "
+    'frame pointer, so asm() cannot have it. Use Z or X instead: the constraint "z", "x" or "e".',
     r"stray '": "This line has a character that C does not use. Type it again.",
     r"undefined combination": "This moves a pointer while it loads or stores one of that "
     "pointer's own registers, and the chip's result is undefined. Use another register.",
     r"value (\w+) truncated to (\w+)": "{0} does not fit, and is cut to {1}. Use a wider type.",
     r"division by zero": "This divides by zero. Check the divisor.",
     r"^#(?:error|warning) \"?(.*?)\"?$": "{0}",
+}
+_ATMELS_TERMS = {
+    "lo8() and hi8()": "low() and high()",
+    "Use _SFR_IO_ADDR(name)": "Use lds or sts",
+    ".equ size, 24": ".equ size = 24",
+    "; in a macro, use a numbered label (`1:`, with `1b` or `1f`)": "",
 }
 _OF_FORM = re.compile(
     r"garbage at end|junk at end|`,' required|constant value required|bad expression"
@@ -111,6 +120,12 @@ def advise(message: str, at: Statement, names: Collection[str], macros: Collecti
     if _OF_FORM.search(message):
         return _malformed(at, sample)
     return message if message.endswith(".") else f"{message[:1].upper()}{message[1:]}."
+
+
+def for_atmel(advice: str) -> str:
+    for gnu, atmel in _ATMELS_TERMS.items():
+        advice = advice.replace(gnu, atmel)
+    return advice
 
 
 def _guess(name: str, choices: Collection[str]) -> str:

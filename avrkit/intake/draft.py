@@ -4,11 +4,13 @@ import re
 
 from avrkit.asm.kernel import PRELUDE
 from avrkit.errors import BuildError
-from avrkit.intake import atmel, listing, tools
+from avrkit.intake import limits, listing, tools
+from avrkit.intake.atmel import dialect, translation
 from avrkit.intake.gather import OUTSIDE, Gathered
 from avrkit.intake.lint import lint_assembly, lint_c
 from avrkit.intake.messages import Explainer
-from avrkit.intake.symbols import Symbols, fold_case
+from avrkit.intake.symbols import Symbols, find_symbols, fold_case
+from avrkit.intake.syntax import Line
 from avrkit.machine.program import Program
 
 _MAX_WARNINGS = 20
@@ -24,14 +26,38 @@ class Draft:
     def _read(self) -> None:
         files = [lines for copy, lines in self._source.lines.items() if copy != PRELUDE.name]
         self._lines = [line for file in files for line in file]
-        self._symbols = Symbols()
-        if not self._source.is_c:
-            self._symbols = atmel.translate(files, self._source.names_a_device)
+        self._files = self._source.lines  # What the tools are given.
+        self._linted = self._lines
+        self._symbols, self._is_atmel = Symbols(), False
+        if self._source.is_c:
+            return
+        self._symbols = find_symbols(self._lines)
+        self._is_atmel = self._source.names_a_device or dialect.is_atmel(
+            self._lines, self._symbols, self._name
+        )
+        if self._is_atmel:
+            fold_case(self._lines, self._symbols)  # For the names that #define gives.
+        else:
+            clock = limits.ReadingClock()
+            for file in files:
+                dialect.rewrite_borrowed(file, self._symbols, clock)
+
+    def _translate(self) -> None:
+        done = translation.translate(self._source)
+        main = next(iter(self._source.lines))
+        self._files = {main: done.lines}
+        if prelude := self._source.lines.get(PRELUDE.name):
+            include = Line(self._name, 1, f'#include "{PRELUDE.name}"', is_directive=True)
+            self._files = {main: [include, *done.lines], PRELUDE.name: prelude}
+        self._symbols = done.symbols
+        self._linted = [line for line in self._lines if line.is_directive] + done.expanded
+
+    def standalone(self) -> dict[str, str]:
+        return {copy: listing.plain(lines) for copy, lines in self._files.items()}
 
     def files(self, *, in_macros: bool = False) -> dict[str, str]:
         return {
-            copy: listing.marked(lines, in_macros=in_macros)
-            for copy, lines in self._source.lines.items()
+            copy: listing.marked(lines, in_macros=in_macros) for copy, lines in self._files.items()
         }
 
     def build(self) -> tuple[Program, tuple[str, ...]]:
@@ -54,9 +80,11 @@ class Draft:
         return program, self._warnings(program, log)
 
     def _compile(self) -> tuple[bytes, str]:
-        may_fold, late_includes = not self._source.is_c, _MAX_LATE_INCLUDES
+        may_fold, late_includes = not (self._source.is_c or self._is_atmel), _MAX_LATE_INCLUDES
         while True:
             try:
+                if self._is_atmel:
+                    self._translate()
                 return tools.compile_and_link(self.files())
             except tools.Rejected as error:
                 log = str(error)
@@ -65,14 +93,15 @@ class Draft:
                 late_includes -= 1
                 self._read()
             # Only now, for case may be all that tells an author's name from a header's.
-            elif may_fold and fold_case(self._lines, self._symbols, wholly=False):
+            elif may_fold and fold_case(self._lines, self._symbols):
                 may_fold = False
             else:
                 raise BuildError(self._explainer().errors(log, self._macro_log()))
 
     def _macro_log(self) -> str:
         try:
-            if self.files(in_macros=True) != self.files():
+            is_translated = not self._is_atmel or self._files is not self._source.lines
+            if is_translated and self.files(in_macros=True) != self.files():
                 tools.compile_and_link(self.files(in_macros=True))
         except tools.Rejected as error:
             return str(error)
@@ -82,14 +111,14 @@ class Draft:
 
     def _explainer(self) -> Explainer:
         lines = [line for file in self._source.lines.values() for line in file]
-        return Explainer(self._name, self._source.written, lines, self._symbols)
+        return Explainer(self._name, self._source.written, lines, self._symbols, self._is_atmel)
 
     def _warnings(self, program: Program, log: str) -> tuple[str, ...]:
         found = self._explainer().warnings(log) if log else []
         if self._source.is_c:
             found += lint_c(self._lines)
         else:
-            found += lint_assembly(self._lines, self._symbols)
+            found += lint_assembly(self._linted, self._symbols)
             odd = program.misaligned_line
             found += [(ln, _ODD) for ln in self._lines if odd and f"{ln.file}:{ln.number}" == odd]
         found.sort(key=lambda each: (each[0].file != self._name, each[0].file, each[0].number))

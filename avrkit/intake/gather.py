@@ -22,7 +22,12 @@ _REQUEST = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _DEVICE_FILE = re.compile(r"\w{1,20}def\.inc", re.IGNORECASE)
-_DEVICE = "#undef __SFR_OFFSET\n#define __SFR_OFFSET 0\n#include <avr/io.h>\n"
+# The translation supplies the device's names. The last two lines serve sources in mixed syntax.
+_DEVICE = """#define _M128DEF_INC_
+#define __ATmega128__ 1
+#define _BV(bit) (1 << (bit))
+#define _SFR_IO_ADDR(name) (name)
+"""
 
 
 @dataclass
@@ -94,6 +99,8 @@ class Gathered:
             elif _DEVICE_FILE.fullmatch(name) and not self.is_c:
                 copy, self.names_a_device = "atmel_device.inc", True
                 self.lines[copy] = read_lines(_DEVICE, copy)
+            elif how[0] == ".":
+                raise InputError(f"There is no file {name} to include. Put it beside the source.")
             else:
                 return  # It is the toolchain's, or the tool will report it.
         except InputError as error:

@@ -1,7 +1,8 @@
 """Lines as text for the tools, marked so that the tools report the author's places."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from avrkit.intake import tools
 from avrkit.intake.syntax import Line
@@ -19,12 +20,13 @@ def marked(lines: Sequence[Line], *, in_macros: bool = False) -> str:
 
     It puts all of a macro at its call, which is the better place unless `in_macros` is wanted.
     """
-    rows, macros, repeats, counted = [], 0, 0, 0  # The last is the number that the tools expect.
-    was_split = False
+    rows, macros, repeats = [], 0, 0
+    expected: tuple[str, int] | None = None  # The place that the tools give the next row.
+    lines = lines if in_macros else list(_as_macros(lines))
     for line, row in ((each, row) for each in lines for row in each.rows()):
-        if line.number != counted:
+        if (line.file, line.number) != expected:
             rows.append(f'#line {line.number} "{line.file}"')
-        counted, mark = line.number + 1, ""
+        expected, mark = (line.file, line.number + 1), ""
         code = "" if line.is_directive else row.partition(";")[0]
         if code.strip() and ((macros and in_macros) or (repeats and not macros)):
             # The label keeps the mark in the block: alone, it would be obeyed at once.
@@ -36,7 +38,18 @@ def marked(lines: Sequence[Line], *, in_macros: bool = False) -> str:
             repeats = max(0, repeats + {"macro": 0, "endm": 0, "endr": -1}.get(word, 1))
             mark = ""
         rows.append(mark + row)
-        was_split = was_split or (" $" in line.code and not line.is_directive)
-        if was_split and _CONDITION_END.match(row):
-            counted = 0  # The marks in a branch that is not taken are lost.
+        if _CONDITION_END.match(row):
+            expected = None  # The marks in a branch that is not taken are lost.
     return "\n".join(rows) + "\n"
+
+
+def _as_macros(lines: Sequence[Line]) -> Iterator[Line]:
+    """Each expanded call as a macro that is used once, so that it has the lines of both."""
+    for index, (call, run) in enumerate(groupby(lines, lambda line: line.call)):
+        if call is None:
+            yield from run
+        else:
+            yield Line(call.file, call.number, f".macro avrkit.call.{index}")
+            yield from run
+            yield Line(call.file, call.number, ".endm")
+            yield Line(call.file, call.number, f"avrkit.call.{index}")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from avrkit.intake.advice import advise
+from avrkit.intake.advice import advise, for_atmel
 from avrkit.intake.symbols import Symbols
 from avrkit.intake.syntax import Line, Statement, parse
 
@@ -50,9 +50,14 @@ class Explainer:
     """It quotes only the text that `gather` read."""
 
     def __init__(
-        self, name: str, written: Mapping[str, str], lines: Sequence[Line], symbols: Symbols
+        self,
+        name: str,
+        written: Mapping[str, str],
+        lines: Sequence[Line],
+        symbols: Symbols,
+        is_atmel: bool = False,
     ) -> None:
-        self._name, self._symbols = name, symbols
+        self._name, self._symbols, self._is_atmel = name, symbols, is_atmel
         self._written = {file: text.split("\n") for file, text in written.items()}
         self._lines = {(line.file, line.number): line for line in lines if line.file in written}
 
@@ -113,7 +118,8 @@ class Explainer:
             or at.word.partition("(")[0].upper() in self._symbols.values
         ):
             at = Statement((), "", ())  # The preprocessor made other statements of it.
-        return advise(complaint.text, at, self._symbols.names, self._symbols.macros)
+        advice = advise(complaint.text, at, self._symbols.names, self._symbols.macros)
+        return for_atmel(advice) if self._is_atmel else advice
 
     def _place(self, line: Line | None) -> str:
         return f"{line.file}:{line.number}" if line else self._name

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from avrkit.errors import BuildError, InputError
-from avrkit.intake import limits, listing, tools
+from avrkit.intake import limits, tools
 from avrkit.intake.draft import Draft
 from avrkit.intake.entry import find_entry
 from avrkit.intake.gather import Gathered, plain_name, shown_name
@@ -88,7 +88,7 @@ def build_text(
         "If it is the function to call, make it .global."
         for label in passed_over[:3]
     )
-    standalone = {copy: listing.plain(lines) for copy, lines in source.lines.items()}
+    standalone = draft.standalone()
     if isinstance(found, int):
         offset, symbol = 2 * (found - program.code.start), "kernel"
         while symbol in program.symbols:

@@ -34,10 +34,6 @@ def register_number(text: str) -> int | None:
 
 def find_symbols(lines: Sequence[Line]) -> Symbols:
     found, in_code = Symbols(), True
-    for line in lines:
-        if line.is_directive and (match := re.match(rf"#\s*+define\s++({NAME})(.*)", line.code)):
-            found.names.append(match[1])
-            found.values[match[1]] = match[2].strip()
     for _, statement in statements(lines):
         word, first = statement.word, "".join(statement.operands[:1])
         found.names += statement.labels
@@ -58,16 +54,20 @@ def find_symbols(lines: Sequence[Line]) -> Symbols:
             elif equals:
                 found.atmel_constants.add(name)
             found.values[name] = value or "".join(statement.operands[1:2])
+    for line in lines:
+        if line.is_directive and (match := re.match(rf"#\s*+define\s++({NAME})(.*)", line.code)):
+            found.names.append(match[1])
+            found.values.setdefault(match[1], match[2].strip())
     return found
 
 
-def fold_case(lines: Sequence[Line], symbols: Symbols, *, wholly: bool) -> bool:
+def fold_case(lines: Sequence[Line], symbols: Symbols) -> bool:
     """Spell each name as its definition does, and say whether any changed.
 
-    GNU's assembler lets `n` and `N` both be defined. Unless folding `wholly`, such names stay.
+    GNU's assembler lets `n` and `N` both be defined. Such names stay.
     """
     spellings = {name.lower(): name for name in reversed((*symbols.names, *_GNU_WORDS))}
-    kept = symbols.parameters | set(() if wholly else symbols.names)
+    kept = symbols.parameters | set(symbols.names)
 
     def respell(match: re.Match[str]) -> str:
         name = match[0]
@@ -81,7 +81,7 @@ def fold_case(lines: Sequence[Line], symbols: Symbols, *, wholly: bool) -> bool:
 
     changed = False
     for line in lines:
-        if line.is_directive or (not wholly and re.search(r"(?i)\.ifn?def", line.code)):
+        if line.is_directive or re.search(r"(?i)\.ifn?def", line.code):
             continue
         start = split_labels(line.code)[1]
         word = re.match(r"\s*+[\w.]*+(?!\s*+=)|", line.code[start:])  # The mnemonic is no symbol.

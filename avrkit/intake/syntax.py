@@ -24,6 +24,7 @@ class Line:
     code: str
     comment: str = ""
     is_directive: bool = False  # It is the C preprocessor's, or continues a line that is.
+    call: "Line | None" = None  # The outermost call, if it comes from a macro that is expanded.
 
     def rows(self) -> list[str]:
         """As the tools get it: a statement a row, for they take `.byte 1 $` to name a label."""

@@ -19,7 +19,7 @@ from pathlib import Path, PurePath
 
 from avrkit.errors import SetupError
 from avrkit.host import health, programs, toolchain
-from avrkit.host.cache import cached, identity
+from avrkit.host.cache import SEAL_BYTES, cached, identity
 from avrkit.host.folders import cache_folder
 from avrkit.intake import limits
 from avrkit.isa.chip import MCU
@@ -64,8 +64,7 @@ def compile_and_link(files: Mapping[str, str]) -> tuple[bytes, str]:
 
     # What the tools make is named with a +, which no copy's name has.
     def make(work: Path) -> Path:
-        for name, text in files.items():
-            (work / name).write_text(text, encoding="utf-8")
+        _write(work, files)
         log = _to_assembly(work, main)
         assembler = _shut_in_assembler(toolchain.avr_gcc().path)
         lines = () if main.endswith(".c") else ("--gdwarf2",)  # The compiler gives its own.
@@ -76,6 +75,16 @@ def compile_and_link(files: Mapping[str, str]) -> tuple[bytes, str]:
         return _link(work, log + _judged(done))
 
     return _kept(list(files.items()), make)
+
+
+def preprocess(files: Mapping[str, str], *options: str) -> str:
+    """The preprocessor's output for the first of `files`, which is assembly."""
+
+    def make(work: Path) -> Path:
+        _write(work, files)
+        return _with_log(work / "+.s", _to_assembly(work, next(iter(files)), *options))
+
+    return _kept((options, list(files.items())), make)[0][:-SEAL_BYTES].decode(errors="replace")
 
 
 def link(relocatable: bytes) -> bytes:
@@ -117,9 +126,14 @@ def _kept(source: object, make: Callable[[Path], Path]) -> tuple[bytes, str]:
     return elf, json.loads(log)
 
 
-def _to_assembly(work: Path, main: str) -> str:
+def _write(work: Path, files: Mapping[str, str]) -> None:
+    for name, text in files.items():
+        (work / name).write_text(text, encoding="utf-8")
+
+
+def _to_assembly(work: Path, main: str, *options: str) -> str:
     is_c = main.endswith(".c")
-    stage = ("-S", *_C_WARNINGS) if is_c else ("-E", "-w")
+    stage = ("-S", *_C_WARNINGS) if is_c else ("-E", "-w", *options)
     seconds = limits.COMPILER_CPU_SECONDS if is_c else limits.TOOL_CPU_SECONDS
     done = _run([toolchain.avr_gcc().path, *_FLAGS, "-H", *stage, main, "-o", "+.s"], work, seconds)
     for name in {*_OPENED.findall(done.log), *_NOT_OPENED.findall(done.log)}:
@@ -148,8 +162,12 @@ def _assemble(work: Path, assembler: str, *options: str) -> programs.Ended:
 def _link(work: Path, log: str) -> Path:
     command: list[str | Path] = [toolchain.avr_gcc().path, *_FLAGS, "+.o", "-o", "+.elf"]
     _judged(_run(command, work, limits.TOOL_CPU_SECONDS))
-    (work / "+").write_bytes(json.dumps(log).encode() + b"\n" + (work / "+.elf").read_bytes())
-    return work / "+"
+    return _with_log(work / "+.elf", log)
+
+
+def _with_log(built: Path, log: str) -> Path:
+    built.write_bytes(json.dumps(log).encode() + b"\n" + built.read_bytes())
+    return built
 
 
 def _run(

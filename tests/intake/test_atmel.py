@@ -3,6 +3,7 @@
 import pytest
 
 from avrkit.errors import BuildError
+from avrkit.intake import limits
 from avrkit.intake.sources import build_text
 from avrkit.machine.build import build
 
@@ -60,6 +61,53 @@ PAIRS = {
         "in r0, PORTB\n.endif\nldi r16, low(RAMEND)",
         "in r0, 0x18\nldi r16, 255",
     ),
+    "numbers and characters": (
+        ".cseg\nldi r16, 0b1111_0000\nldi r16, $F_0\n"
+        ".dw 1_000, 0X1F, 07, '\\n', '\\0', '\\x41', ';'",
+        "ldi r16, 240\nldi r16, 240\n.word 1000, 31, 7, 10, 0, 65, 59",
+    ),
+    "what avra lacks or gets wrong": (
+        ".equ n = -8\nnop\n.dw n < 0 ? 1 : 0 ? 2 : 3, abs(n), page(0x7f0000), "
+        'strlen("a\\n"), int(3)\n'
+        ".dw defined(x) && 1/x, defined n\n"
+        ".dd n >> 1\n.dq (1<<63) >> 62, 1 << 40\nandi r16, ~255\n.equ x = 0",
+        "nop\n.word 1, 8, 63, 3, 3, 0, 1\n.long -4\n.quad -2, 0x10000000000\nandi r16, 0",
+    ),
+    "the same with labels": (
+        ".cseg\na: nop\nb: .dw abs(a-b), b ? 7 : 9, a ? 7 : 9, exp2(b)\n.dd (a-4*b) >> 1, cell\n"
+        ".dseg\ncell: .byte 1",
+        "nop\n.word 1, 7, 9, 2\n.long -2, 0x100",
+    ),
+    "#define is text": (
+        "#define N 1+2\n#define n $10\n#define HALF(x) x>>1\n.cseg\nldi r16, 1<<N\nldi r16, n\n"
+        "#ifdef SPH\nnop\n#endif\n.db HALF(4+4), \\\n 2",
+        "ldi r16, 8\nldi r16, 16\n.byte 4, 2",
+    ),
+    "macros in conditions": (
+        ".equ fast = 0\n.if fast\n.macro m\nnop\n.endm\n.else\n.macro m\ninc @0\n.endm\n.endif\n"
+        "m r2\n.if fast\n.exit\n.endif\nl: m r3\n.if l == 1\nret\n.else\nnop\n.endif",
+        "inc r2\ninc r3\nret",
+    ),
+    "names that look like registers": (
+        ".def r1_old = r5\n.def x = r6\n.equ z = 3\nmov r1_old, x\nldi r16, z\nld r0, Z\nadiw Y, z",
+        "mov r5, r6\nldi r16, 3\nld r0, Z\nadiw r28, 3",
+    ),
+    "no directive says that it is Atmel's": (
+        "ldi r16, 1<<2+1\nldi ZL, low(t)\nin r0, sreg\nt: rjmp t+1",
+        "ldi r16, 8\nldi r30, 3\nin r0, 63\nrjmp .+0",
+    ),
+    "GNU's blocks among Atmel's": (
+        '#include "avrkit.inc"\n.def t = r16\n.macro skip\nrjmp over\nover: rjmp PC\n.endm\n'
+        ".macro put k\nldi t, \\k\n.endm\n.set i = 0\nfunction f\n.rept 2\nldi t, i == 1\nskip\n"
+        ".set i = i + 1\n.endr\nput 1<<1+1\nldi t, i\nldi t, lo8(l)\nl: rjmp 1f\n1: end_function f",
+        "ldi r16, 0\nrjmp .\nrjmp .-2\nldi r16, 1\nrjmp .\nrjmp .-2\n"
+        "ldi r16, 4\nldi r16, 2\nldi r16, 18\nrjmp .\nclr r1\nret",
+    ),
+    "GNU borrows a form": (
+        ".global f\nf: ldi r16, low($102)\nbrne PC+2\nldi r16, 1<<2+1\n"
+        "ldi r16, high(t)\nt: .byte 1, 2",
+        "ldi r16, 2\nbrne .+2\nldi r16, 5\nldi r16, 0\n.byte 1, 2",
+    ),
     "GNU keeps its meanings": (
         "#define low(x) (x+1)\nPC: nop $ dec r16 $adc r1,r2\n"
         "ldi r16, low(1<<2+1)\nrjmp PC+2\n.org 12",
@@ -87,8 +135,64 @@ def test_lines_are_kept_and_the_translation_builds_alone():
 
 @pytest.mark.parametrize(
     ("text", "complaint"),
-    [("movw r24:r25, r1:r0", "the high one first"), (".def a = 5", "names a register")],
+    [
+        ("movw r24:r25, r1:r0", "the high one first"),
+        (".def a = 5", "names a register"),
+        (".equ one = 2", "defined twice"),
+        (".equ a = a + 1", "in terms of itself"),
+        ("ldi r16, 1/(one-1)", "divides by zero"),
+        ("ldi r16, 1<<32", "out of range"),
+        ("ldi r16, 256", r"low\(\) and high\(\)"),
+        ("ldi r16, 1.5*2", "fractions"),
+        ("ldi r16, 1<<64", "0 to 63"),
+        ("ldi r16, nothing >> 1", "not a constant|not defined"),
+        ("jmp 0x10000", "out of range"),
+        ('.db "25 °C"', "not ASCII"),
+        (".dw 1, PC", "Use a label"),
+        (".if 1", "never ends"),
+        ('.include "lost.asm"', "no file lost.asm"),
+        ('#include "lost.asm"', "no file lost.asm"),
+    ],
 )
 def test_slips_are_not_translated_away(text, complaint):
-    with pytest.raises(BuildError, match=f"k.asm:1: .*{complaint}"):
+    with pytest.raises(BuildError, match=f"^k.asm:2: .*({complaint})") as caught:
+        build_text(f".equ one = 1\n{text}\nret", "k.asm")
+    assert str(caught.value).split("\n")[1:] == [f"    {text}"]
+
+
+@pytest.mark.parametrize(
+    ("call", "words"), [("two 60+4", "The offset is 64"), ("put", "@0 has no value")]
+)
+def test_an_error_in_a_macro_quotes_the_call_and_the_body(call, words):
+    text = f".macro put\nnop\nSTD Z+@0, r0\n.endm\n.macro two\nput @0\n.endm\ntwo 1\n{call}\n"
+    with pytest.raises(BuildError, match=f"^k.asm:9: {words}") as caught:
         build_text(text, "k.asm")
+    quoted = [f"    {call}", "    STD Z+@0, r0    (in the macro, at k.asm:3)"]
+    assert str(caught.value).split("\n")[1:] == quoted
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("m @0", "calls itself"),
+        ("m @0+@0", "too long"),
+        (".if @0\nm @0-1\nm @0-1\n.endif", "limit"),
+    ],
+)
+def test_macros_without_end_are_refused(body, words, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_EXPANDED_STATEMENTS", 500)
+    with pytest.raises(BuildError, match=words):
+        build_text(f".macro m\n{body}\n.endm\nm 40", "k.asm")
+
+
+def test_an_include_shares_macros_and_can_exit(tmp_path):
+    (tmp_path / "Müll.inc").write_text(".macro m\ninc @0\n.endm\nnop\n.if 1\n.exit\n.endif\nnop")
+    program = build_text('.include "Müll.inc"\nm r2\nret', "k.asm", folder=tmp_path).program
+    assert [*map(program.line, program.code)] == ["Müll.inc:4", "k.asm:2", "k.asm:3"]
+
+
+def test_an_export_follows_its_labels_to_another_address():
+    text = ".cseg\nldi ZH, high(2*t)+1\nldi ZL, low(t+1)\nrjmp PC+1\nt: .dw t"
+    (alone,) = build_text(text, "k.asm").standalone.values()
+    moved = build({"k.S": ".skip 0x200\n" + alone}).flash[0x200:]
+    assert moved == build({"k.S": "ldi r31, 3\nldi r30, 4\nrjmp .\n.word 0x103\n"}).flash

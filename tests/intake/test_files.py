@@ -1,6 +1,7 @@
 """Entries, includes, and prebuilt files."""
 
 import random
+import re
 
 import pytest
 
@@ -117,3 +118,9 @@ def test_a_damaged_program_is_loaded_or_refused(prebuilt, tmp_path):
 def test_an_unreadable_path_is_an_input_error(tmp_path, name, words):
     with pytest.raises(InputError, match=words):
         build_file(tmp_path / name)
+
+
+def test_a_dense_switch_needs_no_table_in_flash():
+    cases = "".join(f"case {n}: *z += {n * n} ^ z[{n}]; break;" for n in range(20))
+    program = build_text(f"void f(char *z, char n) {{ switch (n) {{ {cases} }} }}", "k.c").program
+    assert not re.search("lpm|ijmp", program.disassembly())

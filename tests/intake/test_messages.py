@@ -94,6 +94,10 @@ def test_a_flood_of_errors_is_cut_short():
             'void f(void) {\nasm("nop\\n ldi r1, 1"); }',
             "cell:2: This instruction works only on r16",
         ),
+        (
+            'int f(char *p) { volatile char a[4];\nasm volatile("" : "+y"(p)); return a[1]; }',
+            "cell:2: Y (r29:r28) is this function's frame pointer, so asm() cannot have it. Use Z",
+        ),
         ("static int f(void) { return 1; }", "cell has no instructions"),
         ("nop\n/* open\nret", "cell:2: This /* comment never ends"),
         ("; nothing yet", "cell has no instructions"),
