@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from avrkit.arith.contracts import Contract
+from avrkit.arith.contracts import Contract, Operation
 from avrkit.arith.inputs import uniform
 from avrkit.arith.signatures import contract_sizes, make_contract, number_contracts
 from avrkit.check.survey import WORK, survey
@@ -20,7 +20,8 @@ _USUAL_SIZES = (64, 96, 128, 160, 192, 224, 256)
 def other_contract(routine: Routine) -> Iterator[str]:
     """As when `--as` or `--bits` is left out, and has its default."""
     asked, work = routine.contract, WORK
-    for contract in _candidates(asked):
+    is_a_model = asked.operation is Operation.MODEL  # Its author chose it, and it has one size.
+    for contract in () if is_a_model else _candidates(asked):
         try:
             other = routine.under(contract)
             call = other.call(next(uniform(contract)), max_cycles=_MOST_CYCLES)

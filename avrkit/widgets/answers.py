@@ -20,6 +20,9 @@ class _Brief(reprlib.Repr):
     def repr_int(self, x: int, level: int) -> str:
         return str(x) if abs(x) < 1 << 32 else super().repr_str(hex(x), level).strip("'")
 
+    def repr_ellipsis(self, x: object, level: int) -> str:
+        return "the `...` of the stub"
+
 
 _brief = _Brief()
 _brief.maxstring = _brief.maxother = 110

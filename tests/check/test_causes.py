@@ -156,6 +156,7 @@ def test_a_forgotten_option_is_named(source, contract, bits, options):
 
 def test_a_wrong_kernel_is_not_sent_to_another_contract():
     assert "--as" not in problems(edited(FIRST, ""), "mul", 24)["result"]
+    assert "--as" not in problems(SMALL_MUL, lambda a, b: a * b + 1)["result"]
 
 
 @pytest.mark.parametrize(

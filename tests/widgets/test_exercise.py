@@ -37,6 +37,7 @@ def run(tmp_path, monkeypatch):
         ("def twice(x): return 2 * x", "Solved."),
         ("def twice(x): return x * x", "twice(3) returned 9."),
         ("def twice(x): return 6", "twice(0x400000000000000000) returned 6."),
+        ("def twice(x): return ...", "twice(3) returned the `...` of the stub."),
         ("def twice(x): pass", "twice(3) returned None."),
         ("def twice(x):\n    return x // 0", "in `return x // 0`. This was in twice(3)."),
         ("def twice(x):\n    return 2 * y", "name 'y' is not defined, in `return 2 * y`."),
