@@ -33,7 +33,7 @@ def diagnose(found: Survey) -> tuple[Operands, list[str]]:
     if bool(first.status) != bool(contract.objection(operands)):
         return operands, wrong_result(first) + when
     if not when and (hints := [*byte_order(first, limit)] or [*other_contract(routine)]):
-        return operands, wrong_result(first) + hints
+        return operands, hints + wrong_result(first)
 
     # Calls that are much like the wrong one tell which carries matter, and which are only rare.
     right: list[Call] = []
