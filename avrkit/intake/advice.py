@@ -93,10 +93,12 @@ _PLAIN = {
 }
 _ATMELS_TERMS = {
     "lo8() and hi8()": "low() and high()",
+    "Write lo8(": "Write low(",
     "Use _SFR_IO_ADDR(name)": "Use lds or sts",
     ".equ size, 24": ".equ size = 24",
     "; in a macro, use a numbered label (`1:`, with `1b` or `1f`)": "",
 }
+MALFORMED = "bad expression"  # The assembler's words, for which the advice rests on the statement.
 _OF_FORM = re.compile(
     r"garbage at end|junk at end|`,' required|constant value required|bad expression"
     r"|missing operand|floating point"
@@ -176,6 +178,8 @@ def _out_of_range(value: int, word: str) -> str:
         )
     if word in ("in", "out"):
         return f"{word} takes an I/O address from {limit}, not {value}. Use _SFR_IO_ADDR(name)."
+    if word in ("sbi", "cbi", "sbic", "sbis"):
+        return f"{word} takes an I/O address from 0 to 31, not {value}. Use in and out."
     if word in IMMEDIATE:
         return (
             f"{value} does not fit the one byte that {word} takes. Split it with lo8() and hi8()."
@@ -203,6 +207,8 @@ def _malformed(at: Statement, sample: str) -> str:
             return advice.format(*match.groups())
     if at.word in ("ld", "st") and re.search(r"(?i)\b[XYZ]\s*+\+\s*+[\w(\\]", text):
         return f"{at.word} takes no offset. Use {at.word}d: `{example(at.word + 'd')}`."
+    if text.count("(") > text.count(")"):
+        return advise("missing ')'", at, (), ())
     if at.word not in OPERANDS:
         return "This is not a statement. Check its commas, and start a comment with `;`."
     kinds = OPERANDS[at.word]

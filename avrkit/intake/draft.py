@@ -5,6 +5,7 @@ import re
 from avrkit.asm.kernel import PRELUDE
 from avrkit.errors import BuildError
 from avrkit.intake import limits, listing, tools
+from avrkit.intake.advice import for_atmel
 from avrkit.intake.atmel import dialect, translation
 from avrkit.intake.gather import OUTSIDE, Gathered
 from avrkit.intake.lint import lint_assembly, lint_c
@@ -118,7 +119,8 @@ class Draft:
         if self._source.is_c:
             found += lint_c(self._lines)
         else:
-            found += lint_assembly(self._linted, self._symbols)
+            doubts = lint_assembly(self._linted, self._symbols)
+            found += ((ln, for_atmel(text) if self._is_atmel else text) for ln, text in doubts)
             odd = program.misaligned_line
             found += [(ln, _ODD) for ln in self._lines if odd and f"{ln.file}:{ln.number}" == odd]
         found.sort(key=lambda each: (each[0].file != self._name, each[0].file, each[0].number))

@@ -10,7 +10,7 @@ MAX_EXPANDED_STATEMENTS = 100_000  # With Atmel's macros expanded.
 MAX_LINE_CHARACTERS = 4_000  # Of assembly code, without its comment.
 MAX_INCLUDED_FILES = 100
 MAX_ELF_BYTES = 16_000_000
-READING_CPU_SECONDS = 3
+READING_CPU_SECONDS = 10  # Enough to translate a source that fills the flash.
 
 # For each run of a tool. CPU time is the same on a busy computer; the clock only ends a tool that
 # waits for ever.

@@ -83,6 +83,10 @@ PAIRS = {
         "#ifdef SPH\nnop\n#endif\n.db HALF(4+4), \\\n 2",
         "ldi r16, 8\nldi r16, 16\n.byte 4, 2",
     ),
+    "no space before an operand": (
+        '.if(1<2)==1\nl:.db"ab"\n.endif\n.macro m\n.dw(@0)\n.endm\nm-1\nret',
+        ".byte 97, 98, 255, 255\nret",
+    ),
     "macros in conditions": (
         ".equ fast = 0\n.if fast\n.macro m\nnop\n.endm\n.else\n.macro m\ninc @0\n.endm\n.endif\n"
         "m r2\n.if fast\n.exit\n.endif\nl: m r3\n.if l == 1\nret\n.else\nnop\n.endif",
@@ -149,6 +153,12 @@ def test_lines_are_kept_and_the_translation_builds_alone():
         ("jmp 0x10000", "out of range"),
         ('.db "25 °C"', "not ASCII"),
         (".dw 1, PC", "Use a label"),
+        ("ldi r16, 1 <> 2", "not what ldi takes"),
+        ("ldi r16,", "not what ldi takes"),
+        ("ldi r16, 0FFh", "Write 0x0FF"),
+        ("ldi r16, v $ .set v = 1", "no value yet"),
+        (".dseg $ .db 1 $ .cseg", "Put .cseg above"),
+        ("l: .if l $ .elif 1/0 $ .endif", "divides by zero"),
         (".if 1", "never ends"),
         ('.include "lost.asm"', "no file lost.asm"),
         ('#include "lost.asm"', "no file lost.asm"),

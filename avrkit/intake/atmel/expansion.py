@@ -14,10 +14,11 @@ from avrkit.intake import limits
 from avrkit.intake.atmel.dialect import refusal
 from avrkit.intake.atmel.names import Names
 from avrkit.intake.symbols import MACRO_ENDS
-from avrkit.intake.syntax import NAME, Line, Statement, outside_strings, parse
+from avrkit.intake.syntax import NAME, Line, Statement, outside_strings, parse, split_labels
 
 _MAX_DEPTH = 100
 _ARGUMENT = re.compile(r"(?<!\\)@(\d)")
+_TOUCHING = re.compile(r"""\s*+\.?\w++(?=[("'!~+-])""")
 _REPEATS = (".rept", ".irp", ".irpc", ".macro")
 _NOTHING = Statement((), "", ())
 
@@ -65,7 +66,7 @@ class Expansion:
         for line, self._depth in lines:
             if self._exited is None or self._depth < self._exited:
                 self._exited = None
-                yield from ((line, each) for each in parse(line.code) or [_NOTHING])
+                yield from ((line, each) for each in _parse(line.code) or [_NOTHING])
 
     def _run(self, steps: Iterator[Step], depth: int) -> Iterator[Step]:
         for line, each in steps:
@@ -164,11 +165,17 @@ class Expansion:
                     raise _stop(line, "This macro's arguments grow too long. Name them with .set.")
                 # Within one of GNU's blocks, only the call's line can be kept.
                 place = line if self.may_repeat else replace(at, call=outermost)
-                yield from ((place, one) for one in parse(text))
+                yield from ((place, one) for one in _parse(text))
 
         self._names.enter_macro(labels, self.may_repeat)
         yield from self._run(expanded(), depth + 1)
         self._names.leave_macro()
+
+
+def _parse(code: str) -> tuple[Statement, ...]:
+    """No space is needed before an operand, as in `.if(n)`."""
+    word = _TOUCHING.match(code, split_labels(code)[1])
+    return parse(f"{code[: word.end()]} {code[word.end() :]}" if word else code)
 
 
 def _stop(line: Line, message: str) -> BuildError:

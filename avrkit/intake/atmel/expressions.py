@@ -4,6 +4,7 @@ import codecs
 import operator
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 
@@ -90,8 +91,9 @@ _MEANING: dict[str, Callable[..., int]] = {
 }
 
 
+@lru_cache(maxsize=4096)
 def read(text: str) -> Tree | None:
-    """None for what is not an expression, which the assembler can then judge."""
+    """None for what is not an expression."""
     tokens = _TOKEN.findall(text)[::-1]
     if len(tokens) > _MAX_TOKENS:
         raise Refused("This expression is too long. Name its parts with .equ.")
@@ -201,9 +203,13 @@ def fold(
     return Node(symbol, operands)
 
 
+def parts(tree: Tree) -> Iterator[Tree]:
+    """`tree` and all within it."""
+    waiting = [tree]
+    while waiting:
+        yield (part := waiting.pop())
+        waiting += part.operands if isinstance(part, Node) else ()
+
+
 def leaves(tree: Tree) -> Iterator[int | str]:
-    if isinstance(tree, Node):
-        for each in tree.operands:
-            yield from leaves(each)
-    else:
-        yield tree
+    return (part for part in parts(tree) if not isinstance(part, Node))

@@ -4,10 +4,10 @@ from itertools import count, islice
 
 from avrkit.intake.atmel import device
 from avrkit.intake.atmel.addresses import Addresses, Segment
-from avrkit.intake.atmel.expressions import Refused, Tree, fold, leaves
+from avrkit.intake.atmel.expressions import Refused, Tree, fold, leaves, parts
 from avrkit.intake.symbols import Symbols
 
-_MAX_LEAVES = 200
+_MAX_PARTS = 100
 _FIRST_NUMBERED_LABEL = 100_000  # Above any that an author would use.
 
 
@@ -38,6 +38,9 @@ class Names:
             return True
         # Atmel Studio includes the device's names unasked, but other assemblers do not.
         return (self._includes_device or not self.is_own(key)) and key in device.names()
+
+    def is_left_to_gnu(self, name: str) -> bool:
+        return name.lower() in self._left_to_gnu
 
     def fresh_label(self, stem: str, may_repeat: bool) -> str:
         """How to refer to a new label before it is placed. Only a number may be placed twice."""
@@ -70,8 +73,7 @@ class Names:
     def define(self, name: str, value: Tree, is_constant: bool, is_left_to_gnu: bool) -> None:
         key = name.lower()
         self._spellings.setdefault(key, name)
-        if len(list(islice(leaves(value), _MAX_LEAVES))) == _MAX_LEAVES:
-            raise Refused("This value is made of too many labels. Compute it more simply.")
+        _require_small(value)
         if key in self._labels or self._constants.get(key, value) != value:
             raise Refused(f"`{name}` is defined twice. Rename one, or use .set for a variable.")
         if self.spelt(name) in leaves(value) and not (is_left_to_gnu or key in self._left_to_gnu):
@@ -106,19 +108,20 @@ class Names:
         """The source may define a device's name in a branch that is not taken."""
         return fold(tree, self._device_value)
 
-    def finish(self, tree: Tree, depth: int = 0) -> Tree:
+    def finish(self, tree: Tree, may_repeat: bool, depth: int = 0) -> Tree:
         """Replace the names that were defined after their use."""
 
         def value_of(name: str) -> Tree:
+            if name.lower() in self._variables and not may_repeat:
+                raise Refused(f"`{name}` has no value yet. Put its .set above this line.")
             if name.lower() not in self._constants:
                 return self._device_value(name)
             value = self._constants[name.lower()]
             if not isinstance(value, int):
-                if depth > 20:
+                if depth > 8:
                     raise Refused(f"`{name}` rests on too many later names. Define them above it.")
-                value = self.finish(value, depth + 1)
-                if len(list(islice(leaves(value), _MAX_LEAVES))) == _MAX_LEAVES:
-                    raise Refused("This value is made of too many labels. Compute it more simply.")
+                value = self.finish(value, may_repeat, depth + 1)
+                _require_small(value)
                 self._constants[name.lower()] = value
             return value
 
@@ -128,3 +131,8 @@ class Names:
         key = name.lower()
         is_taken = any(key in each for each in (self._labels, self._variables, self._left_to_gnu))
         return name if is_taken or not self._includes_device else device.names().get(key, name)
+
+
+def _require_small(value: Tree) -> None:
+    if len(list(islice(parts(value), _MAX_PARTS))) == _MAX_PARTS:
+        raise Refused("This value takes too many steps from its labels. Compute it more simply.")

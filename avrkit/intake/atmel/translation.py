@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from avrkit.intake import limits
+from avrkit.intake.advice import MALFORMED
 from avrkit.intake.atmel import expressions
 from avrkit.intake.atmel.addresses import CODE, DATA, EEPROM, Segment
 from avrkit.intake.atmel.dialect import IGNORED, low_half, refusal
@@ -24,6 +25,7 @@ from avrkit.isa.chip import FLASH_BYTES, POINTERS
 _SEGMENTS = {".cseg": CODE, ".dseg": DATA, ".eseg": EEPROM}
 _RENAMED = {".dw": ".word", ".dd": ".long", ".dq": ".quad", ".elif": ".elseif"}
 _RENAMED |= {".endmacro": ".endm"}
+_DATA = (".db", ".word", ".long", ".quad")
 _COMPUTED = (".word", ".long", ".quad", ".byte", ".skip", ".org", ".if", ".elseif", ".rept")
 _WITH_POINTER = ("ld", "ldd", "st", "std", "lpm", "elpm", "spm")
 
@@ -40,6 +42,7 @@ class _Value:
     """An operand, which is written out last since it may name what comes after it."""
 
     tree: Tree
+    may_repeat: bool
     prefix: str = ""
 
 
@@ -98,7 +101,7 @@ class _Translator:
         text = ",".join(each.operands)
         if each.word in (".ifdef", ".ifndef") and text.isidentifier():
             is_defined = self._names.is_defined(text)
-            if self.expansion.may_repeat and not is_defined:
+            if self._names.is_left_to_gnu(text) or (self.expansion.may_repeat and not is_defined):
                 return None
             return is_defined == (each.word == ".ifdef")
         self._here = ""
@@ -119,18 +122,19 @@ class _Translator:
             label, self._here = self._names.place_fresh(fresh, CODE)
             labels += (label,)
         try:
-            first, *others = list(self._statement(old.word, old.operands)) or [_Pending("")]
+            new = list(self._statement(old.word, old.operands))
         except Refused as error:
-            first, others = _Pending(".error", refusal(old, error).operands), []
-            others += [_Pending(".if", ("0",))] * (old.word == ".if")
-        return [replace(first, labels=labels), *others]
+            new = [_Pending(_refused(_RENAMED.get(old.word, old.word), error))]
+        return [_Pending("", labels=labels)] * bool(labels or not new) + new
 
     def _statement(self, word: str, operands: tuple[str, ...]) -> Iterator[_Pending]:
         word = _RENAMED.get(word, word)
         if missing := re.search(r"(?<!\\)@\d", re.sub(QUOTED, "", ",".join(operands))):
             raise Refused(f"{missing[0]} has no value. Give the macro more arguments.")
-        if self._here and word in (".db", ".word", ".long", ".quad") and _names_pc(operands[1:]):
+        if self._here and word in _DATA and _names_pc(operands[1:]):
             raise Refused("Within a list, assemblers differ on where PC is. Use a label.")
+        if self._reserves and (word in OPERANDS or (word in _DATA and self.segment is DATA)):
+            raise Refused(f"{word} cannot go in this segment. Put .cseg above it.")
         if word == ".undef":
             self._names.aliases.pop("".join(operands).lower(), None)
         elif word in (*IGNORED, ".list", ".nolist"):
@@ -186,10 +190,8 @@ class _Translator:
             if re.fullmatch(r'(?:"[^"]*+"\s*+)++', item):
                 joined = re.sub(r'"\s*+"', "", item[1:-1]).replace(BACKSLASH, "\\")
                 values += map(hex, expressions.string_bytes(f'"{joined}"'))
-            elif isinstance(value := self._value(item), _Value):
-                values.append(value)
             else:
-                raise Refused(".db takes numbers and strings, with commas between. Check each.")
+                values.append(self._value(item))
         return _Pending(".byte", (*values, *["0"] * (len(values) % 2 * (self.segment is CODE))))
 
     def _instruction(self, word: str, operands: tuple[str, ...]) -> _Pending:
@@ -199,7 +201,7 @@ class _Translator:
             if is_pointer and (offset := re.fullmatch(r"(?i)([YZ])\s*+\+\s*+(.+)", text)):
                 value = self._value(offset[2])
                 new.append(
-                    _Value(value.tree, f"{offset[1]}+") if isinstance(value, _Value) else text
+                    replace(value, prefix=f"{offset[1]}+") if isinstance(value, _Value) else text
                 )
             elif is_pointer and re.match(r"(?i)-?\s*+[XYZ]\b", text):
                 new.append(text)
@@ -228,14 +230,19 @@ class _Translator:
         text = low_half(text, self._names.aliases) or text
         if re.fullmatch(rf"{NAME}|-[XYZxyz]", text) and not self._names.is_defined(text):
             return self._respelt(text)
+        if expressions.read(text) is None:
+            return self._respelt(text)
         value = self._value(text)
         is_label = isinstance(value, _Value) and isinstance(value.tree, str)
         return self._respelt(text) if is_label else value
 
     def _value(self, text: str) -> str | _Value:
         if (tree := expressions.read(text.replace(BACKSLASH, "\\"))) is None:
+            if "\\" not in text:  # GNU's assembler might find a meaning in it.
+                raise Refused(MALFORMED)
             return self._respelt(text)
-        return _Value(self._names.bind(tree, self._here, self.expansion.may_repeat))
+        may_repeat = self.expansion.may_repeat
+        return _Value(self._names.bind(tree, self._here, may_repeat), may_repeat)
 
     def written(self, each: _Pending, segment: Segment) -> str:
         word = each.word
@@ -247,7 +254,7 @@ class _Translator:
                 for one in each.operands
             )
         except Refused as error:
-            return str(refusal(Statement(each.labels, "", ()), error))
+            return _refused(word, error)
         if word == ".set" and not operands[-1]:
             word, operands = "", ()
         return str(Statement(each.labels, word, operands))
@@ -256,7 +263,7 @@ class _Translator:
         addresses, is_target = self._names.addresses, word in JUMPS and is_last
         if word in (".if", ".elseif"):  # Atmel's conditions cannot look ahead.
             return addresses.operand(word, self._names.bind_for_condition(value.tree))
-        tree = self._names.finish(value.tree)
+        tree = self._names.finish(value.tree, value.may_repeat)
         if isinstance(tree, int):
             if word in IMMEDIATE and is_last and -256 <= tree < 0:
                 tree &= 0xFF
@@ -275,6 +282,13 @@ class _Translator:
             return addresses.target(tree)
         text = addresses.operand(word, tree)
         return value.prefix + (f"({text})" if value.prefix and not text.isalnum() else text)
+
+
+def _refused(word: str, error: Refused) -> str:
+    """A condition stays, and holds, so that the error is not skipped."""
+    return f"{word} 1 $ " * (word in (".if", ".elseif")) + str(
+        refusal(Statement((), "", ()), error)
+    )
 
 
 def _names_pc(operands: tuple[str, ...]) -> bool:
