@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from avrkit.experiments import look_ahead_ratios, reproduce, sweep
     from avrkit.face import explore, load, sizes
     from avrkit.runs.charts import cycles_against_flash, published_beside_measured, size_sweep
+    from avrkit.runs.excerpt import excerpt
     from avrkit.runs.long_views import leakage, profile
     from avrkit.runs.own import build
     from avrkit.runs.schedule import schedule
@@ -49,6 +50,7 @@ __all__ = [
     "compare",
     "cycle_breakdown",
     "cycles_against_flash",
+    "excerpt",
     "exercise",
     "explore",
     "find_opf_u",
@@ -85,6 +87,7 @@ _HOMES = (
     "runs.own",
     "runs.snippet",
     "runs.schedule",
+    "runs.excerpt",
     "runs.tables",
     "runs.charts",
     "runs.views",
