@@ -14,14 +14,11 @@ from avrkit.coursework import names
 from avrkit.coursework.assignment import Assignment
 from avrkit.coursework.candidates import Candidate, Work, find_candidates
 from avrkit.coursework.submissions import Student, Submission
-from avrkit.errors import AvrkitError, BuildError, InputError, SetupError
-from avrkit.host.folders import cache_folder, writing_to
-from avrkit.intake.sources import Built
+from avrkit.errors import AvrkitError, BuildError, InputError
 from avrkit.runs.own import adopt
 
 _MOST_WORKERS = 8
 _MOST_REASONS = 3
-_ROOM_TO_BUILD_BYTES = 4_000_000
 NOT_MARKED = "not marked"
 _STATUSES = (NOT_MARKED, "does not build", "fails", "passes")  # From worst to best.
 
@@ -89,7 +86,7 @@ def _attempt(student: Student, work: Work, candidate: Candidate) -> Marked:
     assignment = work.assignment
     is_timed = assignment.needs_constant_time
     try:
-        kernel = adopt(_build(work, candidate), assignment.contract)
+        kernel = adopt(work.build(candidate), assignment.contract)
         report = kernel.check(seed=assignment.seed, constant_time=is_timed, raises=False)
         verdicts, cycles = report.verdicts, report.cycles
         is_ranked = all(verdicts[topic] for topic in assignment.ranked_topics)
@@ -110,19 +107,6 @@ def _attempt(student: Student, work: Work, candidate: Candidate) -> Marked:
     earned = {c.name: c.marks for c in assignment.criteria if c.is_met(verdicts, cycles)}
     status = "passes" if report.passed else "fails"
     return Marked(student, status, text, earned, cycles, kernel.flash_bytes, is_ranked, candidate)
-
-
-def _build(work: Work, candidate: Candidate) -> Built:
-    """A tool that is short of disk or of time fails just as it does on bad code."""
-    try:
-        return work.build(candidate)
-    except BuildError as error:
-        if "s of waiting" in str(error):
-            raise SetupError("This computer was too busy to build it. Mark it again.") from None
-        for folder in (cache_folder(), work.home):
-            with writing_to(folder), tempfile.TemporaryFile(dir=folder) as probe:
-                probe.write(bytes(_ROOM_TO_BUILD_BYTES))
-        raise
 
 
 def _our_failure(student: Student, error: Exception | str) -> Marked:
