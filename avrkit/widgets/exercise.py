@@ -5,13 +5,13 @@ import linecache
 import re
 import sys
 import traceback
-from html import escape
 from types import TracebackType
 from typing import Any
 
 from IPython.display import display
 
 from avrkit.errors import AvrkitError, CheckFailed
+from avrkit.runs.display import with_code
 from avrkit.widgets.answers import block_at, what_was_given
 
 _DEFINED = re.compile(r"(?m)^(?:(?:def|class|%%avr)[ \t]+(\w+)|([\w, ]+)=(?!=))")
@@ -58,7 +58,7 @@ class _Outcome:
         colour, sign, details = "#009E73", "✓", ""
         if self._reason is not None:
             colour, sign = "#E69F00", "○"
-            details = f' <span style="white-space:pre-wrap">{escape(self._reason)}</span>'
+            details = f' <span style="white-space:pre-wrap">{with_code(self._reason)}</span>'
             if self._report is not None:
                 details = f"<br>{self._report._repr_html_()}"
             details += f'<div style="opacity:0.7;font-size:0.9em">{_AGAIN}</div>'

@@ -16,7 +16,7 @@ import nbformat
 from playwright.sync_api import Page, expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium", path="/usr/bin")
-PATIENCE_S = 40  # Nothing sleeps this long: it only bounds each wait on a loaded machine.
+PATIENCE_S = 180  # Nothing sleeps this long: it only bounds each wait on a loaded machine.
 LAPTOP = {"width": 1366, "height": 900}
 _FLAGS = (
     "--no-sandbox --disable-gpu --disable-quic --no-first-run --disable-background-networking "
