@@ -1,13 +1,17 @@
-"""Every lesson: its prose is true, its cells can be edited and run again, and its exercises judge.
+"""Every lesson: its cells can be edited and run again, and its exercises tell right from wrong.
 
 An exercise is a code cell tagged `exercise`. The next `with avrkit.exercise():` checks it, and the
 next `<summary>Solution</summary>` has a code block that replaces the whole cell.
 """
 
+import os
 import random
 import re
+import subprocess
+import sys
 from contextlib import chdir
 
+import nbformat
 import pytest
 from lessons.answers import FURTHER, wrong_answers
 from lessons.edits import edits_of, fault_of
@@ -15,6 +19,7 @@ from lessons.session import (
     CHECK,
     LESSONS,
     Session,
+    affected_by,
     claims_of,
     code_of,
     exercises_of,
@@ -23,22 +28,25 @@ from lessons.session import (
     set_by,
     taken_by,
 )
+from nbformat.v4 import new_code_cell, new_notebook
+from support import CHECKOUT
 
-# These spend seconds on curves and proofs, so only the exhaustive tests run a cell of theirs twice.
-SLOW = ("13_key_exchange", "14_proof", "15_papers", "16_beat_it")
+# These spend seconds on sweeps, curves and proofs, so most of their trials are left to `test-all`.
+SLOW = ("04", "05", "06", "13", "14", "15", "16")
 every_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
 
+def _marks(path, exhaustive=False):
+    """A lesson's tests go to one worker, which then builds each of its kernels once."""
+    return [pytest.mark.xdist_group(path.name), *[pytest.mark.exhaustive] * exhaustive]
+
+
 @pytest.fixture(
-    scope="module",
-    params=[pytest.param(x, id=x.stem, marks=pytest.mark.xdist_group(x.stem)) for x in LESSONS],
+    scope="module", params=[pytest.param(x, id=x.stem, marks=_marks(x)) for x in LESSONS]
 )
 def lesson(request, tmp_path_factory):
-    """A lesson's path, and its session after Run All."""
     with chdir(folder := tmp_path_factory.mktemp("lesson")):
-        session = Session(code_of(request.param), folder)
-        assert [each.error for each in session.first if each.error] == []
-        yield request.param, session
+        yield request.param, Session(code_of(request.param), folder)
 
 
 def edits_in(path):
@@ -81,32 +89,25 @@ def test_a_name_that_is_relied_on_is_set_by_one_cell(path):
     assert rebound([*sources, f"[{', '.join(claimed)}]"]) == set()
 
 
-def test_the_claims_of_the_prose_hold(lesson):
-    path, session = lesson
-    claims = claims_of(path)
-    exec(compile(claims.read_text(encoding="utf-8"), claims, "exec"), dict(session.names))
-
-
-def test_a_cell_that_could_spoil_another_shows_the_same_when_run_again(lesson):
-    path, session = lesson
-    risk = r"random\." if path.stem in SLOW else r"random\.|\.append\(|\] \S?= |\w \S= "
-    numbers = [k for k, source in enumerate(session.sources) if re.search(risk, source)]
-    assert session.unrepeatable(numbers) == []
-
-
-@pytest.mark.exhaustive
-def test_every_cell_shows_the_same_when_run_again(lesson):
-    _, session = lesson
-    assert session.unrepeatable(range(len(session.sources))) == []
+@pytest.mark.parametrize(
+    "path",
+    [pytest.param(x, id=x.stem, marks=_marks(x, exhaustive=x.stem[:2] in SLOW)) for x in LESSONS],
+)
+def test_every_cell_shows_the_same_when_run_again(path, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    session = Session(code_of(path), tmp_path)
+    assert session.unrepeatable() == []
 
 
 def test_an_edit_of_each_kind_draws(lesson):
     path, session = lesson
     edits = edits_in(path)
-    random.Random(path.stem).shuffle(edits)
-    spread = list({edit.kind: edit for edit in edits}.values())
+    shuffled = random.Random(path.stem).sample(edits, len(edits))
+    spread = {edit.kind: edit for edit in shuffled}.values()
+    if path.stem[:2] in SLOW:
+        spread = [x for x in edits if not any(affected_by(session.sources, x.number))][:1]
     assert spread
-    assert faults_of(session, spread[:1] if path.stem in SLOW else spread) == []
+    assert faults_of(session, spread) == []
 
 
 @pytest.mark.exhaustive
@@ -119,9 +120,11 @@ def test_the_solutions_pass_and_the_advice_can_be_followed(lesson):
     path, session = lesson
     prose = "\n".join(cell.source for cell in read(path))
     for _, check, solution in exercises_of(path):
+        further = [FURTHER[name] for name in set_by(solution) & FURTHER.keys()]
+        session.prepare(solution, check, *further)
         with session.trying():
             assert verdict(session, solution, check).endswith("Solved.\n")
-            for cell in (FURTHER[name] for name in set_by(solution) & FURTHER.keys()):
+            for cell in further:
                 if cell.startswith("%%avr\n"):
                     cell = cell.replace("%%avr", re.search(r"`(%%avr \w+ --as.*?)`", prose)[1])
                 assert session.run(cell).error is None
@@ -134,6 +137,7 @@ def _refuses_wrong_answers(lesson, *, in_assembly):
     for exercise in exercises_of(path):
         if exercise.stub.startswith("%%avr") == in_assembly:
             for name, answer in wrong_answers(exercise, set_by(exercise.stub)):
+                session.prepare(answer, exercise.check)
                 with session.trying():
                     assert "Not solved yet. " in verdict(session, answer, exercise.check), name
 
@@ -150,6 +154,7 @@ def test_wrong_answers_in_assembly_are_refused(lesson):
 def test_a_check_points_to_a_cell_that_failed_or_was_not_run(lesson):
     path, session = lesson
     for stub, check, _ in exercises_of(path):
+        session.prepare(stub, check)
         with session.trying():
             assert "The cell that sets" in verdict(session, stub + "\n)oops", check)
             session.run(stub)
@@ -175,7 +180,7 @@ def _broken(tmp_path, *sources):
 )
 def test_a_cell_that_cannot_be_edited_is_found(cells, tmp_path):
     session = _broken(tmp_path, *cells)
-    assert not any(each.error for each in session.first)
+    assert session.unrepeatable() == []
     assert faults_of(session, edits_of(session.sources))
 
 
@@ -186,7 +191,21 @@ def test_a_cell_that_cannot_be_edited_is_found(cells, tmp_path):
 )
 def test_a_cell_that_cannot_be_run_again_is_found(cells, tmp_path):
     session = _broken(tmp_path, *cells)
-    assert session.unrepeatable([k for k, each in enumerate(session.sources) if "=" not in each])
+    assert session.unrepeatable()
+
+
+@pytest.mark.exhaustive
+def test_a_false_claim_fails_after_the_lessons_last_cell(tmp_path):
+    (path,) = CHECKOUT.glob("notebooks/08_*.ipynb")
+    notebook = new_notebook(cells=[new_code_cell("folded, a, b, p = 1, 2, 3, 7")])
+    nbformat.write(notebook, tmp_path / path.name)
+    command = ["-m", "pytest", "-p", "lessons.conftest", "--nbval", "--nbval-current-env"]
+    env = os.environ | {"PYTHONPATH": str(CHECKOUT / "tests")}
+    done = subprocess.run(
+        [sys.executable, *command], cwd=tmp_path, env=env, capture_output=True, text=True
+    )
+    assert "1 failed, 1 passed" in done.stdout
+    assert "AssertionError" in done.stdout
 
 
 def test_a_name_that_two_cells_set_is_found():

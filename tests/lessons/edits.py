@@ -16,7 +16,8 @@ _TAKE_OPERANDS = {"run", "to_rsr", "to_montgomery", "getrandbits", "seed"}
 _MODULAR = {"p192_mul", "rsr_mul", "montgomery", "opf_mul", "modmul"}
 # What avrkit may say of the edited cell itself: that there is no such thing.
 _REFUSAL = re.compile(
-    r"does not have a|There is no|has no part|No depth|nothing to measure|folds nothing|Choose"
+    r"does not have a|There is no|has no part|No depth|nothing to measure|can be folded|Choose"
+    r"|cannot be this curve"
 )
 
 
@@ -96,7 +97,7 @@ def _numbers(node):
         case ast.List(parts) | ast.Tuple(parts):
             for part in parts:
                 yield from _numbers(part)
-        case ast.BinOp(right=right):
+        case ast.BinOp(ast.Constant(), right=right):
             yield from _numbers(right)
 
 
@@ -116,13 +117,15 @@ def _job(contract):
 
 def fault_of(session, edit):
     """What goes wrong when the cell is edited and run, and then the cells that depend on it."""
+    later = list(affected_by(session.sources, edit.number))
+    session.prepare(edit.source, *later)
     with session.trying():
         error = _error_of(session, edit.source)
         if isinstance(error, avrkit.InputError) and _REFUSAL.search(str(error)):
             return None
         if error:
             return f"{edit.change}: {error!r}"
-        for source in affected_by(session.sources, edit.number):
+        for source in later:
             if error := _error_of(session, source):
                 return f"{edit.change}: later, in {source[:60]!r}: {error!r}"
     return None

@@ -99,7 +99,7 @@ def affected_by(sources, number):
 
 
 class Session:
-    """A notebook after Run All."""
+    """A notebook, of which only the cells that a test needs are run."""
 
     def __init__(self, sources, folder):
         config = Config(HistoryManager={"enabled": False})
@@ -110,7 +110,22 @@ class Session:
         avrkit.load_ipython_extension(self._shell)
         self.names = self._shell.user_ns
         self.sources = sources
-        self.first = [self.run(source) for source in sources]
+        self._first = {}
+
+    def prepare(self, *sources):
+        """Run the cells that these rely on, unless they have run."""
+        wanted, needed = set().union(*map(taken_by, sources)), []
+        for source in reversed(self.sources):
+            if set_by(source) & wanted:
+                wanted |= taken_by(source)
+                needed.insert(0, source)
+        self._run_once(needed)
+
+    def _run_once(self, sources):
+        for source in sources:
+            if source not in self._first:
+                self._first[source] = self.run(source)
+                assert self._first[source].error is None
 
     def run(self, source):
         with redirect_stdout(printed := io.StringIO()):
@@ -128,12 +143,13 @@ class Session:
             self.names.clear()
             self.names.update(saved)
 
-    def unrepeatable(self, numbers):
-        """Those of the cells that now show something else. The last is run first."""
+    def unrepeatable(self):
+        """The cells that show something else after Run All. The last is run again first."""
+        self._run_once(self.sources)
         with self.trying():
-            again = {number: self.run(self.sources[number]) for number in reversed(numbers)}
+            again = {source: self.run(source) for source in reversed(self.sources)}
         return [
-            self.sources[number]
-            for number, outcome in again.items()
-            if outcome.error or outcome.shown != self.first[number].shown
+            source
+            for source, outcome in again.items()
+            if outcome.error or outcome.shown != self._first[source].shown
         ]
