@@ -7,7 +7,7 @@ from avrkit.errors import InputError
 from avrkit.runs.compiled import CompiledKernel
 
 _MACRO = re.compile(r"(?ms)^\.macro +(\w+).*?^\.endm")
-_PHASE_OR_LABEL = re.compile(r"(?m)^(?:; (.+)|(\w+):)\n(?:[ \t].*\n)*")
+_PHASE_OR_LABEL = re.compile(r"(?m)^(?:; (.+)|(\w+):)\n(?:[ \t].*\n|\n)*")
 _MOST_NAMES = 20
 
 

@@ -19,3 +19,8 @@ def test_a_part_that_is_lacking_is_refused_with_the_choices():
         avrkit.excerpt(kernel, "column 1")
     with pytest.raises(avrkit.InputError, match="needs a kernel, not a Run"):
         avrkit.excerpt(kernel.run(1, 1), "row 1")
+
+
+def test_a_blank_line_does_not_end_a_part():
+    kernel = avrkit.build("f:\n; first\n nop\n\n clc\n; second\n ret\n", "mul", 8)
+    assert avrkit.excerpt(kernel, "first").split() == [";", "first", "nop", "clc"]
