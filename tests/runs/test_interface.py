@@ -13,6 +13,7 @@ SIGNATURES = {
     "build": "source contract='mul' bits=192 entry=None name=None **parameters",
     "carry_ripple": "*runs names=None",
     "cycles_against_flash": "*measured",
+    "excerpt": "kernel part *more",
     "exercise": "",
     "explore": "kernel='product_scanning' other=None bits=None",
     "fold_diagram": "run",
