@@ -78,7 +78,8 @@ def examine(
         findings.problems = {topic: [] for topic in TOPICS}
     elif found.go_on(effort).sample:
         _follow(findings, effort)
-        is_doubted = findings.proof and findings.proof.doubts_result
+        is_explained = findings.problems["unset"] or findings.problems["memory"]
+        is_doubted = findings.proof and findings.proof.doubts_result and not is_explained
         if is_doubted or (seconds and findings.proof and not any(findings.problems.values())):
             # A rare carry is the likely reason. Whether it is found should not hang on the seed.
             found.restart(0).go_on(effort * _IN_DOUBT * (2 if seconds else 1), is_brief=True)

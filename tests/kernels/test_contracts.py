@@ -25,7 +25,7 @@ def sizes_to_test(kernel):
 @pytest.mark.parametrize(
     ("name", "bits"),
     [
-        case(name, bits, is_quick=bits in (k.sizes[0], 72, 160, 192, 256, 544))
+        case(name, bits, is_quick=bits in (k.sizes[0], 72, 192, 256, 544))
         for name, k in KERNELS.items()
         for bits in sizes_to_test(k)
     ],
