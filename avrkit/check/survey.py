@@ -83,7 +83,7 @@ class Survey:
         try:
             call = self._call(trial)
         except KernelFault as fault:
-            self.fault = self.fault or (trial, fault)
+            self.fault = trial, fault
             return None
         self.count += 1
         self.work += call.cycles + CALL_CYCLES

@@ -48,9 +48,12 @@ class Routine:
     ) -> tuple[Trace, State]:
         """A call until it returns, is stopped, or has run `most` instructions; and its end."""
         layout, start = self._prepare(operands, caller)
-        code = Guarded(self.program.flash, self.rules, layout.access, layout.stack)
-        outcome = execute(code, start, Mode.TRACE, MAX_CYCLES, most)
+        outcome = execute(self.guarded(layout), start, Mode.TRACE, MAX_CYCLES, most)
         return Trace(self.program, layout, start, **outcome.columns), outcome.state
+
+    def guarded(self, layout: Layout) -> Guarded:
+        """Its code, with what it may touch under a layout."""
+        return Guarded(self.program.flash, self.rules, layout.access, layout.stack)
 
     def _prepare(self, operands: Sequence[int], caller: Caller) -> tuple[Layout, State]:
         layout = self.usual_layout
@@ -67,8 +70,7 @@ class Routine:
         self, layout: Layout, start: State, mode: Mode, max_cycles: int, max_rows: int = 0
     ) -> Outcome:
         """Run to the `ret`, or raise `KernelFault`."""
-        code = Guarded(self.program.flash, self.rules, layout.access, layout.stack)
-        outcome = execute(code, start, mode, max_cycles, max_rows)
+        outcome = execute(self.guarded(layout), start, mode, max_cycles, max_rows)
         if outcome.stop is Stop.RETURNED and outcome.cycles > max_cycles:  # Spent during `ret`.
             at_ret = replace(outcome.state, pc=outcome.last_pc)
             outcome = replace(outcome, stop=Stop.BUDGET, state=at_ret, cycles=max_cycles)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from avrkit.machine.core import Guarded, Mode, execute
+from avrkit.machine.core import Mode, execute
 from avrkit.machine.routine import Call
 from avrkit.machine.trace import Trace
 
@@ -12,7 +12,7 @@ WINDOW_STEPS = 1 << 19
 def windows(call: Call, steps: int = WINDOW_STEPS) -> Iterator[Trace]:
     """Each has its own `start`, and counts its steps and cycles from there."""
     routine, layout, state = call.routine, call.layout, call.start
-    code = Guarded(routine.program.flash, routine.rules, layout.access, layout.stack)
+    code = routine.guarded(layout)
     for done in range(0, call.outcome.steps, steps):
         rows = min(steps, call.outcome.steps - done)
         outcome = execute(code, state, Mode.TRACE, call.cycles, rows)
