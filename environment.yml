@@ -6,6 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9
+  - charset-normalizer>=3.3
   - gmpy2>=2.2
   - ipywidgets>=8.1
   - jupyterlab>=4.2
@@ -16,6 +17,7 @@ dependencies:
   - reportlab>=4.0
   - tqdm>=4.66
   - cryptography>=42
+  - hypothesis>=6.100
   - nbgrader>=0.9.3
   - nbval>=0.11
   - playwright-python>=1.45

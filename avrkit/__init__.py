@@ -14,19 +14,10 @@ from typing import TYPE_CHECKING
 from avrkit.errors import AvrkitError, BuildError, CheckFailed, InputError, KernelFault, SetupError
 
 if TYPE_CHECKING:
-    from avrkit.arith.forms import from_montgomery, from_rsr, to_montgomery, to_rsr
-    from avrkit.arith.look_ahead import look_ahead_model
-    from avrkit.arith.primes import find_opf_u
-    from avrkit.experiments import look_ahead_ratios, reproduce, sweep
-    from avrkit.face import explore, load, sizes
-    from avrkit.runs.charts import cycles_against_flash, published_beside_measured, size_sweep
-    from avrkit.runs.excerpt import excerpt
-    from avrkit.runs.long_views import leakage, profile
-    from avrkit.runs.own import build
-    from avrkit.runs.schedule import schedule
-    from avrkit.runs.snippet import snippet
-    from avrkit.runs.tables import compare
-    from avrkit.runs.views import (
+    from avrkit.api.excerpt import excerpt
+    from avrkit.api.experiments import look_ahead_ratios, reproduce, sweep
+    from avrkit.api.figures.of_long_runs import leakage, profile
+    from avrkit.api.figures.of_runs import (
         carry_ripple,
         cycle_breakdown,
         fold_diagram,
@@ -35,8 +26,21 @@ if TYPE_CHECKING:
         rhombus,
         waterfall,
     )
-    from avrkit.widgets.exercise import exercise
-    from avrkit.widgets.vary import vary
+    from avrkit.api.figures.of_tables import (
+        cycles_against_flash,
+        published_beside_measured,
+        size_sweep,
+    )
+    from avrkit.api.load import explore, load, sizes
+    from avrkit.api.measurements import compare
+    from avrkit.api.own import build
+    from avrkit.api.schedule import schedule
+    from avrkit.api.snippet import snippet
+    from avrkit.course.exercise import exercise
+    from avrkit.show.widgets.vary import vary
+    from avrkit.spec.forms import from_montgomery, from_rsr, to_montgomery, to_rsr
+    from avrkit.spec.look_ahead import look_ahead_model
+    from avrkit.spec.primes import find_opf_u
 
 __all__ = [
     "AvrkitError",
@@ -80,27 +84,27 @@ __all__ = [
 
 # Imported on first use, because `./run` loads this package before its dependencies exist.
 _HOMES = (
-    "arith.forms",
-    "arith.look_ahead",
-    "arith.primes",
-    "face",
-    "runs.own",
-    "runs.snippet",
-    "runs.schedule",
-    "runs.excerpt",
-    "runs.tables",
-    "runs.charts",
-    "runs.views",
-    "runs.long_views",
-    "experiments",
-    "widgets.exercise",
-    "widgets.vary",
+    "spec.forms",
+    "spec.look_ahead",
+    "spec.primes",
+    "api.load",
+    "api.excerpt",
+    "api.own",
+    "api.schedule",
+    "api.snippet",
+    "api.measurements",
+    "api.experiments",
+    "api.figures.of_tables",
+    "api.figures.of_long_runs",
+    "api.figures.of_runs",
+    "course.exercise",
+    "show.widgets.vary",
 )
 
 
 def load_ipython_extension(shell: object) -> None:
     """Add the `%%avr` magic. Importing avrkit in a notebook does so too."""
-    importlib.import_module("avrkit.magic").register(shell)
+    importlib.import_module("avrkit.course.magic").register(shell)
 
 
 if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):

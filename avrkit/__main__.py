@@ -1,5 +1,5 @@
 import sys
 
-from avrkit.commands.main import main
+from avrkit.cli.main import main
 
 sys.exit(main())

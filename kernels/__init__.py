@@ -1,14 +1,5 @@
-"""The catalogue, one method a file. Import it as `avrkit.kernels`."""
+"""The catalogue, with a folder for each target. Import it as `avrkit.kernels`."""
 
-from . import curve, montgomery, mul, opf, p192, pairwise, rps, sqr
+from .avr import KERNELS
 
-KERNELS = (
-    *mul.KERNELS,
-    *rps.KERNELS,
-    *sqr.KERNELS,
-    *p192.KERNELS,
-    *montgomery.KERNELS,
-    *opf.KERNELS,
-    *pairwise.KERNELS,
-    *curve.KERNELS,
-)
+__all__ = ["KERNELS"]

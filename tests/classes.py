@@ -6,7 +6,7 @@ import zipfile
 import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 
-from avrkit.coursework.assignment import parse_assignment
+from avrkit.course.assignment import parse_assignment
 
 TASK = """\
 title = "One byte"

@@ -2,11 +2,11 @@
 
 from itertools import combinations
 
-from avrkit.figures.page import page
-from avrkit.figures.pdf import font
-from avrkit.figures.placing import overlap
-from avrkit.figures.scene import WIDTH, Label
-from avrkit.figures.text import RAISED_SCALE, stretches
+from avrkit.show.figures.drawing.placing import overlap
+from avrkit.show.figures.drawing.scene import WIDTH, Label
+from avrkit.show.figures.drawing.text import RAISED_SCALE, stretches
+from avrkit.show.figures.output.page import page
+from avrkit.show.figures.output.pdf import font
 
 
 def text_box(label):

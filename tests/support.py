@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 
 import avrkit
-from avrkit.arith.signatures import make_contract
-from avrkit.asm.builder import Asm
-from avrkit.check.survey import WORK, survey
-from avrkit.check.trials import CALL_CYCLES, trials
-from avrkit.check.verdicts import examine
-from avrkit.machine.build import build
 from avrkit.machine.routine import MAX_CYCLES, Routine
+from avrkit.spec.signatures import make_contract
+from avrkit.targets.avr.builder.asm import Asm
+from avrkit.targets.avr.toolchain.build import build
+from avrkit.verify.check.survey import WORK, survey
+from avrkit.verify.check.trials import CALL_CYCLES, trials
+from avrkit.verify.check.verdicts import examine
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 

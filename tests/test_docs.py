@@ -5,13 +5,13 @@ import pytest
 from support import CHECKOUT
 
 import avrkit
-from avrkit.runs.published import published_tables
+from avrkit.api.published import published_tables
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
 
 
 def test_the_computed_tables_are_fresh():
-    fresh = runpy.run_path(CHECKOUT / ".ci/refresh.py")["fresh_pages"]()
+    fresh = runpy.run_path(CHECKOUT / "tools/refresh.py")["fresh_pages"]()
     assert "| karatsuba | 192 |" in fresh["README.md"]
     for name, text in fresh.items():
         assert (CHECKOUT / name).read_text(encoding="utf-8") == text, "run ./run refresh"

@@ -32,7 +32,10 @@ def test_a_notebook_is_saved_whole_for_static_readers(path):
 def test_changing_a_kernel_makes_nbval_fail(tmp_path):
     """The change keeps every result and count, so only a compared figure can show it."""
     package = shutil.copytree(CHECKOUT / "avrkit", tmp_path / "avrkit")
-    source = shutil.copytree(CHECKOUT / "kernels", package / "kernels") / "mul/operand_scanning.py"
+    source = (
+        shutil.copytree(CHECKOUT / "kernels", package / "kernels")
+        / "avr/schoolbook/operand_scanning.py"
+    )
     swapped = source.read_text().replace('"X", "a"', '"X", "b"').replace('"Y", "b"', '"Y", "a"')
     assert swapped != source.read_text()
     source.write_text(swapped)

@@ -22,7 +22,7 @@ def test_the_conda_environment_matches_pyproject():
 
 
 def test_set_up_needs_only_the_standard_library():
-    command = [sys.executable, "-S", "-c", "import avrkit.host.bootstrap"]
+    command = [sys.executable, "-S", "-c", "import tools.bootstrap"]
     assert subprocess.run(command, cwd=CHECKOUT).returncode == 0
 
 
@@ -47,7 +47,7 @@ def test_the_wheel_is_whole_and_runs_elsewhere(tmp_path):
         assert "MIT License" in (folder / "kernels/LICENSE").read_text()
 
     shutil.rmtree(source)
-    script = "import avrkit.kernels as k, avrkit.commands.main as m; print(k.__file__); m.main()"
+    script = "import avrkit.kernels as k, avrkit.cli.main as m; print(k.__file__); m.main()"
     command = [sys.executable, "-c", script, "run", "opf_mul", "3", "5", "--json"]
     env = os.environ | {"PYTHONPATH": str(site)}
     home, report = subprocess.check_output(command, cwd=tmp_path, env=env, text=True).split("\n", 1)

@@ -9,7 +9,7 @@ import pytest
 from bs4 import BeautifulSoup
 from support import CHECKOUT
 
-COMMAND = [sys.executable, CHECKOUT / ".ci/build_site.py"]
+COMMAND = [sys.executable, CHECKOUT / "tools/build_site.py"]
 
 
 def broken_links(pages):

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from avrkit.arith.contracts import Argument, Contract, Role
-from avrkit.isa.abi import ZERO_REGISTER, argument_registers
+from avrkit.spec.contracts import Argument, Contract, Role
+from avrkit.targets.avr.convention import ZERO_REGISTER, argument_registers
 
 
 class Caller(NamedTuple):

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from random import Random
 
-from avrkit.arith.contracts import Contract, Role
 from avrkit.errors import InputError
-from avrkit.isa.chip import FLAGS, IO_START, RAM_END, RAM_START, SPL
-from avrkit.machine.core import State
 from avrkit.machine.entry import entry_registers
-from avrkit.machine.guard import Access
+from avrkit.spec.contracts import Contract, Role
+from avrkit.targets.avr.chips import FLAGS, IO_START, RAM_END, RAM_START, SPL
+from avrkit.targets.avr.simulator.core import State
+from avrkit.targets.avr.simulator.guard import Access
 
 _GAP = 64  # Beyond the reach of `ldd`, so that an overrun meets no other buffer.
 _RETURN_BYTES = 2

@@ -15,11 +15,11 @@ from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
-from avrkit.asm.phases import read_phase_symbol
 from avrkit.errors import BuildError, unknown
-from avrkit.isa.chip import FLASH_BYTES, MCU, RAM_END, RAM_START
-from avrkit.isa.decode import Instruction, decode
-from avrkit.machine.quoting import quote
+from avrkit.machine.phases import read_phase_symbol
+from avrkit.targets.avr.chips import FLASH_BYTES, MCU, RAM_END, RAM_START
+from avrkit.targets.avr.decode import Instruction, decode
+from avrkit.targets.avr.quoting import quote
 
 _DATA_SPACE = 0x800000  # Where the linker puts address 0 of data memory.
 _EEPROM = 0x810000

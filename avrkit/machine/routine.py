@@ -5,16 +5,16 @@ from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from avrkit.arith.contracts import Contract
 from avrkit.errors import InputError
-from avrkit.isa.abi import STATUS_REGISTER
-from avrkit.machine.core import Guarded, Mode, Outcome, State, execute
 from avrkit.machine.entry import Caller
-from avrkit.machine.faults import explain
-from avrkit.machine.guard import Stop, make_rules
 from avrkit.machine.layout import Layout, lay_out
 from avrkit.machine.program import Program
 from avrkit.machine.trace import Profile, Trace
+from avrkit.spec.contracts import Contract
+from avrkit.targets.avr.convention import STATUS_REGISTER
+from avrkit.targets.avr.simulator.core import Guarded, Mode, Outcome, State, execute
+from avrkit.targets.avr.simulator.faults import explain
+from avrkit.targets.avr.simulator.guard import Stop, make_rules
 
 MAX_CYCLES = 100_000_000
 MAX_TRACE_STEPS = 8_000_000  # At 12 bytes each.

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from avrkit.isa.decode import Instruction
-from avrkit.machine.core import State
 from avrkit.machine.layout import Layout
 from avrkit.machine.program import Program
+from avrkit.targets.avr.decode import Instruction
+from avrkit.targets.avr.simulator.core import State
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from avrkit.machine.core import Mode, execute
 from avrkit.machine.routine import Call
 from avrkit.machine.trace import Trace
+from avrkit.targets.avr.simulator.core import Mode, execute
 
 WINDOW_STEPS = 1 << 19
 

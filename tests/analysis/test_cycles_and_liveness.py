@@ -3,11 +3,11 @@ from itertools import pairwise
 import pytest
 from support import SMALL_MUL, assemble, load
 
-from avrkit import catalogue
-from avrkit.analysis.cycles import breakdown, convention_cycles
-from avrkit.analysis.dataflow import dataflow
-from avrkit.analysis.liveness import Content, Stay, liveness
-from avrkit.isa.table import Group
+from avrkit.analysis.costs.cycles import breakdown, convention_cycles
+from avrkit.analysis.values.dataflow import dataflow
+from avrkit.analysis.values.liveness import Content, Stay, liveness
+from avrkit.api import catalogue
+from avrkit.targets.avr.instructions import Group
 
 ON_NUMBERS = [name for name, kernel in catalogue.entries().items() if not kernel.is_curve]
 

@@ -1,8 +1,8 @@
 import pytest
 from support import assemble
 
-from avrkit.analysis.dataflow import dataflow
-from avrkit.analysis.leakage import leaks
+from avrkit.analysis.safety.leakage import leaks
+from avrkit.analysis.values.dataflow import dataflow
 from avrkit.machine.routine import MAX_TRACE_STEPS
 
 # r18 holds a byte of a, r19 one of b, and Z points at z. Both bytes are zero.

@@ -1,8 +1,8 @@
 import pytest
 from support import SMALL_MUL, altered, assemble, load
 
-from avrkit import catalogue
-from avrkit.analysis.products import MULTIPLICATION, REDUCTION, SQUARING, products
+from avrkit.analysis.arithmetic.products import MULTIPLICATION, REDUCTION, SQUARING, products
+from avrkit.api import catalogue
 
 
 def of(name, bits):

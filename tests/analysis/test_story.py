@@ -6,12 +6,12 @@ import pytest
 from support import altered, assemble, load
 
 import avrkit
-from avrkit.analysis.glosses import gloss
-from avrkit.analysis.macro_lines import macro_lines
-from avrkit.analysis.story import FIRST_STEPS, story, story_to_fault
-from avrkit.isa.decode import decode
-from avrkit.isa.table import OPS
-from avrkit.machine.core import Guarded, Mode, execute
+from avrkit.analysis.values.story import FIRST_STEPS, story, story_to_fault
+from avrkit.targets.avr.decode import decode
+from avrkit.targets.avr.glosses import gloss
+from avrkit.targets.avr.instructions import OPS
+from avrkit.targets.avr.simulator.core import Guarded, Mode, execute
+from avrkit.targets.avr.toolchain.macro_lines import macro_lines
 
 KERNELS = [("c_schoolbook", 32), ("karatsuba", 96), ("mont_hsps", 64), ("opf_inv", 64)]
 

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from support import assemble, case
 
-from avrkit.analysis import taint as following
-from avrkit.analysis.taint import FLAGS_CELL, Taint
-from avrkit.check.editing import with_words
-from avrkit.isa.decode import decode, encode
-from avrkit.isa.table import Effect
+from avrkit.machine import taint as following
+from avrkit.machine.taint import FLAGS_CELL, Taint
+from avrkit.targets.avr.check.editing import with_words
+from avrkit.targets.avr.decode import decode, encode
+from avrkit.targets.avr.instructions import Effect
 
 CROWD = {0, 1, 16, 17, 18, 19, 24, 25}
 # r16 and r17 are secret. Only the low half of r18 is, and r19 is a constant. r24 is public.

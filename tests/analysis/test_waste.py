@@ -4,10 +4,10 @@ from random import Random
 import pytest
 from support import SMALL_MUL, assemble, contract_breaches, load
 
-from avrkit.analysis import waste as analysis
-from avrkit.analysis.paths import paths
+from avrkit.analysis.costs.paths import paths
 from avrkit.machine.entry import Caller
-from avrkit.runs.waste import waste_report
+from avrkit.show.reports.waste import waste_report
+from avrkit.targets.avr.check import waste as analysis
 
 # Z points at a, Y at z and X at b. A case's first line is line 2 of its file.
 ENTRY = "push r28 $ push r29 $ movw r30, r22 $ movw r28, r24 $ movw r26, r20\n"

@@ -1,11 +1,11 @@
 import subprocess
 import sys
 
+import bootstrap
 import pytest
 from support import CHECKOUT
 
 from avrkit import SetupError
-from avrkit.host import bootstrap
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ from avrkit.kernels.blocks.p192_folds import fold_twice
 from avrkit.kernels.blocks.rows import multiply
 from support import contract_breaches, generate
 
-from avrkit.arith.primes import P192
-from avrkit.asm import memory
+from avrkit.spec.primes import P192
+from avrkit.targets.avr.builder import memory
 
 
 def in_registers(asm, n):

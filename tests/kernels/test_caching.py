@@ -6,8 +6,8 @@ import pytest
 from support import breaches, load
 
 import avrkit
-from avrkit.analysis.products import products
-from avrkit.arith.primes import P192
+from avrkit.analysis.arithmetic.products import products
+from avrkit.spec.primes import P192
 
 OC, COC = CACHING = ("operand_caching", "consecutive_operand_caching")
 HYBRIDS = [{"d": d, "carry_catchers": c} for c, top in ((0, 6), (1, 4)) for d in range(1, top + 1)]

@@ -4,9 +4,9 @@ import pytest
 from support import CHECKOUT, breaches, case, is_ever_wrong, load
 
 import avrkit
-from avrkit import catalogue
-from avrkit.arith.signatures import contract_parameters, make_contract
-from avrkit.arith.vectors import hard_vectors
+from avrkit.api import catalogue
+from avrkit.spec.inputs.vectors import hard_vectors
+from avrkit.spec.signatures import contract_parameters, make_contract
 
 # A call on a curve takes millions of cycles, so test_curves.py spends fewer on each.
 KERNELS = {name: kernel for name, kernel in catalogue.entries().items() if not kernel.is_curve}
@@ -80,10 +80,10 @@ def test_every_source_file_is_listed():
     listed = set()
     for kernel in catalogue.entries().values():
         path = kernel.source if kernel.is_rolled else kernel.source.__code__.co_filename
-        listed |= {str(file).split("kernels/")[-1] for file in (path, *kernel.includes)}
+        listed |= {str(file).split("kernels/avr/")[-1] for file in (path, *kernel.includes)}
     present = {
-        str(path.relative_to(CHECKOUT / "kernels"))
-        for path in (CHECKOUT / "kernels").glob("*/*.*")
+        str(path.relative_to(CHECKOUT / "kernels/avr"))
+        for path in (CHECKOUT / "kernels/avr").glob("*/*.*")
         if path.parent.name not in ("blocks", "__pycache__") and path.name != "__init__.py"
     }
     assert present == {file for file in listed if not file.startswith("blocks/")}

@@ -3,7 +3,7 @@
 import pytest
 from support import CHECKOUT, load
 
-from avrkit.commands.bench import as_csv, measured_table
+from avrkit.cli.bench import as_csv, measured_table
 
 
 def test_the_measured_table_is_fresh():

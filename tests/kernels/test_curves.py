@@ -7,14 +7,14 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 from support import CHECKOUT, load
 
-from avrkit import catalogue
-from avrkit.analysis.leakage import leaks
-from avrkit.arith import inputs
-from avrkit.arith.curves import CURVE_BITS, glv_curve, montgomery_curve, p192_curve
-from avrkit.check.convention import keeps_convention
-from avrkit.check.trials import trials
-from avrkit.isa.chip import RAM_END
+from avrkit.analysis.safety.leakage import leaks
+from avrkit.api import catalogue
 from avrkit.machine.entry import Caller
+from avrkit.spec.curves import CURVE_BITS, glv_curve, montgomery_curve, p192_curve
+from avrkit.spec.inputs import general as inputs
+from avrkit.targets.avr.check.convention import keeps_convention
+from avrkit.targets.avr.chips import RAM_END
+from avrkit.verify.check.trials import trials
 
 P192 = ["p192_scalar_mul", "p192_window"]
 PRODUCTS = [*P192, "opf_ladder", "opf_glv", "opf_double_and_add"]

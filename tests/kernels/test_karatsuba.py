@@ -7,9 +7,9 @@ from avrkit.kernels.blocks.rows import multiply
 from support import breaches, contract_breaches, generate, load
 
 import avrkit
-from avrkit.analysis.products import products
-from avrkit.asm import memory
+from avrkit.analysis.arithmetic.products import products
 from avrkit.errors import InputError
+from avrkit.targets.avr.builder import memory
 
 DEPTHS = {
     32: (1, 2),

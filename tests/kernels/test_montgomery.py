@@ -7,7 +7,7 @@ from random import Random
 import pytest
 from support import load
 
-from avrkit.arith.primes import default_modulus
+from avrkit.spec.primes import default_modulus
 
 ON_BYTES = ("mont_sos", "mont_sps", "mont_cios", "mont_fios", "mont_fips", "mont_cihs")
 ON_WORDS = ("mont_hsps", "mont_hfips")

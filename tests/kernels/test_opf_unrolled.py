@@ -8,9 +8,9 @@ from avrkit.kernels.opf import mul16_unrolled
 from support import breaches, load
 
 import avrkit
-from avrkit.analysis.products import REDUCTION, products
-from avrkit.arith.primes import OPF_U, opf_modulus
-from avrkit.runs.published import published_tables
+from avrkit.analysis.arithmetic.products import REDUCTION, products
+from avrkit.api.published import published_tables
+from avrkit.spec.primes import OPF_U, opf_modulus
 
 SIZES = (160, 192, 224, 256)
 CYCLES = {

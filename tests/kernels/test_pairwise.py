@@ -9,8 +9,8 @@ import pytest
 from support import breaches, load
 
 import avrkit
-from avrkit.arith.look_ahead import look_ahead_model
-from avrkit.arith.primes import default_modulus
+from avrkit.spec.look_ahead import look_ahead_model
+from avrkit.spec.primes import default_modulus
 
 WIDTHS = {32: (1, 2), 48: (1, 2, 3), 96: (1, 2, 3, 4), 160: (2, 4), 192: (3, 4)}
 

@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 from support import load
 
-from avrkit.analysis.products import products
+from avrkit.analysis.arithmetic.products import products
 
 RPS = ("rps", "sqr_rps", "karatsuba_rps", "sqr_karatsuba_rps")
 REVERSED_GROUPS = [

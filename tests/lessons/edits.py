@@ -7,8 +7,8 @@ from typing import NamedTuple
 from lessons.session import CHECK, affected_by
 
 import avrkit
-from avrkit import catalogue
-from avrkit.figures.figure import Figure
+from avrkit.api import catalogue
+from avrkit.show.figures.figure import Figure
 
 _OPTIONS = {"d", "e", "n", "depth", "registers", "width", "height", "reach", "k", "a", "b"}
 _TAKE_A_SIZE_SECOND = {"load", "schedule"}

@@ -5,12 +5,12 @@ from random import Random
 
 import numpy as np
 
-from avrkit.arith.signatures import make_contract
-from avrkit.isa.decode import decode
-from avrkit.isa.table import OPS, Effect
-from avrkit.machine.core import Guarded, Mode, execute
-from avrkit.machine.guard import Stop, make_rules
 from avrkit.machine.layout import lay_out
+from avrkit.spec.signatures import make_contract
+from avrkit.targets.avr.decode import decode
+from avrkit.targets.avr.instructions import OPS, Effect
+from avrkit.targets.avr.simulator.core import Guarded, Mode, execute
+from avrkit.targets.avr.simulator.guard import Stop, make_rules
 
 LAYOUT = lay_out(make_contract("mul", 512), bytes(100))
 AIM_POINTERS = [0x01DB, 0x01EC, 0x01FC]  # X at a; Y and Z at z.

@@ -4,12 +4,12 @@ import pytest
 from support import SMALL_MUL, assemble, load
 
 from avrkit import BuildError, InputError
-from avrkit.arith.signatures import make_contract
-from avrkit.machine import core
-from avrkit.machine.build import build
 from avrkit.machine.entry import Caller
 from avrkit.machine.program import Program
 from avrkit.machine.routine import Routine
+from avrkit.spec.signatures import make_contract
+from avrkit.targets.avr.simulator import core
+from avrkit.targets.avr.toolchain.build import build
 
 
 def test_the_trace_records_each_step():

@@ -1,0 +1,1 @@
+"""Products, columns, carries and folds."""

@@ -1,0 +1,107 @@
+"""What each byte that a run writes stands for: "a[3]", "column 7", "caller's r2"."""
+
+from typing import NamedTuple
+
+from avrkit.analysis.arithmetic.columns import MIXED, columns
+from avrkit.analysis.arithmetic.factors import Factor
+from avrkit.analysis.arithmetic.products import Products
+from avrkit.analysis.values.dataflow import CALLER, UNSET, Value
+from avrkit.analysis.values.liveness import Content
+from avrkit.analysis.values.replay import Replay, Write
+from avrkit.targets.avr.chips import SREG
+from avrkit.targets.avr.decode import Instruction
+from avrkit.targets.avr.instructions import Effect
+
+
+class Meaning(NamedTuple):
+    content: Content | None  # None for what nobody set.
+    label: str
+
+
+def meanings(replay: Replay, products: Products) -> list[Meaning]:
+    """One for each of the replay's writes."""
+    trace = replay.flow.trace
+    operands = [operand.name for operand in trace.layout.contract.operands]
+    column_of, factor_of = columns(replay, products), _factors(replay, products, set(operands))
+    product_at = {product.step: product for product in products.labelled}
+    pcs = trace.pc.tolist()
+
+    def of_origin(index: int, write: Write) -> Meaning:
+        if write.step < 0 and not write.holding:
+            return _given(trace.layout.describe(write.address), operands)
+        if not write.holding:
+            return Meaning(Content.CALLER, "return address")
+        value = write.holding.value
+        if (factor := factor_of.get(index)) and not value.copy_of:
+            return Meaning(_content({factor.name}, operands, Content.SUM), str(factor))
+        if value.is_product:
+            product, half = product_at.get(write.step), ("lo", "hi")[write.address]
+            name = f"{product.left}·{product.right}" if product else "product"
+            return Meaning(Content.PRODUCT, f"{half} {name}")
+        if index in column_of:
+            column = column_of[index]
+            return Meaning(Content.SUM, "sum" if column == MIXED else f"column {column}")
+        instruction = trace.code[pcs[write.step]] if write.step >= 0 else None
+        return _by_sources(value, write.byte, instruction, operands)
+
+    found: list[Meaning] = []
+    for index, write in enumerate(replay.writes):
+        found.append(of_origin(index, write) if write.origin == index else found[write.origin])
+    return found
+
+
+def _given(place: str, operands: list[str]) -> Meaning:
+    name, is_buffer, _ = place.partition("[")
+    return Meaning(_content({name}, operands, Content.PUBLIC), place if is_buffer else "static")
+
+
+def _content(sources: set[str], operands: list[str], otherwise: Content) -> Content:
+    """The first operand has the colour of a, and the second that of b, whatever their names."""
+    hues = zip(operands, (Content.A, Content.B), strict=False)
+    found = [content for name, content in hues if name in sources]
+    return found[0] if len(found) == 1 else Content.SUM if found else otherwise
+
+
+def _by_sources(
+    value: Value, byte: int, instruction: Instruction | None, operands: list[str]
+) -> Meaning:
+    sources = set(value.sources)
+    content = _content(sources, operands, Content.PUBLIC)
+    if value.copy_of:
+        name, index = value.copy_of
+        if name == CALLER:
+            return Meaning(Content.CALLER, f"caller's r{index}")
+        if not name.startswith("&"):
+            return Meaning(content, f"{name}[{index}]" if name != "words" else name)
+    if instruction and instruction.op.effect is Effect.IN and instruction.fields["A"] == SREG:
+        return Meaning(content, "flags")
+    if instruction and instruction.mnemonic == "sbc" and not instruction.reads:
+        return Meaning(content, "carry mask")
+    if secrets := [name for name in operands if name in sources]:
+        return Meaning(content, f"from {', '.join(secrets)}")
+    if buffers := sorted(source[1:] for source in sources if source.startswith("&")):
+        return Meaning(Content.POINTER, f"address in {' or '.join(buffers)}")
+    if UNSET in sources or CALLER in sources:
+        return Meaning(None, "unset")
+    if instruction and instruction.reads:
+        public = ", ".join(sorted(sources - {"words"}))
+        return Meaning(content, f"from {public}" if public else "counter")
+    return Meaning(content, "constant" if byte else "zero")
+
+
+def _factors(replay: Replay, products: Products, operands: set[str]) -> dict[int, Factor]:
+    """For each multiplied byte, the one name that its sources and all of its products allow."""
+    allowed: dict[int, set[Factor]] = {}
+    for product in products.labelled:
+        held = replay.flow.reads[product.step]
+        for origin, holding in zip(replay.inputs[product.step], held, strict=True):
+            if origin not in allowed:
+                secrets = holding.value.sources & operands
+                pair = (product.left, product.right)
+                allowed[origin] = {factor for factor in pair if _may_be(factor.name, secrets)}
+            allowed[origin] &= {product.left, product.right}
+    return {origin: min(names) for origin, names in allowed.items() if len(names) == 1}
+
+
+def _may_be(name: str, secrets: frozenset[str]) -> bool:
+    return bool(secrets) if name == "q" else not secrets if name == "p" else name in secrets

@@ -1,0 +1,116 @@
+"""Choosing the field kernels under a curve: a named field, with any `mul` and `sqr` in place."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from avrkit.api.kernel import CompiledKernel
+from avrkit.errors import InputError, unknown
+from avrkit.spec.contracts import Contract
+from avrkit.targets.avr.curve_kernel import CurveKernel, Part, field_contract, part_of
+from avrkit.targets.avr.kernel import Kernel
+
+CHOICES = ("field", "mul", "sqr")
+# The contracts that can multiply, and square, in each kind of field. A whole product is reduced
+# by the field's own kernel.
+_OPF = {"mul": ("opf_mul",), "sqr": ("opf_sqr", "opf_mul")}
+_P192 = {
+    "mul": ("rsr_mul", "p192_mul", "mul"),
+    "sqr": ("rsr_sqr", "sqr", "rsr_mul", "p192_mul", "mul"),
+}
+
+
+def choose_parts(
+    kernel: CurveKernel,
+    contract: Contract,
+    choices: Mapping[str, object],
+    find: Callable[[str], Kernel],
+) -> dict[str, Part]:
+    """The kernel in each role. `find` looks a name up in the catalogue."""
+    field = choices.get("field", next(iter(kernel.fields)))
+    if not isinstance(field, str) or field not in kernel.fields:
+        raise unknown(f"{kernel.name} field", field, kernel.fields)
+    usual = kernel.fields[field]
+    allowed = _P192 if "reduce" in usual else _OPF
+    parts = {}
+    for role, given in ({**usual} | {r: choices[r] for r in allowed if r in choices}).items():
+        if role in choices:
+            given = find(given) if isinstance(given, str) else given
+            _require_fit(role, given, allowed[role], contract)
+        if isinstance(given, CompiledKernel):
+            parts[role] = _renamed(given, f"{kernel.name}_{role}")
+        else:
+            assert isinstance(given, Kernel)
+            parts[role] = part_of(given, contract)
+
+    if parts["sqr"].contract.shift != parts["mul"].contract.shift:
+        if "sqr" in choices:
+            raise InputError(
+                f"The squaring divides by 2^{parts['sqr'].contract.shift}, but the multiplication "
+                f"by 2^{parts['mul'].contract.shift}. Give a mul and a sqr that agree."
+            )
+        parts["sqr"] = parts["mul"]
+    return parts
+
+
+def _require_fit(role: str, given: object, allowed: tuple[str, ...], over: Contract) -> None:
+    if not isinstance(given, Kernel | CompiledKernel):
+        raise InputError(
+            f"Cannot use a value of type {type(given).__name__} as {role}. Give a name from the "
+            "catalogue, or a kernel from avrkit.load or avrkit.build."
+        )
+    if given.contract not in allowed:
+        raise InputError(
+            f"{given.name} has the contract {given.contract!r}, so it cannot be this curve's "
+            f"{role}. Give a kernel whose contract is {' or '.join(map(repr, allowed))}."
+        )
+    if over.bits not in (given.sizes if isinstance(given, Kernel) else (given.bits,)):
+        raise InputError(
+            f"The curve has {over.bits} bits, and {given.name} does not. "
+            f"Give a {role} with bits={over.bits}."
+        )
+    if isinstance(given, Kernel):
+        return
+    if given.modulus != field_contract(given.contract, over).modulus:
+        assert over.modulus
+        raise InputError(
+            f"{given.name} works modulo another prime than the curve's. "
+            f"Make it with u={over.modulus >> over.bits - 16}."
+        )
+    if not given._source.standalone:
+        raise InputError(f"{given.name} came as an ELF file. Build it from source to link it.")
+
+
+def _renamed(kernel: CompiledKernel, symbol: str) -> Part:
+    """A kernel under a new symbol, and in new files, for its own names may be anyone's."""
+    old_files, contract = kernel._source.standalone, kernel._routine.contract
+    main, *included = old_files
+    names = {main: symbol + main[-2:]} | {name: f"{symbol}_{name}" for name in included}
+
+    def include(match: re.Match[str]) -> str:
+        return f'#include "{names.get(match[1], match[1])}"'
+
+    files = {names[name]: re.sub(r'#include "(.+)"', include, old_files[name]) for name in names}
+    files[names[main]] = _exporting(symbol, kernel, files[names[main]])
+    arguments = kernel._kernel.arguments_read(contract)
+    return Part(kernel.name, symbol, contract, arguments, files, kernel._is_constant_time)
+
+
+def _exporting(symbol: str, kernel: CompiledKernel, text: str) -> str:
+    """The text, with `symbol` at its entry and no other global name."""
+    program, entry = kernel._routine.program, kernel._kernel.name
+
+    def is_named(name: str, after: str = r"\b") -> bool:
+        return bool(re.search(rf"\b{re.escape(name)}{after}", text))
+
+    if kernel._kernel.is_c:
+        return f"#define {entry} {symbol}\n{text}"
+    own = [name for name in program.global_symbols if name != entry and is_named(name, ":")]
+    if is_named(entry):
+        own.append(entry)
+    else:  # The code has no label at all.
+        entry = f".text + {2 * (kernel._routine.entry - program.code.start)}"
+    lines = [f".local {name}" for name in sorted(own)]
+    if entry != symbol:
+        lines.append(f".set {symbol}, {entry}")
+    lines += [f".global {symbol}", f".type {symbol}, @function"]
+    return text + "\n" + "".join(f"        {line}\n" for line in lines)

@@ -1,0 +1,1 @@
+"""The public figures. Each checks its arguments, runs an analysis and draws it."""

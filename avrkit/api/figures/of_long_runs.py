@@ -1,0 +1,68 @@
+"""The figures that read a run a window at a time, and so take one of any length."""
+
+from collections.abc import Sequence
+
+from avrkit.analysis.costs.stacks import Follower, Phases, call_tree, follower
+from avrkit.analysis.safety.timeline import timeline
+from avrkit.api.curves import CompiledCurve
+from avrkit.api.figures.of_runs import _as_run, _facts, _given_names
+from avrkit.api.kernel import CompiledKernel
+from avrkit.api.run import Run
+from avrkit.errors import InputError
+from avrkit.show.figures.figure import Figure
+from avrkit.show.figures.of_runs.leakage import Panel, draw_timelines, scale
+from avrkit.show.figures.of_runs.profile import FieldKernel, draw_icicle
+
+_MOST_TIMELINES = 6
+
+
+def profile(run: Run | CompiledKernel) -> Figure:
+    """Cycles by function, each under its caller; or by phase, if the kernel calls nothing.
+
+    On a curve, it states the share of field multiplication and squaring.
+    """
+    run = _as_run(run)
+    following = _follower(run)
+    frames, by_phase = call_tree(run._call, following), isinstance(following, Phases)
+    return draw_icicle(frames, _field(run), run._title, by_phase)._about(_facts([run]))
+
+
+def leakage(*runs: Run | CompiledKernel, names: Sequence[str] | None = None) -> Figure:
+    """Each run's operations in order, with the branches and addresses that a secret steered.
+
+    The figure holds nothing of the operands but what the instructions give away.
+    """
+    if not 1 <= len(runs) <= _MOST_TIMELINES:
+        raise InputError(f"leakage draws from 1 to {_MOST_TIMELINES} runs. Give it that many.")
+    ran = list(map(_as_run, runs))
+    titles = [run._title for run in ran]
+    if names is None:
+        is_clear = len(set(titles)) == len(titles)
+        numbered = [f"run {k}" for k in range(1, len(ran) + 1)]
+        if len(set(titles)) > 1:
+            numbered = [f"{n} ({run._kernel.name})" for n, run in zip(numbered, ran, strict=True)]
+        names = titles if is_clear else numbered
+    longest = max(ran, key=lambda run: run.cycles)
+    length, slice_cycles = scale(longest.cycles, isinstance(longest._kernel, CompiledCurve))
+    panels = [
+        Panel(
+            name,
+            timeline(run._call, _follower(run), slice_cycles),
+            run._kernel.name == "opf_double_and_add",
+        )
+        for name, run in zip(_given_names(names, len(ran)), ran, strict=True)
+    ]
+    title = titles[0] if len(set(titles)) == 1 else f"{len(ran)} runs"
+    figure = draw_timelines(panels, title, length, slice_cycles)
+    return figure._about(_facts(ran) | {"operands": "withheld"})
+
+
+def _field(run: Run) -> dict[str, FieldKernel]:
+    """By symbol. A multiplication that also squares counts as a multiplication."""
+    parts = run._kernel._parts if isinstance(run._kernel, CompiledCurve) else {}
+    roles = sorted(parts, key=lambda role: role == "mul")
+    return {parts[role].symbol: FieldKernel(parts[role].name, role) for role in roles}
+
+
+def _follower(run: Run) -> Follower:
+    return follower(run._call, {run._kernel.name, *_field(run)})

@@ -1,0 +1,158 @@
+"""`build`: a user's own kernel, from text, a file or a generator."""
+
+import inspect
+import os
+import re
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+from avrkit.analysis.safety.leakage import leaks
+from avrkit.api.kernel import CompiledKernel
+from avrkit.errors import InputError, KernelFault, unknown
+from avrkit.machine.routine import Routine
+from avrkit.spec.contracts import Contract
+from avrkit.spec.models import Model, model_contract
+from avrkit.spec.numbers import Number, read_number
+from avrkit.spec.signatures import WHOLE_BYTES, contract_sizes, make_contract
+from avrkit.targets.avr.kernel import Kernel, Source
+from avrkit.targets.avr.toolchain.build import build as build_program
+from avrkit.targets.avr.toolchain.sources import Built, build_file, build_text
+
+CELL = "cell"  # The file name of text that has no file.
+_FILE_NAME = re.compile(r"[^\n;#]*\.(s|asm|c|elf|o|sx|inc|out|hex|ipynb|txt)", re.IGNORECASE)
+
+
+class OwnKernel(CompiledKernel):
+    """Nothing is known of it beforehand: it may leak, or not even return."""
+
+    def __init__(
+        self, name: str, kernel: Kernel, source: Source, routine: Routine, options: dict[str, int]
+    ) -> None:
+        super().__init__(kernel, source, routine, options)
+        self._name = name
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    @property
+    def assembly(self) -> str:
+        if not self._source.standalone:
+            return self._routine.program.disassembly()
+        return super().assembly
+
+    def export(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> list[Path]:
+        if not self._source.standalone:
+            raise InputError(f"{self.name} came as an ELF file. Build it from source to export it.")
+        return super().export(folder, overwrite=overwrite)
+
+    @cached_property
+    def _is_constant_time(self) -> bool:
+        return not leaks(self._sample._call)
+
+    def __repr__(self) -> str:
+        try:
+            return super().__repr__()
+        except KernelFault:
+            return f"<Kernel {self._title}: does not return>"
+
+    def _facts(self) -> tuple[str, dict[str, str]]:
+        try:
+            title, facts = super()._facts()
+        except KernelFault as fault:
+            return self._title, {"stopped": str(fault)}
+        facts = {
+            "should compute": facts["computes"],
+            **{name: facts[name] for name in ("cycles", "memory")},
+        }
+        return title, facts | ({"warnings": " ".join(self._warnings)} if self._warnings else {})
+
+
+def build(
+    source: str | os.PathLike[str] | Callable[..., None],
+    contract: str | Model = "mul",
+    bits: Number = 192,
+    *,
+    entry: str | None = None,
+    name: str | None = None,
+    **parameters: Number,
+) -> CompiledKernel:
+    """Compile a kernel of your own, which then does all that one from `load` does.
+
+    `source` is assembly or C as text, the path of a source or ELF file, or a generator
+    `f(asm, n_bytes)`. `contract` is a contract's name, or a Python function that gives the right
+    result. `entry` names the function to call, where the source has several.
+    """
+    for what, given in (("entry", entry), ("name", name)):
+        if not isinstance(given, str | None):
+            raise InputError(f"{what} is a {type(given).__name__}. Give it as text.")
+    if callable(source):
+        return _generated(source, contract, bits, name, parameters)
+    promised = contract_of(contract, bits, parameters)
+    likely = likely_entries(promised, name)
+    if isinstance(source, os.PathLike) or _FILE_NAME.fullmatch(str(source).strip()):
+        built = build_file(Path(source).expanduser(), entry=entry, likely=likely)
+    elif isinstance(source, str):
+        built = build_text(source, CELL, entry=entry, likely=likely, folder=Path.cwd())
+    else:
+        raise InputError(
+            f"Cannot build a {type(source).__name__}. Give assembly or C as text, a file's path, "
+            "or a generator function."
+        )
+    return adopt(built, promised, name)
+
+
+def contract_of(contract: str | Model, bits: Number, parameters: dict[str, Number]) -> Contract:
+    size = read_number(bits, "bits")
+    sizes = WHOLE_BYTES if callable(contract) else contract_sizes(contract)
+    if size not in sizes:
+        choices = ", ".join(map(str, sizes if len(sizes) < 6 else (*sizes[:3], "...", sizes[-1])))
+        raise InputError(f"This contract has no {size}-bit form. Choose bits from: {choices}.")
+    if not callable(contract):
+        return make_contract(contract, size, **parameters)
+    for parameter in parameters.keys() - {"result_bits"}:
+        raise unknown("model parameter", parameter, ("bits", "result_bits"))
+    return model_contract(contract, size, parameters.get("result_bits"))
+
+
+def likely_entries(contract: Contract, name: str | None = None) -> tuple[str, ...]:
+    return (*filter(None, [name]), f"{contract.name}{contract.bits}", contract.name)
+
+
+def adopt(built: Built, contract: Contract, name: str | None = None) -> OwnKernel:
+    """A built program, as a kernel that is meant to meet `contract`."""
+    main_file = Path(next(iter(built.standalone), built.name))
+    kernel = Kernel(built.entry, "", "", contract.name, (contract.bits,), main_file)
+    source = Source(built.files, built.standalone, built.written)
+    built.program.attach_source(built.written)
+    routine = Routine(built.program, built.entry, contract)
+    own = OwnKernel(name or built.entry, kernel, source, routine, {})
+    own._warnings = built.warnings
+    return own
+
+
+def _generated(
+    generator: Callable[..., None],
+    contract: str | Model,
+    bits: Number,
+    name: str | None,
+    parameters: dict[str, Number],
+) -> OwnKernel:
+    if not inspect.isfunction(generator) or generator.__code__.co_argcount != 2:
+        raise InputError(
+            "A generator is a plain function of the builder and the size in bytes. "
+            "Write `def my_kernel(asm, n):`, with any options after a `*`."
+        )
+    symbol = re.sub(r"\W", "", generator.__name__, flags=re.ASCII) or "kernel"
+    options = {
+        option: read_number(parameters.pop(option), option, 16)
+        for option in generator.__kwdefaults__ or ()
+        if option in parameters
+    }
+    promised = contract_of(contract, bits, parameters)
+    about = inspect.getdoc(generator) or promised.equation
+    kernel = Kernel(symbol, "", "", promised.name, (promised.bits,), generator, about=about)
+    source = kernel.write(promised, options)
+    routine = Routine(build_program(source.files), symbol, promised)
+    return OwnKernel(name or symbol, kernel, source, routine, options)

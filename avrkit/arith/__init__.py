@@ -1,1 +1,0 @@
-"""The mathematics, on gmpy2: numbers, primes, contracts and hard inputs."""

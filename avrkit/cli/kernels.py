@@ -1,0 +1,84 @@
+"""`avrkit list`, `run` and `export`."""
+
+from argparse import Namespace
+
+from avrkit.api import catalogue
+from avrkit.api.kernel import CompiledKernel
+from avrkit.api.load import load
+from avrkit.cli.report import report, table
+from avrkit.errors import InputError
+
+
+def show_catalogue(arguments: Namespace) -> int:
+    kernels = catalogue.entries().values()
+    facts = [
+        {
+            "name": k.name,
+            "contract": k.contract,
+            "bits": list(k.sizes),
+            "parameters": k.parameters,
+            "constant_time": k.constant_time,
+            "method": k.title,
+        }
+        for k in kernels
+    ]
+    rows = [
+        {
+            "name": k.name,
+            "bits": k.sizes_text,
+            "parameters": " ".join(k.parameters),
+            "method": k.title + " (variable time)" * (not k.constant_time),
+        }
+        for k in kernels
+    ]
+    report(arguments, {"kernels": facts}, table(rows))
+    return 0
+
+
+def settings(arguments: Namespace) -> dict[str, str]:
+    """The size, if it is given, and each --set."""
+    given = {} if arguments.bits is None else {"bits": arguments.bits}
+    for setting in arguments.set:
+        name, equals, value = setting.partition("=")
+        if not equals or name in (*given, "name", "source", "contract", "entry"):
+            raise InputError(
+                f"Cannot use --set {setting}. Give each parameter once, as NAME=VALUE."
+            )
+        given[name] = value
+    return given
+
+
+def _chosen(arguments: Namespace) -> CompiledKernel:
+    return load(arguments.name, **settings(arguments))
+
+
+def _hex(value: int | tuple[int, ...]) -> str | list[str]:
+    return list(map(hex, value)) if isinstance(value, tuple) else hex(value)
+
+
+def run(arguments: Namespace) -> int:
+    kernel = _chosen(arguments)
+    done = kernel.run(*arguments.operands)
+    # Big numbers are text, because many JSON readers round them.
+    facts = {
+        "kernel": kernel.name,
+        "bits": kernel.bits,
+        "modulus": hex(kernel.modulus) if kernel.modulus else None,
+        "operands": [_hex(operand) for operand in done.operands],
+        "result": _hex(done.result),
+        "correct": done.correct,
+        "cycles": done.cycles,
+        "body": done.body,
+        "flash_bytes": kernel.flash_bytes,
+        "stack_bytes": done.stack_bytes,
+        "instructions": done.instructions,
+    }
+    report(arguments, facts, str(done))
+    return 0 if done.correct else 1
+
+
+def export(arguments: Namespace) -> int:
+    paths = _chosen(arguments).export(arguments.output, overwrite=arguments.force)
+    names = [str(path) for path in paths]
+    report(arguments, {"files": names}, "\n".join(names))
+    return 0

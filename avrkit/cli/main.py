@@ -1,0 +1,125 @@
+"""Parsing the command line. Exit status: 0 for success, 1 for a failure, 2 for bad usage."""
+
+import argparse
+import importlib
+import io
+import os
+import re
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+from avrkit.errors import AvrkitError, InputError
+
+
+def _parser() -> argparse.ArgumentParser:
+    # No abbreviations: a later option must not change what an earlier command line means.
+    parser = argparse.ArgumentParser(
+        prog="avrkit",
+        description="Big-number and modular multiplication on 8-bit AVR.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"avrkit {version('avrkit')}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, handler: str, text: str, json: bool = True) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=text, description=text, allow_abbrev=False)
+        sub.set_defaults(handler=handler)
+        if json:
+            sub.add_argument("--json", action="store_true", help="report as JSON")
+        return sub
+
+    def choose_kernel(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument("name", metavar="NAME", help="a kernel from `avrkit list`")
+        choose_size(sub)
+
+    def choose_contract(sub: argparse.ArgumentParser, required: bool) -> None:
+        text = "what the file's kernel should compute, such as mul"
+        sub.add_argument("--as", dest="contract", metavar="CONTRACT", required=required, help=text)
+        sub.add_argument("--entry", metavar="SYMBOL", help="its function, if it has several")
+        choose_size(sub)
+
+    def choose_size(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument("--bits", metavar="N", help="the operands' size (default: 192)")
+        sub.add_argument(
+            "--set",
+            metavar="NAME=VALUE",
+            action="append",
+            default=[],
+            help="a parameter from `avrkit list`, such as u=65356 or d=4",
+        )
+
+    def choose_output(sub: argparse.ArgumentParser, kind: str) -> None:
+        sub.add_argument("-o", "--output", metavar=kind, type=Path, required=True)
+        sub.add_argument("--force", action="store_true", help="overwrite files that differ")
+
+    command("list", "kernels.show_catalogue", "list the kernels and their sizes")
+
+    run = command("run", "kernels.run", "run a kernel on simavr")
+    choose_kernel(run)
+    run.add_argument("operands", nargs="+", metavar="OPERAND", help="decimal, or hex after 0x")
+
+    export = command("export", "kernels.export", "write a kernel's .S, .h and example .c")
+    choose_kernel(export)
+    choose_output(export, "DIR")
+
+    check = command("check", "verdicts.check", "test a kernel of your own against a contract")
+    check.add_argument("file", metavar="FILE", type=Path, help="assembly, C or an ELF file")
+    choose_contract(check, required=True)
+    check.add_argument("--max-cycles", metavar="N", help="fail if it takes longer")
+    check.add_argument("--variable-time", action="store_true", help="do not require constant time")
+    check.add_argument("--waste", action="store_true", help="also list the cycles that could go")
+    check.add_argument("--seed", metavar="N", default=0, help="choose other test inputs")
+
+    prove = command("prove", "verdicts.prove", "prove a kernel right for every input")
+    prove.add_argument("name", metavar="NAME|FILE", help="a kernel from `avrkit list`, or a file")
+    choose_contract(prove, required=False)
+    prove.add_argument("--seconds", metavar="N", type=float, default=120, help="when to give up")
+
+    assign = command("assign", "coursework.assign", "write an assignment's notebooks")
+    assign.add_argument(
+        "assignment", metavar="ASSIGNMENT", help="mul24, sqr64, reduce192, or a TOML file"
+    )
+    choose_output(assign, "DIR")
+
+    grade = command("grade", "coursework.grade", "mark a folder or zip of submissions")
+    grade.add_argument("assignment", metavar="ASSIGNMENT", type=Path, help="its TOML file")
+    text = "a download from Moodle or Canvas, or a file or folder for each student"
+    grade.add_argument("folder", metavar="FOLDER|ZIP", type=Path, help=text)
+    choose_output(grade, "CSV")
+
+    bench = command("bench", "bench.bench", "measure every kernel, and the simulator's speed")
+    bench.add_argument("-o", "--output", metavar="CSV", type=Path, help="also write the table")
+    bench.add_argument("--force", action="store_true", help="overwrite a file that differs")
+
+    lab = command("lab", "lab.lab", "copy the notebooks that DIR lacks, and open it", json=False)
+    lab.add_argument("folder", metavar="DIR", type=Path)
+    lab.add_argument("options", nargs=argparse.REMAINDER, help="passed on to JupyterLab")
+
+    command("doctor", "tools.doctor", "say what is missing, and how to get it")
+    command("setup", "tools.setup", "fetch avr-gcc and simavr if they are missing", json=False)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    # argparse would take -0x5 for an option. A space makes it an operand, with its own error.
+    arguments = _parser().parse_args([re.sub(r"^(?=-\d)", " ", word) for word in words])
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    module, function = arguments.handler.split(".")
+    try:
+        # Imported late, so that `doctor` and `setup` start quickly and need only Python.
+        handler = getattr(importlib.import_module(f"avrkit.cli.{module}"), function)
+        status: int = handler(arguments)
+        sys.stdout.flush()
+    except AvrkitError as error:
+        print(f"avrkit: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    return status

@@ -1,0 +1,61 @@
+"""`avrkit check` and `prove`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from avrkit.api import catalogue
+from avrkit.api.kernel import CompiledKernel
+from avrkit.api.load import load
+from avrkit.api.own import build
+from avrkit.cli.kernels import settings
+from avrkit.cli.report import report
+from avrkit.errors import BuildError, InputError
+
+
+def _built(file: Path, arguments: Namespace) -> CompiledKernel:
+    given = settings(arguments)
+    return build(file, arguments.contract, entry=arguments.entry, name=None, **given)
+
+
+def check(arguments: Namespace) -> int:
+    try:
+        kernel = _built(arguments.file, arguments)
+    except BuildError as error:
+        refusal = {"passed": False, "cycles": None, "problems": {"build": [str(error)]}}
+        report(arguments, refusal, f"{arguments.file.name} does not build.\n{error}")
+        return 1
+    verdict = kernel.check(
+        max_cycles=arguments.max_cycles,
+        constant_time=not arguments.variable_time,
+        seed=arguments.seed,
+        raises=False,
+    )
+    facts = {"kernel": kernel.name, "bits": kernel.bits, **verdict._data()}
+    facts["flash_bytes"], text = kernel.flash_bytes, str(verdict)
+    if arguments.waste and None not in verdict.verdicts.values():
+        waste = kernel.waste()
+        facts["waste"], text = waste._data(), f"{text}\n\n{waste}"
+    report(arguments, facts, text)
+    return 0 if verdict.passed else 1
+
+
+def prove(arguments: Namespace) -> int:
+    kernel = _to_prove(arguments)
+    proof = kernel.prove(seconds=arguments.seconds)
+    report(arguments, {"kernel": kernel.name, "bits": kernel.bits, **proof._data()}, str(proof))
+    return {"proved": 0, "refuted": 1, "unknown": 3}[proof.status]
+
+
+def _to_prove(arguments: Namespace) -> CompiledKernel:
+    name, contract = arguments.name, arguments.contract
+    if name in catalogue.entries() or not (Path(name).suffix or Path(name).exists()):
+        kernel = load(name, **settings(arguments))
+        if contract not in (None, kernel.contract) or arguments.entry not in (None, name):
+            raise InputError(f"{name} is ours, a {kernel.contract}. Leave out --as and --entry.")
+        return kernel
+    if contract is None:
+        raise InputError(f"Say what {name} should compute, as in --as mul.")
+    try:
+        return _built(Path(name), arguments)
+    except BuildError as error:  # Status 1 would say that it is refuted.
+        raise InputError(str(error)) from None

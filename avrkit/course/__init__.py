@@ -1,0 +1,1 @@
+"""The magic, exercises, assignments and marking."""

@@ -1,0 +1,167 @@
+"""An assignment: a small TOML file that says what to write, and what earns marks."""
+
+import math
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from avrkit.api.own import contract_of
+from avrkit.errors import InputError, unknown
+from avrkit.spec.contracts import Contract
+from avrkit.spec.numbers import read_number
+from avrkit.targets.avr.toolchain.sources import decode
+
+FORMAT = 1
+_MOST_BYTES = 100_000
+_KEYS = (
+    *("format", "title", "task", "contract", "bits", "parameters", "entry", "seed"),
+    *("marks", "cycles"),
+)
+_CORRECT = ("result", "memory", "unset")
+_MARKED = {
+    "correct": "right for every input tried, within its own memory",
+    "convention": "right, and keeps the calling convention",
+    "constant_time": "right, and constant-time",
+}
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """Marks for a kernel that passes all these topics of the check, in at most so many cycles."""
+
+    name: str
+    text: str
+    marks: float
+    topics: tuple[str, ...]
+    cycles: int | None = None
+
+    def is_met(self, verdicts: Mapping[str, bool | None], cycles: int | None) -> bool:
+        is_fast = self.cycles is None or (cycles is not None and cycles <= self.cycles)
+        return is_fast and all(verdicts.get(topic) for topic in self.topics)
+
+
+@dataclass(frozen=True)
+class Assignment:
+    title: str
+    task: str
+    contract: Contract
+    parameters: dict[str, int | str]
+    entry: str
+    seed: int
+    criteria: tuple[Criterion, ...]
+    ranked_topics: tuple[str, ...]  # What a kernel must pass before its speed counts.
+
+    @property
+    def full_marks(self) -> float:
+        return sum(criterion.marks for criterion in self.criteria)
+
+    @property
+    def needs_constant_time(self) -> bool:
+        return "constant_time" in self.ranked_topics
+
+    @property
+    def magic(self) -> str:
+        """The first line of a cell that answers it."""
+        settings = "".join(
+            f" --set {key}={value if isinstance(value, int) else hex(read_number(value, key))}"
+            for key, value in self.parameters.items()
+        )
+        return f"%%avr {self.entry} --as {self.contract.name} --bits {self.contract.bits}{settings}"
+
+
+def read_assignment(path: Path) -> Assignment:
+    return parse_assignment(assignment_text(path), path.name)
+
+
+def assignment_text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return decode(file.read(_MOST_BYTES))
+    except OSError as error:
+        raise InputError(
+            f"Cannot read {path} ({error.strerror}). Give an assignment's TOML file; "
+            "`avrkit assign` writes one."
+        ) from None
+
+
+def parse_assignment(text: str, file_name: str) -> Assignment:
+    try:
+        return _assignment(tomllib.loads(text), Path(file_name).stem)
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f"{file_name} is not TOML: {error}. Text needs straight double quotes around it."
+        ) from None
+    except InputError as error:
+        raise InputError(f"{file_name}: {error}") from None
+
+
+def _assignment(table: dict[str, Any], stem: str) -> Assignment:
+    if _get(table, "format", int, FORMAT) != FORMAT:
+        raise InputError(f"This avrkit reads format {FORMAT}, not {table['format']}. Update it.")
+    _only(table, _KEYS, "key")
+    parameters = _get(table, "parameters", dict, {})
+    name, bits = _get(table, "contract", str), _get(table, "bits", int)
+    contract = contract_of(name, bits, parameters)
+    entry = _get(table, "entry", str, f"{name}{bits}")
+    if not (entry.isidentifier() and entry.isascii()):
+        raise InputError(f"entry = {entry!r} cannot name a function. Use letters, digits and _.")
+
+    marks = _get(table, "marks", dict)
+    _only(marks, tuple(_MARKED), "kind of mark")
+    criteria = [
+        Criterion(kind, text, _marks(marks, kind), (*_CORRECT, *[kind] * (kind != "correct")))
+        for kind, text in _MARKED.items()
+        if kind in marks
+    ]
+    # Breaking the convention saves cycles, so speed never counts without it.
+    ranked = (*_CORRECT, "convention", *["constant_time"] * ("constant_time" in marks))
+    needed = "all of that" if "convention" in marks else _MARKED["convention"]
+    if "constant_time" in marks and "convention" not in marks:
+        needed = "all of that, and keeps the calling convention"
+    criteria += _thresholds(_get(table, "cycles", list, []), ranked, needed)
+    if not criteria:
+        raise InputError("Nothing earns marks. Write `correct = 5` under [marks].")
+    title, task = _get(table, "title", str, stem), _get(table, "task", str, "")
+    seed = _get(table, "seed", int)
+    return Assignment(title, task, contract, parameters, entry, seed, tuple(criteria), ranked)
+
+
+def _thresholds(rows: list[Any], topics: tuple[str, ...], needed: str) -> list[Criterion]:
+    found = {}
+    for row in rows:
+        if not isinstance(row, dict):
+            raise InputError("Write each threshold as [[cycles]], with `at_most` and `marks`.")
+        _only(row, ("at_most", "marks"), "key of [[cycles]]")
+        if (limit := _get(row, "at_most", int)) in found:
+            raise InputError(f"Two thresholds are at {limit} cycles. Merge them.")
+        text = f"{needed}, in at most {limit:,} cycles"
+        found[limit] = Criterion(f"at_most_{limit}", text, _marks(row, "marks"), topics, limit)
+    return [found[limit] for limit in sorted(found, reverse=True)]
+
+
+def _only(table: dict[str, Any], keys: tuple[str, ...], what: str) -> None:
+    for key in sorted(table.keys() - set(keys)):
+        raise unknown(what, key, keys)
+
+
+def _get(table: dict[str, Any], key: str, kind: type, default: Any = None) -> Any:
+    example = {
+        int: f"{key} = {default or 32}",
+        str: f'{key} = "..."',
+        dict: f"[{key}]",
+        list: f"[[{key}]]",
+    }[kind]
+    value = table.get(key, default)
+    if type(value) is not kind or (isinstance(value, int) and value < 0):
+        problem = "is missing" if value is None else f"cannot be {value!r}"
+        raise InputError(f"{key} {problem}. Write it in the form `{example}`.")
+    return value
+
+
+def _marks(table: dict[str, Any], key: str) -> float:
+    value = table.get(key)
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
+        raise InputError(f"{key} cannot be {value!r}. Give a number of marks, 0 or more.")
+    return value

@@ -1,0 +1,149 @@
+"""An assignment as notebooks: a handout for students, and a source notebook for nbgrader."""
+
+import keyword
+import re
+import secrets
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from avrkit.course.assignment import Assignment, Criterion, assignment_text, parse_assignment
+from avrkit.errors import InputError, unknown
+from avrkit.spec.contracts import Role
+from avrkit.targets.avr.convention import argument_registers
+
+READY = Path(str(files("avrkit.data"))) / "assignments"
+_OWN_NAMES = ("avrkit", "cycles", "report", "str", "topic")
+_KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+def assignment_files(given: str, folder: Path) -> dict[Path, str]:
+    """`given` names a ready assignment, which gets a new seed, or is the path of one's own.
+
+    A `.S` file of the same name beside it is the solution.
+    """
+    ready = {path.stem: path for path in sorted(READY.glob("*.toml"))}
+    if given not in ready and not Path(given).suffix:
+        raise unknown("ready assignment", given, (*ready, "or a .toml file's path"))
+    path = ready.get(given, Path(given))
+    text = assignment_text(path)
+    if given in ready:
+        text = re.sub(r"(?m)^seed = .*", f"seed = {secrets.randbits(48)}", text)
+    assignment = parse_assignment(text, path.name)
+    if keyword.iskeyword(assignment.entry) or assignment.entry in _OWN_NAMES:
+        raise InputError(
+            f"{path.name}: entry = {assignment.entry!r} cannot name the kernel in a notebook, "
+            "where Python or the test cells use that name. Choose another."
+        )
+    solved = path.with_suffix(".S")
+    solution = assignment_text(solved).strip("\n") if solved.exists() else "        ret"
+    name = path.stem
+    return {
+        **({folder / path.name: text} if given in ready else {}),
+        folder / "handouts" / f"{name}.ipynb": _notebook(assignment, None),
+        folder / "source" / name / f"{name}.ipynb": _notebook(assignment, solution),
+    }
+
+
+def _notebook(assignment: Assignment, solution: str | None) -> str:
+    entry = assignment.entry
+    cells = {
+        "task": new_markdown_cell(_task(assignment)),
+        "import": new_code_cell("import avrkit"),
+        "answer": new_code_cell(_answer(assignment, solution)),
+        "check": new_code_cell(_check(assignment)),
+        "hints": new_markdown_cell(
+            f"Once it passes, try `{entry}.waste()`, `avrkit.cycle_breakdown({entry})` and "
+            f"`avrkit.explore({entry})`. Each cell below is silent if you earn its marks. "
+            "Marking repeats them on other inputs, and reads only the `%%avr` cell: "
+            "it runs none of your Python."
+        ),
+    }
+    for criterion in assignment.criteria:
+        cells[criterion.name] = new_code_cell(_test(assignment, criterion, solution is not None))
+    points = {criterion.name: criterion.marks for criterion in assignment.criteria}
+    for name, cell in cells.items():
+        cell.id = name
+        if solution is not None and name != "check":
+            cell.metadata["nbgrader"] = _nbgrader_marks(name, points.get(name))
+    notebook = new_notebook(cells=list(cells.values()), metadata={"kernelspec": _KERNELSPEC})
+    return str(nbformat.writes(notebook)) + "\n"
+
+
+def _nbgrader_marks(name: str, points: float | None) -> dict[str, Any]:
+    return {
+        "schema_version": 3,
+        "grade_id": name,
+        "grade": points is not None,
+        "solution": name == "answer",
+        "locked": name != "answer",
+        "task": False,
+        **({} if points is None else {"points": points}),
+    }
+
+
+def _task(assignment: Assignment) -> str:
+    contract = assignment.contract
+    marks = "".join(f"| {c.marks:g} | {c.text} |\n" for c in assignment.criteria)
+    return (
+        f"# {assignment.title}\n\n{assignment.task.strip()}\n\n"
+        f"Your function computes `{contract.equation}` at {contract.bits} bits. Numbers are stored "
+        "least significant byte first. It must give back r2 to r17, r28 and r29 as it found them, "
+        f"and leave r1 zero.\n\n| marks | for a kernel that is |\n|--:|:--|\n{marks}"
+    )
+
+
+def _answer(assignment: Assignment, solution: str | None) -> str:
+    contract = assignment.contract
+    starts = argument_registers([argument.n_registers for argument in contract.arguments])
+    return "\n".join(
+        [
+            f"{assignment.magic} --no-check",
+            *(
+                f"; r{start + 1}:r{start} points at {argument.name}, {argument.n_bytes} bytes"
+                for argument, start in zip(contract.arguments, starts, strict=True)
+                if argument.role is not Role.SETTING
+            ),
+            *(
+                ["        ; Your code here.", "        ret"]
+                if solution is None
+                else ["; BEGIN SOLUTION", solution, "; END SOLUTION"]
+            ),
+        ]
+    )
+
+
+def _check(assignment: Assignment, seed: str = "") -> str:
+    waiver = "constant_time=False, " * (not assignment.needs_constant_time)
+    return f"{assignment.entry}.check({seed}{waiver}raises=False)"
+
+
+def _test(assignment: Assignment, criterion: Criterion, has_seed: bool) -> str:
+    """A cell that is silent just when `marking` would give the criterion's marks."""
+    entry, contract = assignment.entry, assignment.contract
+    built, asked = f"{entry}.contract, {entry}.bits", f'"{contract.name}", {contract.bits}'
+    if contract.modulus:
+        built, asked = f"{built}, {entry}.modulus", f"{asked}, {contract.modulus:#x}"
+    hidden = [
+        "### BEGIN HIDDEN TESTS",
+        f"report = {_check(assignment, f'seed={assignment.seed}, ')}",
+        "### END HIDDEN TESTS",
+    ]
+    is_timed = criterion.cycles is not None
+    return "\n".join(
+        [
+            f"# {criterion.marks:g} for: {criterion.text}",
+            f"assert ({built}) == ({asked}), (",
+            f'    "Marking uses this first line, so put it back: {assignment.magic}"',
+            ")",
+            f"report = {_check(assignment)}",
+            *["cycles = report.cycles"] * is_timed,
+            *hidden * has_seed,
+            f"for topic in {list(criterion.topics)}:".replace("'", '"'),
+            "    assert report.verdicts[topic], str(report)",
+            *[f'assert cycles <= {criterion.cycles}, f"It takes {{cycles}} cycles."'] * is_timed,
+        ]
+    )

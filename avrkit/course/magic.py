@@ -1,0 +1,135 @@
+"""The `%%avr` cell magic. Its first line takes the options of `avrkit check`."""
+
+import argparse
+import re
+import shlex
+from collections.abc import MutableMapping
+from typing import Any, NoReturn
+
+from avrkit.course.exercise import watch_cells
+from avrkit.errors import BuildError, InputError, KernelFault
+
+_USAGE = (
+    "Write `%%avr NAME --as CONTRACT --bits N` for a kernel, or `%%avr r16=200 r17=100` for a "
+    "snippet. `%%avr?` lists the options."
+)
+_NOT_A_SNIPPET = (
+    "This cell ran as a snippet, in which every register starts as zero. If it is a kernel, add "
+    "`--as` and `--bits` to its first line, as in `%%avr mine --as mul --bits 16`."
+)
+_NBGRADER_STUB = re.compile(r"^[ \t]*raise NotImplementedError\b.*", re.MULTILINE)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"%%avr: {message}. {_USAGE}")
+
+
+def read_options(line: str) -> argparse.Namespace:
+    """`name` is the variable to set, `settings` the NAME=VALUE pairs, and the rest options."""
+    parser = _Parser(add_help=False, allow_abbrev=False)
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--as", dest="contract")
+    for option in ("--bits", "--entry", "--max-cycles", "--seed"):
+        parser.add_argument(option)
+    parser.add_argument("--set", action="append", default=[])
+    for switch in ("--variable-time", "--no-check"):
+        parser.add_argument(switch, action="store_true")
+    try:
+        words = shlex.split(line.replace("–", "--"), comments=True)
+    except ValueError as error:
+        parser.error(str(error).lower())
+    options = parser.parse_intermixed_args(words)
+    names = [word for word in options.words if "=" not in word]
+    if len(names) > 1 or not all(map(str.isidentifier, names)):
+        parser.error(f"{' '.join(names)!r} is not one variable's name")
+    options.name = names[0] if names else None
+    pairs = [word for word in options.words if "=" in word] + options.set
+    options.settings = {key: value for key, _, value in (pair.partition("=") for pair in pairs)}
+    return options
+
+
+def cell_source(body: str) -> str:
+    """What to build, with the line numbers that the editor shows: `%%avr` is line 1."""
+    if _NBGRADER_STUB.search(body):
+        raise BuildError(
+            "The kernel is not written yet. Put it in place of `raise NotImplementedError()`."
+        )
+    return "\n" + body
+
+
+def run_cell(line: str, body: str, namespace: MutableMapping[str, Any]) -> object:
+    from avrkit.api.own import build
+    from avrkit.api.snippet import snippet
+
+    options = read_options(line)
+    name, settings = options.name, options.settings
+    if clash := settings.keys() & {"source", "contract", "bits", "entry", "name"}:
+        raise InputError(f"%%avr: {clash.pop()}= is no setting. {_USAGE}")
+    if name and _is_avrkit(namespace.get(name)):
+        del namespace[
+            name
+        ]  # If this cell fails to build, later ones must not test its last version.
+    source = cell_source(body)
+    made: Any
+    shown: object
+    if options.contract is None and options.bits is None:
+        if memory := settings.get("memory"):
+            settings["memory"] = namespace.get(memory, memory)
+        try:
+            made = shown = snippet(source, **settings)
+        except KernelFault as fault:
+            if settings:
+                raise
+            raise KernelFault(f"{fault} {_NOT_A_SNIPPET}", fault.reason, fault.line) from None
+    else:
+        contract = _contract(options.contract or "mul", namespace)
+        bits = options.bits or 192
+        made = shown = build(source, contract, bits, entry=options.entry, name=name, **settings)
+    if name:
+        namespace[name] = made
+    if hasattr(made, "check") and not options.no_check:
+        is_timed = not options.variable_time
+        shown = made.check(
+            max_cycles=options.max_cycles, constant_time=is_timed, seed=options.seed or 0
+        )
+    return shown
+
+
+def _is_avrkit(value: object) -> bool:
+    return type(value).__module__.startswith("avrkit.")
+
+
+def _contract(word: str, namespace: MutableMapping[str, Any]) -> Any:
+    """One of ours, or else the notebook's function of that name."""
+    from avrkit.spec.signatures import contract_sizes
+
+    try:
+        contract_sizes(word)
+    except InputError:
+        if callable(namespace.get(word)):
+            return namespace[word]
+    return word
+
+
+def register(shell: Any) -> None:
+    def avr(line: str, cell: str) -> object:
+        """Build the cell's AVR assembly or C, run it on simavr, and show the verdict.
+
+        %%avr [NAME] --as CONTRACT --bits N     a kernel, kept in the variable NAME
+            --as             a contract, or a Python function of yours that gives the right result
+            --entry SYMBOL   the function to call, where the cell has several
+            --set KEY=VALUE  a parameter of the contract, such as u=65356 or result_bits=64
+            --max-cycles N   fail if it takes longer
+            --variable-time  do not require constant time
+            --seed N         choose other test inputs
+            --no-check       only build it
+
+        %%avr [NAME] r16=200 X=0x100 carry=1    a snippet, shown step by step
+            memory=VARIABLE  bytes by their address, such as {0x100: [1, 2, 3]}
+        """
+        return run_cell(line, cell, shell.user_ns)
+
+    if not shell.find_cell_magic("avr"):
+        watch_cells(shell)
+    shell.register_magic_function(avr, "cell")

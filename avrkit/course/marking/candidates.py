@@ -1,0 +1,236 @@
+"""The sources and notebook cells in one submission that could be the answer."""
+
+import json
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from avrkit.api.own import CELL, likely_entries
+from avrkit.course.assignment import Assignment
+from avrkit.course.magic import cell_source, read_options
+from avrkit.course.marking import names
+from avrkit.course.marking.submissions import Submission
+from avrkit.course.marking.unpacking import FOR_A_STUDENT, MOST_NESTED_ZIPS, TooMuch, Unpacker
+from avrkit.errors import InputError
+from avrkit.spec.numbers import read_number
+from avrkit.targets.avr.toolchain.sources import Built, build_file, build_text, decode
+
+MOST_CANDIDATES = 10
+_MOST_CELLS = 1000
+_MOST_OPTION_CHARACTERS = 4000
+
+_MAGIC = re.compile(r"^[ \t]*%%avr(?!\S)(.*)\n?", re.MULTILINE)
+_STUB_LINE = re.compile(r"\s*+(ret|raise NotImplementedError\(\)|# YOUR CODE HERE)?\s*+(;.*)?")
+_NOT_TEXT = re.compile(rb"%PDF-|PK\x03\x04|\{\\rtf|Rar!|7z\xbc|\xd0\xcf\x11\xe0")
+_INCLUDES_UPWARDS = re.compile(r'include\s*"\.\.[/\\]', re.IGNORECASE)
+_ONLINE_TEXT = ("onlinetext.html", "text.html", "link.html")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    file: Path  # Within the student's folder.
+    text: str
+    cell: int | None = None  # Counting all of a notebook's cells from 1.
+    name: str | None = None  # These two are from the cell's %%avr line.
+    entry: str | None = None
+
+    @property
+    def is_stub(self) -> bool:
+        return all(map(_STUB_LINE.fullmatch, self.text.splitlines()))
+
+    def __str__(self) -> str:
+        return names.printable(str(self.file)) + f", cell {self.cell}" * bool(self.cell)
+
+
+@dataclass
+class Work:
+    """A copy of one submission, away from the classmates' files."""
+
+    home: Path
+    assignment: Assignment
+    candidates: list[Candidate] = field(default_factory=list)  # The likeliest first.
+    # Sentences on where else an answer may be.
+    unread: list[str] = field(default_factory=list)  # What could not be looked into.
+    unsuited: list[str] = field(default_factory=list)  # What is in a form that is not marked.
+    _copies: dict[Path, dict[str, Path]] = field(default_factory=dict)  # By name, then copy mark.
+    _cells_read: int = 0
+
+    def build(self, candidate: Candidate) -> Built:
+        path = self.home / candidate.file
+        self._restore_names(candidate)
+        likely = likely_entries(self.assignment.contract, self.assignment.entry)
+        if candidate.cell:
+            text, likely = cell_source(candidate.text), (*filter(None, [candidate.name]), *likely)
+            entry, folder = candidate.entry, path.parent
+            return build_text(text, CELL, entry=entry, likely=likely, folder=folder, confined=True)
+        if path.parent != self.home and _INCLUDES_UPWARDS.search(candidate.text):
+            # A build reads only below its first file, so this one is included from the top.
+            text, name = f'#include "{candidate.file}"\n', f"submission{path.suffix}"
+            return build_text(text, name, likely=likely, folder=self.home, confined=True)
+        return build_file(path, likely=likely, confined=True)
+
+    def _restore_names(self, candidate: Candidate) -> None:
+        """Let `body.inc` name the copy that came with this source, or else the last one."""
+        _, mark = names.without_copy_mark(candidate.file.name)
+        for original, copies in self._copies.items():
+            if original.is_relative_to((self.home / candidate.file).parent):
+                last = copies[max(copies, key=lambda each: (len(each), each))]
+                shutil.copyfile(copies.get(mark, last), original)
+
+    def look_through(self, files: list[Path], scratch: Path) -> None:
+        others = []
+        for path in files:
+            kind, shown = names.kind(path.name), self.shown(path)
+            if kind in names.SOURCES and _NOT_TEXT.match(path.read_bytes()):
+                self.unread.append(f"{shown} is a document or an archive, not plain text.")
+            elif kind in names.SOURCES and not path.stat().st_size:
+                self.unsuited.append(f"{shown} is empty, as after an upload that failed.")
+            elif kind in names.SOURCES:
+                text = decode(path.read_bytes())
+                self.candidates.append(Candidate(path.relative_to(self.home), text))
+            elif kind == names.NOTEBOOK:
+                if not self._read_notebook(path):
+                    others.append(f"{shown} has no cell that starts `{self.assignment.magic}`.")
+            elif kind in names.OTHER_ARCHIVES:
+                self.unread.append(f"{shown} is an archive, and only zips are opened.")
+            elif path.name in _ONLINE_TEXT:
+                self.unsuited.append("Text or a link that is typed into the page is not marked.")
+            elif kind in (*names.DOCUMENTS, ".txt", ".html") and path.name != "timestamp.txt":
+                self.unsuited.append(f"{shown} is not {names.KINDS}.")
+            else:
+                others.append(f"{shown} is not {names.KINDS}.")
+        if not self.candidates:
+            self.unsuited += others
+        self._keep_copies(files, scratch)
+        self._choose()
+
+    def shown(self, path: Path) -> str:
+        return names.printable(str(path.relative_to(self.home)))
+
+    def _keep_copies(self, files: list[Path], scratch: Path) -> None:
+        for path in files:
+            name, mark = names.without_copy_mark(path.name)
+            is_included = names.kind(name) != names.NOTEBOOK and os.path.isfile(path)
+            if mark and is_included and not path.with_name(name).is_dir():
+                self._copies.setdefault(path.with_name(name), {})[mark] = path
+        for number, (original, copies) in enumerate(self._copies.items()):
+            if original.exists():  # Another copy will take its place for a while.
+                copies[""] = Path(shutil.copyfile(original, scratch / f"original{number}"))
+
+    def _read_notebook(self, path: Path) -> bool:
+        """Says whether it found an answer, or else a reason to look at the notebook."""
+        shown, entry = self.shown(path), self.assignment.entry
+        try:
+            cells = json.loads(decode(path.read_bytes()), strict=False)["cells"]
+            texts = ["".join(cell["source"]) * (cell["cell_type"] == "code") for cell in cells]
+        except (ValueError, LookupError, TypeError, RecursionError):
+            self.unread.append(f"{shown} is damaged, or is no notebook.")
+            return True
+        found, passed_over = [], []
+        for number, text in enumerate(texts, 1):
+            if re.search(rf"(?m)^{entry}\s*=\s*avrkit\.", text):
+                self.unread.append(f"{shown} makes {entry} in Python, which marking does not run.")
+            for line, body in _magics(text):
+                self._cells_read += 1
+                if self._cells_read > _MOST_CELLS:
+                    self.unread.append(f"Only the limit of {_MOST_CELLS} %%avr cells were read.")
+                    break
+                cell = Candidate(path.relative_to(self.home), body, number)
+                try:
+                    options = read_options(line)
+                except InputError:
+                    passed_over.append(cell)
+                    continue
+                is_kernel = options.contract is not None or options.bits is not None
+                if is_kernel and (
+                    options.name == entry or self._suits(options.contract, options.bits)
+                ):
+                    found.append(Candidate(cell.file, body, number, options.name, options.entry))
+                elif is_kernel or options.name == entry or re.search(r"(?im)^[ \t]*ret\b", body):
+                    passed_over.append(cell)
+        self.candidates += reversed(found)
+        if found:
+            magic = self.assignment.magic
+            self.unsuited += (f"{cell} does not start `{magic}`." for cell in passed_over)
+        return bool(found)
+
+    def _suits(self, contract: str | None, bits: str | None) -> bool:
+        wanted = self.assignment.contract
+        try:
+            size = read_number(bits or 192, "bits")
+        except InputError:  # Such as `--bits $n`, which Jupyter fills in.
+            size = wanted.bits
+        return (contract or "mul", size) == (wanted.name, wanted.bits)
+
+    def _choose(self) -> None:
+        entry = self.assignment.entry.lower()
+
+        def unlikeliness(each: Candidate) -> tuple[bool, ...]:
+            is_named = entry in (each.name or each.file.stem).lower()
+            return each.is_stub, not is_named, entry not in each.text.lower()
+
+        distinct: dict[object, Candidate] = {}
+        for each in sorted(self.candidates, key=unlikeliness):
+            # The same text is the same kernel, unless it includes something.
+            place = each.file if re.search("(?i)inc(lude|bin)", each.text) else None
+            is_c = names.kind(each.file.name) == ".c"
+            distinct.setdefault((each.text.strip(), each.entry, is_c, place), each)
+        self.candidates = list(distinct.values())[:MOST_CANDIDATES]
+        if len(distinct) > MOST_CANDIDATES:
+            self.unread.append(
+                f"Of {len(distinct)} sources and cells, only the limit of {MOST_CANDIDATES} "
+                "were tried."
+            )
+
+
+def _magics(cell: str) -> Iterator[tuple[str, str]]:
+    """Each %%avr line's options, and the code below it, padded to keep its line numbers."""
+    text = decode(cell.encode(errors="replace"))
+    lines = list(_MAGIC.finditer(text))[: MOST_CANDIDATES + 1]
+    for line, end in zip(lines, [*(each.start() for each in lines[1:]), len(text)], strict=False):
+        yield (
+            line[1][:_MOST_OPTION_CHARACTERS],
+            "\n" * text.count("\n", 0, line.start()) + text[line.end() : end],
+        )
+
+
+def find_candidates(submission: Submission, assignment: Assignment, scratch: Path) -> Work:
+    work = Work(scratch / "work", assignment)
+    work.home.mkdir()
+    unpacker = Unpacker(FOR_A_STUDENT, submission.unread)
+    try:
+        for name, path in submission.parts:
+            is_whole_folder = not name and path.is_dir() and not path.is_symlink()
+            unpacker.copy(path, work.home if is_whole_folder else work.home / (name or path.name))
+        for _ in range(MOST_NESTED_ZIPS):
+            for path in _files(work.home, unpacker):
+                if names.kind(path.name) == names.ZIP:
+                    unpacker.unzip(path.replace(scratch / "zip"), path)
+    except TooMuch as error:
+        work.unread.append(f"The submission is {error}, and the rest was not read.")
+
+    for path in _files(work.home, unpacker):
+        if names.kind(path.name) == names.ZIP:
+            unpacker.unread[path] = f"lies within {MOST_NESTED_ZIPS} zips, which is the limit"
+    files = _files(work.home, unpacker)
+    for path, problem in unpacker.unread.items():
+        if names.kind(path.name) in (*names.READ, *names.HEADERS, ""):
+            work.unread.append(f"{work.shown(path)} {problem}.")
+        else:  # Its name says all that matters.
+            files.append(path)
+    work.look_through(files, scratch)
+
+    own = {names.without_copy_mark(path.name)[0] for path in files if path.parent == work.home}
+    for header in submission.headers:
+        if header.name not in own and not (work.home / header.name).exists():
+            Unpacker(FOR_A_STUDENT).copy(header, work.home / header.name)
+    return work
+
+
+def _files(home: Path, unpacker: Unpacker) -> list[Path]:
+    found = (path for path in home.rglob("*") if path.is_file() and path not in unpacker.unread)
+    shown = (path for path in found if names.is_shown(path.name))
+    return sorted(shown, key=lambda path: (len(path.parts), path))

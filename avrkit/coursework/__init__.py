@@ -1,1 +1,0 @@
-"""Assignments, and marking a class."""

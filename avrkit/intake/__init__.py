@@ -1,1 +1,0 @@
-"""Source as people bring it: decoded, translated, linted and built within limits."""

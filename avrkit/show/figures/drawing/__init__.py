@@ -1,0 +1,1 @@
+"""What figures are made of: scenes, axes, colours and labels."""

@@ -1,0 +1,1 @@
+"""Widgets, and their browser code. They compute nothing themselves."""

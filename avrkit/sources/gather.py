@@ -1,0 +1,182 @@
+"""A source with the files that it includes, decoded and given plain names in one flat folder.
+
+The tools never see the author's folder. They get copies, so the cache's key covers every file, and
+this is the one place that decides what may be read.
+"""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+
+from avrkit.errors import BuildError, InputError
+from avrkit.sources import limits
+from avrkit.sources.syntax import Line, read_lines
+from avrkit.sources.text import decode, read_bytes, retyped
+from avrkit.targets.avr.kernel import PRELUDE
+
+OUTSIDE = "A submission may read only files in its own folder. Copy the file there."
+_REQUEST = re.compile(
+    r"""\s*+(?P<label>\w++:\s*+)?(?P<how>\#\s*+include|\.include|\.incbin)\s*+
+    (?:"(?P<name>[^"]++)"|<(?P<system>[^>]++)>)(?P<rest>.*)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_DEVICE_FILE = re.compile(r"\w{1,20}def\.inc", re.IGNORECASE)
+# The translation supplies the device's names. The last two lines serve sources in mixed syntax.
+_DEVICE = """#define _M128DEF_INC_
+#define __ATmega128__ 1
+#define _BV(bit) (1 << (bit))
+#define _SFR_IO_ADDR(name) (name)
+"""
+
+
+@dataclass
+class Gathered:
+    """`lines` is by the name of the copy, and `written` by the name that messages show."""
+
+    is_c: bool
+    folder: Path | None
+    confined: bool
+    lines: dict[str, list[Line]] = field(default_factory=dict)
+    written: dict[str, str] = field(default_factory=dict)
+    names_a_device: bool = False  # As only Atmel's syntax does.
+    _copies: dict[Path, str] = field(default_factory=dict)
+    _bytes: int = 0
+    _line_count: int = 0
+
+    def add(self, text: str, shown: str, copy: str, beside: Path | None) -> None:
+        self._count(shown, len(text.encode()), text.count("\n"))
+        if "\0" in text:
+            raise BuildError(f"{shown} is not text. Save the code as plain text, such as UTF-8.")
+        self.written[shown] = text
+        plain = retyped(text)
+        if self.is_c:
+            rows = enumerate(plain.removesuffix("\n").split("\n"), 1)
+            self.lines[copy] = [Line(shown, number, row, "", True) for number, row in rows]
+        else:
+            self.lines[copy] = read_lines(plain, shown)
+            # Labels and `$` put many statements on a line, and each takes as long to read.
+            codes = (re.sub(r"\$[0-9A-Fa-f]++\b", "", line.code) for line in self.lines[copy])
+            self._count(shown, 0, sum(code.count("$") + code.count(":") for code in codes))
+        for line in self.lines[copy]:
+            request = _REQUEST.match(line.code)
+            if request and (request["how"][0] == "#" or not line.is_directive):
+                self._serve(line, request, beside)
+
+    def add_by_name(self, name: str) -> bool:
+        """Add a file that a tool asked for by a name that a macro made. Says whether it is new."""
+        if name in self.lines or not re.fullmatch(r"\w[\w.-]*", name):
+            return False
+        try:
+            path = self._find(name, self.folder)
+            return bool(path and self._copy(path, name))
+        except InputError as error:
+            raise BuildError(f"{name} cannot be included. {error}") from None
+
+    def _count(self, shown: str, n_bytes: int, n_lines: int) -> None:
+        self._bytes += n_bytes
+        self._line_count += n_lines
+        for used, limit, unit in (
+            (self._bytes, limits.MAX_SOURCE_BYTES, "bytes"),
+            (self._line_count, limits.MAX_SOURCE_LINES, "lines and statements"),
+            (len(self.lines), limits.MAX_INCLUDED_FILES, "included files"),
+        ):
+            if used > limit:
+                raise BuildError(
+                    f"{shown} takes the source past the limit of {limit:,} {unit}. Shorten it."
+                )
+
+    def _serve(self, line: Line, request: re.Match[str], beside: Path | None) -> None:
+        name = (request["name"] or request["system"]).replace("\\", "/")
+        how, label = request["how"].lower(), request["label"] or ""
+        try:
+            path = self._find(name, beside)
+            if path and how == ".incbin":
+                line.code = label + self._as_bytes(path, request["rest"])
+                return
+            if path:
+                copy = self._copies.get(path) or self._copy(path)
+            elif _DEVICE_FILE.fullmatch(name) and not self.is_c:
+                copy, self.names_a_device = "atmel_device.inc", True
+                self.lines[copy] = read_lines(_DEVICE, copy)
+            elif how[0] == ".":
+                raise InputError(f"There is no file {name} to include. Put it beside the source.")
+            else:
+                return  # It is the toolchain's, or the tool will report it.
+        except InputError as error:
+            # The line may be switched off by a condition, so it is for the tool to complain.
+            message = re.sub(r'["\\\n]', "'", str(error))
+            line.code = f'{"#" if how[0] == "#" else "."}error "{message}"'
+            return
+        rest = request["rest"] if self.is_c else ""
+        line.code, line.is_directive = f'{label and label + chr(10)}#include "{copy}"{rest}', True
+
+    def _find(self, name: str, beside: Path | None) -> Path | None:
+        """The real path of a file. What is outside gets one answer, whether it exists or not."""
+        if name.lower() == PRELUDE.name:
+            return PRELUDE
+        if self.folder is None and (os.path.isabs(name) or ".." in PurePath(name).parts):
+            if self.confined:
+                raise InputError(OUTSIDE)
+            beside = beside or Path.cwd()
+        for start in filter(None, (beside, self.folder)):
+            for path in (start / name, None):
+                real = Path(os.path.realpath(path or _in_any_case(start, name)))
+                if self.confined and not (self.folder and real.is_relative_to(self.folder)):
+                    raise InputError(OUTSIDE)
+                if os.path.exists(real):
+                    return real
+        return None
+
+    def _copy(self, path: Path, copy: str = "") -> str:
+        text = decode(self._read(path))
+        shown = _unused(shown_name(path.name), self.written)
+        # A name that ends in .S or .c would be built a second time by `avr-gcc *.[Sc]`.
+        plain = re.sub(r"(?i)(\.[sc])$", r"\1.inc", plain_name(path.name))
+        self._copies[path] = copy = copy or _unused(plain, self.lines)
+        self.add(text, shown, copy, path.parent)
+        return copy
+
+    def _read(self, path: Path) -> bytes:
+        data = read_bytes(path, limits.MAX_SOURCE_BYTES)
+        if len(data) > limits.MAX_SOURCE_BYTES:
+            self._count(path.name, len(data), 0)
+        return data
+
+    def _as_bytes(self, path: Path, rest: str) -> str:
+        data = self._read(path)
+        self._count(path.name, len("255,") * len(data), 0)
+        try:
+            skip, count = [*(int(each, 0) for each in rest.split(",")[1:]), 0, 0][:2]
+        except ValueError:
+            raise InputError("Give the offset and length of .incbin as plain numbers.") from None
+        if not 0 <= skip <= skip + count <= len(data):
+            raise InputError(f"{path.name} has only {len(data)} bytes. Ask for fewer.")
+        return ".byte " + ",".join(map(str, data[skip:][: count or None]))
+
+
+def shown_name(name: str) -> str:
+    """A file's name as it can travel through the tools, and come back in "file:line"."""
+    last = name.replace("\\", "/").rstrip("/").rpartition("/")[2].strip()
+    return "".join(c if c.isprintable() and c != '"' else "_" for c in last)[:200] or "source"
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_.]|^\.", "_", name)[-100:]
+
+
+def _unused(name: str, taken: dict[str, str] | dict[str, list[Line]]) -> str:
+    lower = {each.lower() for each in taken}
+    names = (f"{count}_{name}" if count > 1 else name for count in range(1, len(taken) + 2))
+    return next(each for each in names if each.lower() not in lower)
+
+
+def _in_any_case(folder: Path, name: str) -> Path:
+    """The path that Windows would open."""
+    for part in PurePath(name).parts:
+        try:
+            entries = [] if os.path.lexists(folder / part) else sorted(os.listdir(folder))
+        except OSError:
+            entries = []
+        folder /= next((e for e in entries if e.lower() == retyped(part).lower()), part)
+    return folder

@@ -1,0 +1,55 @@
+"""Lines as text for the tools, marked so that the tools report the author's places."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from avrkit.sources.syntax import Line
+from avrkit.targets.avr.toolchain import tools
+
+_BLOCK = re.compile(r"(?i)\.(macro|endm|rept|irpc?|endr)\b")
+_CONDITION_END = re.compile(r"(?i)\s*+[#.]\s*+(else|elif|endif)(?!.*\\$)")
+
+
+def plain(lines: Sequence[Line]) -> str:
+    return "".join(f"{row}\n" for line in lines for row in line.rows())
+
+
+def marked(lines: Sequence[Line], *, in_macros: bool = False) -> str:
+    """The assembler puts all of a `.rept` at its `.endr`, unless each line says where it is.
+
+    It puts all of a macro at its call, which is the better place unless `in_macros` is wanted.
+    """
+    rows, macros, repeats = [], 0, 0
+    expected: tuple[str, int] | None = None  # The place that the tools give the next row.
+    lines = lines if in_macros else list(_as_macros(lines))
+    for line, row in ((each, row) for each in lines for row in each.rows()):
+        if (line.file, line.number) != expected:
+            rows.append(f'#line {line.number} "{line.file}"')
+        expected, mark = (line.file, line.number + 1), ""
+        code = "" if line.is_directive else row.partition(";")[0]
+        if code.strip() and ((macros and in_macros) or (repeats and not macros)):
+            # The label keeps the mark in the block: alone, it would be obeyed at once.
+            mark = f'99999: .linefile {line.number + tools.mark_offset()} "{line.file}" $ '
+            # Newer assemblers put a macro's faults at its call unless a .file is the latest mark.
+            mark += f'.file "{line.file}" $ ' * bool(macros)
+        for word in _BLOCK.findall(code.lower()) if "." in code else ():
+            macros = max(0, macros + {"macro": 1, "endm": -1}.get(word, 0))
+            repeats = max(0, repeats + {"macro": 0, "endm": 0, "endr": -1}.get(word, 1))
+            mark = ""
+        rows.append(mark + row)
+        if _CONDITION_END.match(row):
+            expected = None  # The marks in a branch that is not taken are lost.
+    return "\n".join(rows) + "\n"
+
+
+def _as_macros(lines: Sequence[Line]) -> Iterator[Line]:
+    """Each expanded call as a macro that is used once, so that it has the lines of both."""
+    for index, (call, run) in enumerate(groupby(lines, lambda line: line.call)):
+        if call is None:
+            yield from run
+        else:
+            yield Line(call.file, call.number, f".macro avrkit.call.{index}")
+            yield from run
+            yield Line(call.file, call.number, ".endm")
+            yield Line(call.file, call.number, f"avrkit.call.{index}")

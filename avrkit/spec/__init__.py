@@ -1,0 +1,1 @@
+"""What a kernel must do: contracts, primes, curves and hard inputs, on gmpy2."""

@@ -1,0 +1,49 @@
+"""Reading the scalars and points that people bring."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from avrkit.errors import InputError
+from avrkit.spec.contracts import Argument
+from avrkit.spec.curve_contracts import Coordinates, CurveContract
+from avrkit.spec.numbers import read_number
+
+
+def read_curve_operands(contract: CurveContract, given: Sequence[Any]) -> tuple[int, ...]:
+    """The operands as the chip stores them. A point's x and y may come as a pair, or in a row.
+
+    A scalar multiplication judges its operands itself, so they need only fit.
+    """
+    scalars, points = (given[:1], given[1:]) if contract.returns_status else ((), given)
+    values = [read_number(k, "k", contract.bits) for k in scalars]
+    numbers = [x for each in points for x in (each if isinstance(each, tuple | list) else [each])]
+    count, buffers = contract.n_coordinates, contract.operands
+    point = "(x, y)" if count == 2 else "x"
+    usage = ", ".join("k" if each.name == "k" else f"{each.name} as {point}" for each in buffers)
+    if scalars:
+        buffers = buffers[1:]
+        if not points:
+            numbers = [*contract.curve.generator[:count]]
+        elif count == 2 and len(numbers) == 1:  # x then y, as the chip stores them.
+            whole = read_number(numbers[0], "point", 2 * contract.bits)
+            numbers = [*contract.split(whole, buffers[0])] if whole >> contract.bits else numbers
+    if len(numbers) != count * len(buffers):
+        default = " Leave the point out for the generator." * contract.returns_status
+        raise InputError(f"These are not this kernel's operands. Give {usage}.{default}")
+
+    for i, buffer in enumerate(buffers):
+        coordinates = _read_point(contract, buffer, numbers[count * i : count * (i + 1)])
+        values.append(contract.encode(coordinates, buffer))
+    if reason := contract.refusal(values):
+        raise InputError(reason)
+    return tuple(values)
+
+
+def _read_point(contract: CurveContract, buffer: Argument, given: Sequence[Any]) -> Coordinates:
+    point = tuple(
+        read_number(number, f"The {axis} of {buffer.name}", contract.bits)
+        for number, axis in zip(given, "xy", strict=False)
+    )
+    if not contract.returns_status and (fault := contract.fault_in(point)):
+        raise InputError(fault)
+    return point

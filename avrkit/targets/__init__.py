@@ -1,0 +1,1 @@
+"""The processors. Each owns all the steps from source to events."""

@@ -1,0 +1,147 @@
+"""`Asm`: collects a generator's instructions and wraps them as a function that C can call."""
+
+import linecache
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from avrkit.errors import BuildError
+from avrkit.machine.phases import phase_symbol
+from avrkit.spec.contracts import Contract, Role
+from avrkit.targets.avr.builder.instructions import Instructions
+from avrkit.targets.avr.builder.registers import R1, Pool, Reg
+from avrkit.targets.avr.convention import CALLEE_SAVED, argument_registers
+
+
+class _Line(NamedTuple):
+    text: str
+    phase: tuple[str, ...]
+    file: str
+    number: int
+
+
+class Asm(Instructions):
+    def __init__(self, contract: Contract) -> None:
+        self.contract = contract
+        self.pool = Pool()
+        self.stack: list[object] = []  # What `memory` has put on the stack, oldest first.
+        self._lines: list[_Line] = []
+        self._phase: tuple[str, ...] = ()
+        self._zero: Reg | None = None
+        self._file_names: dict[str, str] = {}
+        starts = argument_registers([argument.n_registers for argument in contract.arguments])
+        # The registers in which each buffer's address arrives.
+        self.arguments = {
+            argument.name: [self.pool.claim(start + half, f"&{argument.name}") for half in (0, 1)]
+            for argument, start in zip(contract.arguments, starts, strict=True)
+            if argument.role is not Role.SETTING
+        }
+
+    def take(self, name: str, count: int, upper: bool = False) -> list[Reg]:
+        return self.pool.take(name, count, upper)
+
+    def take_one(self, name: str, upper: bool = False) -> Reg:
+        return self.pool.take(name, 1, upper)[0]
+
+    def take_pair(self, name: str) -> list[Reg]:
+        return self.pool.take_pair(name)
+
+    def release(self, *registers: Reg) -> None:
+        self.pool.release(registers)
+
+    def keep_zero(self) -> None:
+        """Clear a register and keep it as `zero`, which carry chains add. Keeps C."""
+        self._zero = self.take_one("zero")
+        self.clr(self._zero)
+
+    @property
+    def zero(self) -> Reg:
+        if self._zero is None:
+            raise BuildError("No register holds zero yet; call asm.keep_zero() first.")
+        return self._zero
+
+    @contextmanager
+    def phase(self, name: str, index: int | None = None) -> Iterator[None]:
+        """Name the instructions inside, for the figures. Phases nest."""
+        if not re.fullmatch(r"[A-Za-z0-9 ]+", name):
+            raise BuildError(f"Name a phase with letters, digits and spaces only, not {name!r}.")
+        outer = self._phase
+        self._phase = (*outer, name if index is None else f"{name} {index}")
+        try:
+            yield
+        finally:
+            self._phase = outer
+
+    def emit(self, text: str, comment: str = "") -> None:
+        frame = sys._getframe(1)
+        while frame.f_back and frame.f_globals.get("__package__") == __package__:
+            frame = frame.f_back  # Out of the builder, to the generator's own line.
+        line = f"        {text:<20}; {comment}" if comment else f"        {text}"
+        self._lines.append(_Line(line, self._phase, frame.f_code.co_filename, frame.f_lineno))
+
+    def function(self, symbol: str, generator: Callable[..., None]) -> tuple[str, str]:
+        """Add the calling convention. Returns the assembly for people, and for the assembler.
+
+        The second has the same instructions, with each one's phase and generator line.
+        """
+        if self.stack:
+            raise BuildError(f"{symbol} ends with data on the stack; pop all that it pushes.")
+        saved = [number for number in CALLEE_SAVED if number in self.pool.ever_taken]
+        home = generator.__code__.co_filename, generator.__code__.co_firstlineno
+        exit_code = [*(f"pop  r{n}" for n in reversed(saved)), f"clr  {R1}", "ret"]
+        lines = [
+            *(_Line(f"        push r{number}", ("entry",), *home) for number in saved),
+            *self._lines,
+            *(_Line(f"        {text}", ("exit",), *home) for text in exit_code),
+        ]
+        self._file_names = _short_names(lines)
+        head = ["        .text", f"        .global {symbol}", f"        .type {symbol}, @function"]
+        head.append(f"{symbol}:")
+        tail = [f"        .size {symbol}, . - {symbol}", ""]
+        return (
+            "\n".join([*head, *_with_headings(lines), *tail]),
+            "\n".join([*head, *_with_debug_marks(lines, self._file_names), *tail]),
+        )
+
+    def generator_texts(self) -> dict[str, str]:
+        """The Python that emitted the instructions, by the file names in the line marks."""
+        names = self._file_names
+        return {name: "".join(linecache.getlines(file)) for file, name in names.items()}
+
+
+def _short_names(lines: list[_Line]) -> dict[str, str]:
+    """A notebook gives each cell a file name that does not exist, and changes with every start."""
+    files = dict.fromkeys(line.file for line in lines)
+    cells = [file for file in files if not Path(file).exists()]
+    return {
+        **{file: re.sub(r"[^\w.-]", "_", Path(file).name, flags=re.ASCII) for file in files},
+        **{file: f"cell{number if number > 1 else ''}" for number, file in enumerate(cells, 1)},
+    }
+
+
+def _with_headings(lines: list[_Line]) -> Iterator[str]:
+    phase = None
+    for line in lines:
+        if line.phase != phase and line.phase:
+            yield f"; {': '.join(line.phase)}"
+        phase = line.phase
+        yield line.text
+
+
+def _with_debug_marks(lines: list[_Line], names: dict[str, str]) -> Iterator[str]:
+    files: dict[str, int] = {}
+    phase, place = None, None
+    for serial, line in enumerate(lines):
+        if line.file not in files:
+            files[line.file] = len(files) + 1
+            yield f'.file {len(files)} "{names[line.file]}"'
+        if line.phase != phase:
+            phase = line.phase
+            yield f"{phase_symbol(serial, phase)}:"
+        if (line.file, line.number) != place:
+            place = line.file, line.number
+            yield f".loc {files[line.file]} {line.number}"
+        yield line.text

@@ -1,0 +1,110 @@
+"""Carry chains over numbers of many bytes, least significant first.
+
+The number that changes is in registers. The other may be anywhere: bytes that are not in
+registers pass through r0.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from avrkit.errors import BuildError
+from avrkit.targets.avr.builder.asm import Asm
+from avrkit.targets.avr.builder.memory import Byte, in_register, release
+from avrkit.targets.avr.builder.registers import R0, R1, Reg
+
+_Step = Callable[[Reg, Reg], None]
+
+
+def add(asm: Asm, total: Sequence[Reg], term: Iterable[Byte], carry: bool = False) -> None:
+    """total += term, plus C if `carry`. A shorter term is padded with zeros. C is the carry out."""
+    _chain(asm, asm.adc if carry else asm.add, asm.adc, total, term)
+
+
+def subtract(asm: Asm, total: Sequence[Reg], term: Iterable[Byte], carry: bool = False) -> None:
+    """total -= term, and C if `carry`. A shorter term is padded with zeros. C is the borrow out."""
+    _chain(asm, asm.sbc if carry else asm.sub, asm.sbc, total, term)
+
+
+def _chain(asm: Asm, first: _Step, rest: _Step, total: Sequence[Reg], term: Iterable[Byte]) -> None:
+    remaining = iter(term)
+    for i, register in enumerate(total):
+        (rest if i else first)(register, in_register(asm, next(remaining, None) or asm.zero))
+    if extra := len(list(remaining)):
+        raise BuildError(
+            f"A term of {len(total) + extra} bytes does not fit {len(total)}; widen the total."
+        )
+
+
+def cleared(asm: Asm, name: str, count: int = 1) -> list[Reg]:
+    """A number in new registers that hold zero. Keeps C."""
+    registers = asm.take(name, count)
+    for register in registers:
+        asm.clr(register)
+    return registers
+
+
+def carry_mask(asm: Asm, name: str) -> Reg:
+    """A new register that is 0xff if C is set, and 0 if not. Keeps C."""
+    mask = asm.take_one(name)
+    asm.sbc(mask, mask)
+    return mask
+
+
+def sign_mask(asm: Asm, byte: Reg) -> Reg:
+    """A new register that is 0xff if `byte` is negative, and 0 if not. Changes C."""
+    asm.mov(R0, byte)
+    asm.lsl(R0)
+    return carry_mask(asm, f"sign of {byte.name}")
+
+
+def add_signed_byte(asm: Asm, total: Sequence[Reg], byte: Reg) -> None:
+    """total += byte, which may be negative. Frees the byte. The signed carry out is r0 + C."""
+    asm.mov(R0, byte)
+    asm.lsl(R0)
+    asm.sbc(R0, R0)
+    add(asm, total, [byte] + [R0] * (len(total) - 1))
+    release(asm, [byte])
+
+
+def negate_if(asm: Asm, number: Sequence[Reg], mask: Reg) -> None:
+    """number = -number if the mask is 0xff, with no branch: -x = (x ^ -1) - (-1). Changes C."""
+    for register in number:
+        asm.eor(register, mask)
+    subtract(asm, number, [mask] * len(number))
+
+
+def masked(asm: Asm, number: Sequence[Reg], mask: Reg) -> Iterator[Reg]:
+    """The bytes of number & mask, each in r0 or r1 until the next is asked for. Keeps C."""
+    start = 0
+    while start < len(number):
+        part = number[start : start + 2]
+        if [register.number - part[0].number // 2 * 2 for register in part] != [0, 1]:
+            part = part[:1]  # Only an aligned pair is copied at once.
+        copies = [R0, R1][: len(part)]
+        copy_into(asm, copies, part)
+        for copy in copies:
+            asm.and_(copy, mask)
+            yield copy
+        start += len(part)
+
+
+def copy_into(asm: Asm, to: Sequence[Reg], number: Sequence[Reg]) -> None:
+    """to := number, with `movw` wherever two bytes make an aligned pair on both sides. Keeps C."""
+    moves = {new.number: (new, old) for new, old in zip(to, number, strict=True)}
+    for new, old in moves.values():
+        _, beside = moves.get(new.number ^ 1, (new, old))
+        if beside.number != old.number ^ 1 or (new.number ^ old.number) & 1:
+            asm.mov(new, old)
+        elif new.number % 2 == 0:
+            asm.movw(new, old)
+
+
+def add_carries(asm: Asm, total: Sequence[Reg], carries: Mapping[int, Reg]) -> None:
+    """Add small signed bytes at the given places of `total`, in one pass, and free them.
+
+    Each stretch passes its own carry on to the next byte. The last leaves it as r0 + C.
+    """
+    for start, stop in pairwise([*sorted(carries), len(total)]):
+        add_signed_byte(asm, total[start:stop], carries[start])
+        if stop in carries:
+            asm.adc(carries[stop], R0)

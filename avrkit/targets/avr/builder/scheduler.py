@@ -1,0 +1,198 @@
+"""The schedule compiler: z := a * b, with the byte products in a given order.
+
+Bytes of a, b and z share one budget of registers. When it runs out, the byte that is needed latest
+gives way (Belady 1966); a byte of z counts as half as far off, for it must be stored as well as
+loaded. There are a few strategies for pointers and carries, and the fastest is found by trying.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from itertools import product, starmap
+from math import inf
+from typing import NamedTuple
+
+from avrkit.errors import BuildError
+from avrkit.spec.contracts import Contract
+from avrkit.targets.avr.builder.asm import Asm
+from avrkit.targets.avr.builder.memory import (
+    Cell,
+    Pointer,
+    close_frame,
+    in_register,
+    move_to,
+    open_frame,
+    point,
+    store_byte,
+)
+from avrkit.targets.avr.builder.operand import Operand, Pair
+from avrkit.targets.avr.builder.spilling_sum import SpillingSum
+from avrkit.targets.avr.convention import CALLEE_SAVED
+from avrkit.targets.avr.instructions import OPS
+
+FEWEST_REGISTERS = 6  # Zero, two factors, two bytes of the sum and a carry.
+MOST_REGISTERS = 24  # r2-r31, less three pointers.
+STACK = "stack"
+
+_CYCLES = {op.mnemonic: op.cycles for op in OPS}
+
+
+class Strategy(NamedTuple):
+    # X has no displacement, so it suits a buffer that is used in order: "z", "a" or "b". With
+    # STACK it serves a copy of both operands, which frees Z for tallies of carries.
+    behind_x: str
+    catching: bool  # See `SpillingSum`.
+
+
+def scheduled(
+    asm: Asm, order: Sequence[Pair], n: int, registers: int, strategy: Strategy
+) -> Iterator[list[str]]:
+    """Write the kernel. After each product, yields where its carries went."""
+    if strategy.behind_x == STACK:
+        z, factors, frame = _with_frame(asm, n)
+    else:
+        z, factors, frame = *_in_place(asm, n, strategy.behind_x), []
+    tallies = Pointer("Z", frame[0].pointer.registers, "tally").cells(2 * n) if frame else []
+    with asm.phase("set up"):
+        _limit(asm, registers)
+        asm.keep_zero()
+
+    total = SpillingSum(asm, z, strategy.catching, tallies)
+    placer = _Placer(asm, order, factors, total)
+    for time in range(len(order)):
+        with asm.phase("multiply"), asm.phase("product", time):
+            placer.place(time)
+        yield total.carries
+        total.carries = []
+    if frame:
+        with asm.phase("add tallies"):
+            total.add_tallies()
+            close_frame(asm, frame)
+
+
+def _in_place(asm: Asm, n: int, behind_x: str) -> tuple[list[Cell], list[Cell]]:
+    """The cells of z, and of a followed by b."""
+    names = sorted("zab", key=lambda name: name != behind_x)
+    with asm.phase("entry"):
+        to = {name: point(asm, letter, name) for letter, name in zip("XYZ", names, strict=True)}
+    return to["z"].cells(2 * n), to["a"].cells(n) + to["b"].cells(n)
+
+
+def _with_frame(asm: Asm, n: int) -> tuple[list[Cell], list[Cell], list[Cell]]:
+    """The same, and a frame: a and b are copied to its lower half, and Z is left at the upper."""
+    with asm.phase("entry"):
+        z = point(asm, "Y", "z").cells(2 * n)
+    with asm.phase("copy operands"):
+        frame = open_frame(asm, "Z", 4 * n)
+        move_to(asm, frame[0])
+        for name, copy in (("a", frame[:n]), ("b", frame[n : 2 * n])):
+            source = point(asm, "X", name)
+            for cell, place in zip(source.cells(n), copy, strict=True):
+                store_byte(asm, place, in_register(asm, cell))
+            asm.release(*source.registers)
+        address = asm.take_pair("&copy")
+        asm.movw(address[0], frame[0].pointer.registers[0])
+        factors = point(asm, "X", "copy", address).cells(2 * n)
+        move_to(asm, frame[2 * n])
+    return z, factors, frame
+
+
+def frame_names(n: int) -> list[str]:
+    """What each byte of that frame holds."""
+    parts = (("a", n), ("b", n), ("tally", 2 * n))
+    return [f"{name}[{i}]" for name, count in parts for i in range(count)]
+
+
+def _limit(asm: Asm, registers: int) -> None:
+    """Leave only so many registers free. The rest are never touched, so need no saving."""
+    touched = set(asm.pool.ever_taken)
+    asm.release(*asm.take("beyond the budget", asm.pool.free_registers)[:registers])
+    asm.pool.ever_taken = touched
+
+
+class _Placer:
+    def __init__(
+        self, asm: Asm, order: Sequence[Pair], factors: Sequence[Cell], total: SpillingSum
+    ) -> None:
+        self._asm, self._total, self._n = asm, total, len(factors) // 2
+        self._pairs = [(i, self._n + j) for i, j in order]
+        self._factors = Operand(asm, factors, self._pairs, capacity=len(factors))
+        self._columns = [i + j for i, j in order]
+        self._times: dict[int, deque[int]] = {}  # Of each column's products to come.
+        for time, k in enumerate(self._columns):
+            self._times.setdefault(k, deque()).append(time)
+
+    def place(self, time: int) -> None:
+        """One product, with the loads before it and the stores that it allows."""
+        total, pair, k = self._total, self._pairs[time], self._columns[time]
+        following = self._columns[time + 1] if time + 1 < len(self._columns) else None
+        while self._shortfall(pair, k) > 0:
+            self._evict(time)
+        for name, index in zip("ab", pair, strict=True):
+            self._factors.fetch(index).name = f"{name}[{index % self._n}]"
+        total.prepare(k)
+        self._factors.multiply(*pair)
+        total.add_product(k, following)
+
+        self._times[k].popleft()
+        if not self._times[k]:
+            del self._times[k]
+        if following != k:
+            total.gather(k)
+        lowest_open = min(self._times, default=inf)
+        while total.held and (lowest := min(total.held)) < lowest_open:
+            total.store(lowest)
+
+    def _shortfall(self, pair: Pair, k: int) -> int:
+        unloaded = sum(index not in self._factors.held for index in pair)
+        return unloaded + self._total.registers_needed(k) - self._asm.pool.free_registers
+
+    def _evict(self, time: int) -> None:
+        factors, total = self._factors, self._total
+        index = max(factors.held, key=factors.next_use, default=None)
+        k = max(total.held, key=self._next_use, default=None)
+        wait = -1 if index is None else factors.next_use(index) - time
+        if k is not None and (self._next_use(k) - time) / 2 >= wait:
+            total.store(k, must_free=True)
+        elif index is not None:
+            factors.drop(index)
+
+    def _next_use(self, k: int) -> float:
+        """When a product next lands on column k, or sends it a carry that it can catch."""
+        feeding = range(k - 1 - self._total.catches(k), k + 1)
+        return min((self._times[c][0] for c in feeding if c in self._times), default=inf)
+
+
+class _Stopwatch(Asm):
+    """Counts the cycles of straight code, and keeps none of it."""
+
+    cycles = 0
+
+    def emit(self, text: str, comment: str = "") -> None:
+        self.cycles += _CYCLES.get(text.split()[0], 1)  # No alias takes longer.
+
+
+def fastest(contract: Contract, order: Sequence[Pair], registers: int) -> Strategy:
+    # The stack goes first: no order makes it very slow, so it cuts the other trials short.
+    best = Strategy(STACK, catching=False)
+    limit = _time(contract, order, registers, best, inf)
+    for strategy in starmap(Strategy, product("zab", (False, True))):
+        if (cycles := _time(contract, order, registers, strategy, limit)) < limit:
+            best, limit = strategy, cycles
+    return best
+
+
+def _time(
+    contract: Contract, order: Sequence[Pair], registers: int, strategy: Strategy, limit: float
+) -> float:
+    """A strategy's cycles, less a constant; or infinity, once they are sure to pass `limit`."""
+    asm = _Stopwatch(contract)
+    try:
+        steps = scheduled(asm, order, contract.n_bytes, registers, strategy)
+        for done, _ in enumerate(steps, 1):
+            if asm.cycles + 4 * (len(order) - done) > limit:
+                return inf
+    except BuildError:
+        if strategy.behind_x != "z":
+            raise
+        return inf  # The order does not finish z from the bottom up, as X needs.
+    return asm.cycles + 4 * len(asm.pool.ever_taken.intersection(CALLEE_SAVED))

@@ -1,0 +1,1 @@
+"""The parts of the check that know the AVR's instructions."""

@@ -1,0 +1,116 @@
+"""`CurveKernel`: an entry of the catalogue that is C, linked with the kernels of a field."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from avrkit.machine.phases import phase_symbol
+from avrkit.spec.contracts import Argument, Contract, Role
+from avrkit.spec.curve_contracts import CurveContract
+from avrkit.spec.curves import Curve
+from avrkit.spec.signatures import contract_parameters, make_contract
+from avrkit.targets.avr.c_text import c_array, c_prototype
+from avrkit.targets.avr.kernel import Kernel, Source, inlined, read_files
+
+# A number becomes a #define, and bytes a constant array.
+Constants = Mapping[str, int | bytes]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A field kernel, ready to link."""
+
+    name: str
+    symbol: str
+    contract: Contract
+    arguments: tuple[Argument, ...]  # Those that it reads.
+    files: dict[str, str]  # They need no others.
+    constant_time: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class CurveKernel(Kernel):
+    """The C includes "parameters.h", which is generated. That has the curve's constants, and a
+    macro for each of the field's roles: `field_mul`, `field_add` and so on.
+    """
+
+    fields: Mapping[str, Mapping[str, Kernel]]  # The kernel in each role. The first is the default.
+    calls: tuple[str, ...]  # The roles that are linked in.
+    # Given the curve, and the s for which the field stores x as x * 2^s.
+    constants: Callable[[Curve, int], Constants]
+
+    @property
+    def is_curve(self) -> bool:
+        return True
+
+    @property
+    def parameters(self) -> tuple[str, ...]:
+        return (*super().parameters, "field", "mul", "sqr")
+
+    def write(self, contract: Contract, options: Mapping[str, int]) -> Source:
+        field = next(iter(self.fields.values()))
+        return self.link(contract, {role: part_of(each, contract) for role, each in field.items()})
+
+    def linked(self, parts: Mapping[str, Part]) -> dict[str, Part]:
+        """The parts that run. A whole product needs the field's reduction after it."""
+        reduces = any(part.contract.modulus is None for part in parts.values())
+        return {role: parts[role] for role in (*self.calls, *["reduce"] * reduces)}
+
+    def link(self, contract: Contract, parts: Mapping[str, Part]) -> Source:
+        assert isinstance(contract, CurveContract)
+        assert isinstance(self.source, Path)
+        constants = self.constants(contract.curve, parts["mul"].contract.shift)
+        ours = read_files(self.source, *self.includes)
+        ours["parameters.h"] = _parameters(contract, constants, parts)
+        linked = self.linked(parts).values()
+        theirs = {name: text for part in linked for name, text in part.files.items()}
+        main = {self.name + self.source.suffix: inlined(self.source.name, dict(ours))}
+        # A file's last phase would otherwise run on, over whatever is linked after it.
+        ending = f"{phase_symbol(0, ())}:\n"
+        built = {name: text + ending * name.endswith(".S") for name, text in theirs.items()}
+        return Source(ours | built, main | theirs, ours | theirs)
+
+
+def field_contract(name: str, over: Contract) -> Contract:
+    """The contract of that name, in the field of the curve that `over` is on."""
+    assert over.modulus
+    takes_u = "u" in contract_parameters(name)
+    return make_contract(
+        name, over.bits, **{"u": over.modulus >> over.bits - 16} if takes_u else {}
+    )
+
+
+def part_of(kernel: Kernel, over: Contract) -> Part:
+    contract = field_contract(kernel.contract, over)
+    files = kernel.write(contract, {}).standalone
+    arguments = kernel.arguments_read(contract)
+    return Part(kernel.name, kernel.name, contract, arguments, files, kernel.constant_time)
+
+
+def _parameters(contract: CurveContract, constants: Constants, parts: Mapping[str, Part]) -> str:
+    lines = [f"/* Generated for {contract.curve.name}. */", "#include <stdint.h>", ""]
+    lines += [_definition(name, value) for name, value in constants.items()]
+    prototypes = (
+        c_prototype(part.symbol, part.contract, part.arguments) for part in parts.values()
+    )
+    lines += ["", *dict.fromkeys(prototypes), ""]
+    lines += [_macro(role, part) for role, part in parts.items()]
+    return "\n".join(lines) + "\n"
+
+
+def _definition(name: str, value: int | bytes) -> str:
+    if isinstance(value, int):
+        return f"#define {name} {value}"
+    return "__attribute__((unused)) " + c_array(name, value).rstrip()
+
+
+def _macro(role: str, part: Part) -> str:
+    """A multiplication may serve as the squaring, and a whole product is reduced afterwards."""
+    operands = ["a"] if role == "sqr" else [operand.name for operand in part.contract.operands]
+    given = operands * (len(part.contract.operands) // len(operands))
+    given += [str(each.value) for each in part.arguments if each.role is Role.SETTING]
+    head, rest = f"#define field_{role}(z, {', '.join(operands)})", ", ".join(given)
+    if part.contract.modulus:
+        return f"{head} {part.symbol}(z, {rest})"
+    steps = f"uint8_t whole[2 * N]; {part.symbol}(whole, {rest}); field_reduce(z, whole);"
+    return f"{head} \\\n    do {{ {steps} }} while (0)"

@@ -1,0 +1,83 @@
+"""`Memory`: the buffers and the stack, each at an address that is a variable."""
+
+from dataclasses import dataclass, field
+
+from avrkit.spec.contracts import Contract, Role
+from avrkit.targets.avr.chips import RAM_END, RAM_START
+from avrkit.targets.avr.proof.alu import Value
+from avrkit.verify.proof.core.facts import Facts, Stuck
+from avrkit.verify.proof.core.polynomial import BYTE, Poly
+
+_RETURN_BYTES = 2
+
+
+@dataclass
+class Region:
+    name: str
+    base: Poly
+    offsets: range
+    is_writable: bool
+    cells: dict[int, Value] = field(default_factory=dict)  # One that is missing may hold anything.
+
+
+class Memory:
+    """No region that may be written overlaps another. Those that are only read may coincide."""
+
+    def __init__(self, facts: Facts, contract: Contract, static_bytes: int) -> None:
+        self._facts = facts
+        self.buffers = {
+            buffer.name: Region(
+                buffer.name,
+                self._unknown(RAM_START, RAM_END + 1 - buffer.n_bytes),
+                range(buffer.n_bytes),
+                buffer.role is Role.RESULT,
+            )
+            for buffer in contract.buffers
+        }
+        # Its base is SP on entry. That the stack has room to grow is assumed.
+        top = self._unknown(RAM_START, RAM_END - _RETURN_BYTES)
+        self.stack = Region("the stack", top, range(RAM_START - RAM_END, 1), True)
+        static = Region("static data", Poly(), range(RAM_START, RAM_START + static_bytes), True)
+        self._regions = {r.base: r for r in (*self.buffers.values(), self.stack, static)}
+        for constant in contract.constants:
+            digits = constant.value.to_bytes(constant.n_bytes, "little")
+            self.buffers[constant.name].cells.update(enumerate(map(Poly.of, digits)))
+
+    def locate(self, address: Poly) -> tuple[Region, int]:
+        """The region and the offset within it of an address, which is taken modulo 2^16."""
+        while defined := address.variables & self._facts.definitions.keys():
+            definitions = (self._facts.definitions[variable] for variable in defined)
+            named = [d for d in definitions if address.slope(d.remainder) % 0x10000]
+            if not named:
+                break
+            latest = max(named, key=lambda definition: definition.remainder)
+            address += self._facts.equations[latest.equation] * address.slope(latest.remainder)
+            address = address.simplified(self._facts.spans)
+        offset = (address.terms.get((), 0) + 0x8000) % 0x10000 - 0x8000
+        base = Poly((monomial, c % 0x10000) for monomial, c in address.terms.items() if monomial)
+        if base not in self._regions:
+            raise Stuck("the address is not a fixed distance from one buffer or from the stack")
+        return self._regions[base], offset
+
+    def read(self, region: Region, offset: int) -> Value:
+        self._check(region, offset)
+        if offset not in region.cells:
+            region.cells[offset] = self._unknown(*BYTE)
+        return region.cells[offset]
+
+    def write(self, region: Region, offset: int, value: Value) -> None:
+        self._check(region, offset)
+        if not region.is_writable:
+            raise Stuck(f"it writes to {region.name}, which is read-only")
+        region.cells[offset] = value
+
+    def forget_stack_from(self, offset: int) -> None:
+        """An interrupt may overwrite this byte of the stack, and all below it."""
+        self.stack.cells = {at: value for at, value in self.stack.cells.items() if at > offset}
+
+    def _check(self, region: Region, offset: int) -> None:
+        if offset not in region.offsets:
+            raise Stuck(f"the address lies outside {region.name}")
+
+    def _unknown(self, low: int, high: int) -> Poly:
+        return Poly.variable(self._facts.unknown((low, high)))

@@ -1,0 +1,1 @@
+"""simavr, behind a guard."""

@@ -1,0 +1,71 @@
+"""Saying why the guard stopped a kernel, at which line, and what to do about it."""
+
+from avrkit.errors import KernelFault
+from avrkit.machine.layout import Layout
+from avrkit.machine.program import Program
+from avrkit.targets.avr.instructions import Effect
+from avrkit.targets.avr.simulator.core import Outcome
+from avrkit.targets.avr.simulator.guard import Stop
+
+_BALANCE = "Check that every push has its pop, and that a frame is given back whole."
+
+
+def explain(outcome: Outcome, program: Program, layout: Layout) -> KernelFault:
+    # When the next instruction does not exist, the last one that ran is to blame.
+    pc = outcome.state.pc if outcome.state.pc in program.code else outcome.last_pc
+    instruction = program.instruction(pc)
+    shown = f"`{program.quote(pc)}`" if instruction else f"the word {program.words[pc]:#06x}"
+    if outcome.stop is Stop.OUTSIDE_CODE:
+        cause = _leaving(instruction.op.effect if instruction else Effect.NONE)
+    elif outcome.stop in (Stop.BAD_LOAD, Stop.BAD_STORE):
+        cause = _access(outcome, layout)
+    else:
+        cause = _other(outcome, layout)
+    line = program.line(pc)
+    return KernelFault(f"{line}: {shown} {cause}", outcome.stop.name.lower(), line)
+
+
+def _leaving(effect: Effect) -> str:
+    if effect is Effect.RETURN:
+        return f"returns to an address outside the code. {_BALANCE}"
+    if effect in (Effect.JUMP, Effect.CALL, Effect.BRANCH):
+        return "leads outside the code. Check its target, and that the code ends with `ret`."
+    return "is the last instruction, so the kernel ran off the end of its code. End it with `ret`."
+
+
+def _access(outcome: Outcome, layout: Layout) -> str:
+    verb = "load from" if outcome.stop is Stop.BAD_LOAD else "store to"
+    address = outcome.address
+    if address in layout.stack:
+        return (
+            f"would {verb} address {address:#x}, which is not above SP, where an interrupt may "
+            "overwrite it. Push, or lower SP, first."
+        )
+    place = layout.describe(address)
+    if any(address in span for span in layout.buffers.values()):
+        return f"would {verb} {place}, but operands are read-only. Use z or the stack as scratch."
+    return (
+        f"would {verb} {place}. A kernel may use only its buffers, stack and static data: "
+        "check the pointer and its offset."
+    )
+
+
+def _other(outcome: Outcome, layout: Layout) -> str:
+    return {
+        Stop.BUDGET: f"is as far as it got in {outcome.cycles:,} cycles, and the budget is spent. "
+        "Look for a loop here that never ends, or raise max_cycles.",
+        Stop.TRACE_CAP: f"is as far as it got in {outcome.steps:,} instructions, and the trace is "
+        "full. Use the count or the profile, which have no such limit.",
+        Stop.INVALID: "is no whole instruction of the ATmega128. Keep data out of the code's path.",
+        Stop.UNDEFINED: "moves the pointer that it also loads or stores, and the chip's result is "
+        "undefined. Use another register.",
+        Stop.IO: "touches an I/O register. A kernel may use only SREG, SPL and SPH.",
+        Stop.SYSTEM: "acts on the chip's power, debugger, interrupts or far flash, which a kernel "
+        "may not do. Remove it.",
+        Stop.BAD_FLASH_LOAD: f"would load from flash address {outcome.address:#x}, outside the "
+        "program. Check Z, which counts bytes.",
+        Stop.STACK_OVERFLOW: f"finds the stack overflowed: it has room for {len(layout.stack)} "
+        "bytes. Look for endless recursion, a push in a loop, or too large a frame.",
+        Stop.STACK_UNDERFLOW: f"finds SP at {outcome.state.sp:#x}, though it started at "
+        f"{layout.stack.stop - 1:#x}, and would disturb the caller's stack. {_BALANCE}",
+    }[outcome.stop]

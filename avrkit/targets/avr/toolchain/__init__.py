@@ -1,0 +1,1 @@
+"""From source to a program: avr-gcc, and its errors in plain words."""

@@ -1,0 +1,89 @@
+"""Finding the function to call in a program."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from avrkit.errors import BuildError, InputError, unknown
+from avrkit.machine.program import Program
+from avrkit.targets.avr.instructions import Effect
+
+_LINKERS = re.compile(r"__\w+_(start|end)$|_etext$|__do_(copy_data|clear_bss)$")
+_LIBRARY = ("exit", "abort", "memcpy", "memset", "memcmp", "memmove")
+
+
+def find_entry(
+    program: Program, name: str, given: str | None, likely: Sequence[str], files: Collection[str]
+) -> Sequence[str | int]:
+    """The entry's symbol, or its pc if it has none; then any labels that might have been meant.
+
+    `files` are the author's, if they are known.
+    """
+    starts = program.line_starts if files else {}
+    own = [pc for pc in starts if pc in program.code and starts[pc].rpartition(":")[0] in files]
+    places = set(own) if files else program.code
+    labels = {
+        label: address // 2
+        for label, address in sorted(program.symbols.items(), key=lambda item: item[1])
+        if label.isidentifier() and address // 2 in places and not _LINKERS.match(label)
+    }
+    if given is not None:
+        if found := _among(labels, [given]):
+            return found[:1]
+        if labels:
+            raise unknown("function", given, [label for label in labels if label[0] != "_"])
+        raise InputError(f"{name} has no function {given!r}. Put `{given}:` before its code.")
+    if not places:
+        raise BuildError(
+            f"{name} has no instructions. Write a function: in assembly, in the section .text; "
+            "in C, one that is not static or inline."
+        )
+    exported = [label for label in labels if label in program.global_symbols]
+    if not files:  # The start-up code and libgcc are in there too.
+        exported = [label for label in exported if label[0] != "_" and label not in _LIBRARY]
+    exported = [label for label in exported if label != "main"] or exported
+    if len({labels[label] for label in exported}) == 1 and exported != ["main"]:
+        return (_among(exported, likely) or exported)[:1]
+    if found := _among(exported, likely) or _among(labels, likely):
+        return found[:1]
+    candidates: Sequence[str | int] = exported or _roots(program, labels, own)
+    if len(candidates) == 1 or (
+        own and not exported and labels.get(str(candidates[0]), own[0]) == own[0]
+    ):
+        return candidates
+    if not candidates:
+        raise BuildError(f"{name} names no function. Build it again, and do not strip it.")
+    raise BuildError(
+        f"{name} has several functions: {', '.join(map(str, candidates[:30]))}. "
+        "Say which is the entry, or make it the only global one."
+    )
+
+
+def _among(labels: Collection[str], wanted: Sequence[str]) -> list[str]:
+    exact = [name for name in wanted if name in labels]
+    return exact or [label for name in wanted for label in labels if label.lower() == name.lower()]
+
+
+def _roots(program: Program, labels: dict[str, int], own: list[int]) -> list[str | int]:
+    """The places that no other code leads to, among the labels and the first instruction."""
+    first = min(own, default=program.code.start)
+    reached, called = set(), set()
+    pc, after_skip = first, False
+    while pc in program.code:
+        instruction = program.instruction(pc)
+        effect = instruction.op.effect if instruction else Effect.RETURN
+        following = pc + (instruction.op.words if instruction else 1)
+        if effect not in (Effect.RETURN, Effect.JUMP) or after_skip:
+            reached.add(following)
+        if effect in (Effect.JUMP, Effect.CALL, Effect.BRANCH) and instruction:
+            target = instruction.fields.get("k", -1) + following * (instruction.op.words == 1)
+            reached.add(target)
+            if effect is Effect.CALL:
+                called.add(target)
+        pc, after_skip = following, effect is Effect.SKIP
+    names = {pc: label for label, pc in reversed(labels.items()) if own or label[0] != "_"}
+    roots = sorted(pc for pc in names if pc not in reached and pc != first)
+    if own and not (first in called and roots):
+        roots.insert(0, first)
+    elif first in names and not roots:
+        roots = [first]
+    return [names.get(pc, pc) for pc in roots]

@@ -1,0 +1,1 @@
+"""Whether a kernel meets its contract: by tests, and by proof."""

@@ -1,0 +1,1 @@
+"""Tests of a kernel, and a diagnosis when one fails."""

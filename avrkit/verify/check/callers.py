@@ -1,0 +1,58 @@
+"""The callers that a routine is tried under: buffers, stack and interrupts in awkward states."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, cycle
+from random import Random
+
+from avrkit.machine.entry import Caller
+from avrkit.machine.routine import Routine
+from avrkit.spec.contracts import Argument
+from avrkit.targets.avr.chips import RAM_END
+
+NOISES = 32  # How many ways the registers and RAM that are not set get filled.
+_PAGE = 256
+_ARRANGEMENTS = ("touching", "pages apart", "scattered", "either side of the stack")
+
+
+def callers(routine: Routine, seed: int) -> Iterator[tuple[str, Caller]]:
+    """Endless. Each comes with the name of its buffers' arrangement."""
+    random = Random(f"callers {seed}")
+    # Every depth comes within 512 callers. A page border just below SP cuts even a small frame.
+    depths = zip(cycle(range(64)), cycle(random.sample(range(_PAGE), _PAGE)))
+    for (name, addresses), sp_low in zip(
+        _placings(routine, random), chain.from_iterable(depths), strict=True
+    ):
+        interrupts = random.random() < 0.5
+        yield name, Caller(addresses, sp_low, interrupts, noise=random.randrange(NOISES))
+
+
+def _placings(routine: Routine, random: Random) -> Iterator[tuple[str, dict[str, int]]]:
+    """Some may not fit beside much static data. Most of RAM stays in one piece, for the stack."""
+    buffers, first = routine.contract.buffers, routine.usual_layout.static.stop
+    while True:
+        name = random.choice(_ARRANGEMENTS)
+        order = random.sample(buffers, len(buffers))
+        row = _row(order, name, random)
+        lowest, highest = first, RAM_END + 1 - row[order[-1].name] - order[-1].n_bytes
+        # Put a page border before any byte of one buffer, or at its end.
+        chosen = random.choice(buffers)
+        border = row[chosen.name] + random.randint(0, chosen.n_bytes)
+        low, high = lowest + -(lowest + border) % _PAGE, highest - (highest + border) % _PAGE
+        start = random.choice((low, high, low, high, lowest, highest))
+        if name == "either side of the stack":
+            start = low
+            row[order[-1].name] += high - low
+        yield name, {buffer: start + offset for buffer, offset in row.items()}
+
+
+def _row(order: Sequence[Argument], arrangement: str, random: Random) -> dict[str, int]:
+    """Each buffer's distance from the first."""
+    row, end = {}, 0
+    for buffer in order:
+        if end and arrangement == "pages apart":  # Their addresses have the same low byte.
+            end += -end % _PAGE
+        elif end and arrangement != "touching":
+            end += random.randrange(_PAGE)
+        row[buffer.name] = end
+        end += buffer.n_bytes
+    return row

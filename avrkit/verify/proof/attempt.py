@@ -1,0 +1,93 @@
+"""`Attempt`: one try at a proof, in which the search guides the core."""
+
+from collections.abc import Sequence
+
+from avrkit.machine.routine import Routine
+from avrkit.spec.inputs.general import Operands
+from avrkit.targets.avr.proof.execution import Execution
+from avrkit.targets.avr.proof.theorem import Theorem
+from avrkit.verify.proof.budget import Budget, OutOfBudget
+from avrkit.verify.proof.core.checker import Argument
+from avrkit.verify.proof.core.facts import Facts, Stuck
+from avrkit.verify.proof.hints import Hints
+from avrkit.verify.proof.lemmas import Lemmas
+from avrkit.verify.proof.samples import Samples
+from avrkit.verify.proof.search import Search
+
+_PLACES_SHOWN = 6
+
+
+class Attempt:
+    """The operands and the hints only suggest lemmas."""
+
+    def __init__(
+        self,
+        routine: Routine,
+        operands: Sequence[Operands],
+        hints: Hints,
+        budget: Budget,
+        interrupts: bool | None = None,
+    ) -> None:
+        self._routine = routine
+        self.doubts_result = False  # Whether it ran to the end, and could not show z to be right.
+        self.facts = Facts()
+        self.execution = Execution(routine, self.facts, interrupts)
+        memory = self.execution.memory
+        regions = (*memory.buffers.values(), memory.stack)
+        addresses = {variable for region in regions for variable in region.base.variables}
+        samples = self.samples(operands)
+        self._search = Search(self.facts, samples, budget)
+        self.lemmas = Lemmas(self.facts, samples, self._search, hints, addresses)
+
+    def samples(self, operands: Sequence[Operands]) -> Samples:
+        given = {
+            variable: [sample[which] >> 8 * place & 255 for sample in operands]
+            for which, operand in enumerate(self.execution.operands)
+            for place, byte in enumerate(operand)
+            for variable in byte.variables
+        }
+        return Samples(self.facts, given)
+
+    def obligation(self) -> str | None:
+        """Runs the proof. Returns what remains to be shown, or None if nothing does."""
+        try:
+            self.execution.run(self.lemmas)
+            self._conclude()
+        except Stuck as stuck:
+            return str(stuck)
+        except OutOfBudget:
+            line = self._routine.program.line(self.execution.pc)
+            return f"Time ran out at {line}. Allow more seconds, or prove a smaller size."
+        except RecursionError:
+            line = self._routine.program.line(self.execution.pc)
+            return f"A flag read at {line} depends on too long a chain of earlier flags."
+        return None
+
+    def _conclude(self) -> None:
+        contract, search = self._routine.contract, self._search
+        theorem = Theorem(contract, self.execution, self.facts)
+        argument = search.congruence(theorem.error, theorem.modulus)
+        self.doubts_result = True
+        if terms := theorem.unexplained(argument):
+            raise Stuck(self._describe({variable for term in terms for variable in term}))
+        below: Argument | None = None
+        if contract.reduced_result:
+            below = search.bound(theorem.result, (0, theorem.modulus - 1))
+        theorem.check_range(below or ())
+        self.doubts_result = False
+        theorem.check_convention()
+
+    def _describe(self, variables: set[int]) -> str:
+        """The obligation, given the variables that the error still depends on."""
+        program, origins = self._routine.program, self.lemmas.origins
+        carries = variables & self.lemmas.open
+        pcs = dict.fromkeys(origins[v] for v in sorted(carries or variables) if v in origins)
+        places = list(map(program.cite, pcs))
+        listed = "; ".join(places[:_PLACES_SHOWN])
+        if len(places) > _PLACES_SHOWN:
+            listed += f"; and {len(places) - _PLACES_SHOWN} more"
+        if carries:
+            return f"It remains to show that these dropped carries are zero, or cancel: {listed}."
+        if places:
+            return f"It remains to show that the error from these instructions is zero: {listed}."
+        return "It remains to show that z depends on the operands alone, and as the contract says."

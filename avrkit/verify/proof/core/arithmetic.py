@@ -1,0 +1,219 @@
+"""`Arithmetic`: division and bitwise `and` of polynomials, exactly, by adding definitions.
+
+Every instruction is made of these two. An addition, for one, is a division by 256: the quotient
+is the carry, and the remainder is the byte.
+"""
+
+from collections.abc import Container, Mapping
+from itertools import groupby, product
+from math import gcd
+from typing import Protocol
+
+from avrkit.verify.proof.core.facts import Definition, Facts, meet
+from avrkit.verify.proof.core.polynomial import BIT, BYTE, Poly, Span
+
+SMALL = 100  # A sum with fewer values than this is taken for a count of carries, not for data.
+_MOST_BITS_TRIED = 4
+
+
+class Guide(Protocol):
+    """The search. It hears of each new variable, and may offer the checker arguments about it."""
+
+    @property
+    def unfolded(self) -> Container[int]:
+        """Remainders and names to replace by their definitions in later sums."""
+
+    @property
+    def solved(self) -> Mapping[int, int]:
+        """Quotients to replace, each by solving the equation given."""
+
+    def at_step(self, step: int, pc: int) -> None: ...
+
+    def defined(self, definition: Definition) -> None: ...
+
+    def before_dividing(self, small: Poly) -> None: ...
+
+    def selecting_by(self, bit: Poly) -> None: ...
+
+
+class Arithmetic:
+    def __init__(self, facts: Facts, guide: Guide) -> None:
+        self.facts, self._guide = facts, guide
+        self._names: dict[Poly, Poly] = {}
+        self._selectors: dict[Poly, Poly] = {}
+        self._divisions: dict[tuple[Poly, int], Definition] = {}
+        self._aliases: set[int] = set()  # Names made only to remember a span.
+
+    def span(self, x: Poly) -> Span:
+        spans, variables = self.facts.spans, x.variables
+        if max(map(len, x.terms), default=0) < 2 or not self._are_few_bits(variables):
+            return x.span(spans)
+        values = [
+            sum(c for monomial, c in x.terms.items() if all(ones[v] for v in monomial))
+            for bits in product(BIT, repeat=len(variables))
+            for ones in [dict(zip(variables, bits, strict=True))]
+        ]
+        return min(values), max(values)
+
+    def name(self, x: Poly, span: Span) -> Poly:
+        """x, in few enough terms to multiply by. The caller answers for the span."""
+        x = x.simplified(self.facts.spans)
+        own = self.span(x)
+        span, variables = meet(span, own), x.variables
+        if span[0] == span[1]:
+            return Poly.of(span[0])
+        if span == own and (len(variables) == 1 or self._two_valued(x, own)):
+            return x
+        if x not in self._names:
+            definition = self.facts.define(x, span)
+            self._names[x] = Poly.variable(definition.remainder)
+            self._guide.defined(definition)
+        return self._names[x]
+
+    def times(self, x: Poly, y: Poly) -> Poly:
+        return (x * y).simplified(self.facts.spans)
+
+    def divide(self, x: Poly, divisor: int, unfold: bool = True) -> tuple[Poly, Poly]:
+        """The quotient, rounded down, and the remainder."""
+        x = x.simplified(self.facts.spans)
+        if exact := self._divide_exactly(x, divisor):
+            return exact
+        low, high = self.span(x)
+        quotients = (low // divisor, high // divisor)
+        # Multiples of the divisor go straight to the quotient. This is what makes a sign
+        # extension vanish, and the wraps of a signed byte cancel.
+        whole, rest = self._split(x, divisor)
+        while unfold and (unfolded := self._unfold(rest)) != rest:
+            more, rest = self._split(unfolded, divisor)
+            whole += more
+        low, high = self.span(whole)
+        part, remainder = self._divide(rest, divisor, (quotients[0] - high, quotients[1] - low))
+        return self._bounded(whole + part, quotients), remainder
+
+    def half_of_even_byte(self, x: Poly) -> Poly:
+        """The caller answers for x being one."""
+        if (half := x.over(2)) is None:
+            definition = self.facts.define(x, (0, 0), 2, (0, 127))
+            self._guide.defined(definition)
+            assert definition.quotient is not None
+            half = Poly.variable(definition.quotient)
+        return half
+
+    def both(self, x: Poly, y: Poly) -> Poly:
+        """x & y, for bytes."""
+        if x == y:
+            return x
+        for mask, other in ((x, y), (y, x)):
+            if (bit := mask.over(255)) is not None:  # A byte that 255 divides is 0 or 255.
+                return self.times(self._selector(bit), other)
+        for pattern, other in ((x.constant, y), (y.constant, x)):
+            if pattern is not None:
+                return self._fields(other, pattern)
+        pairs = (self.times(self.bit(x, i), self.bit(y, i)) * (1 << i) for i in range(8))
+        return sum(pairs, Poly())
+
+    def byte(self, x: Poly) -> Poly:
+        """x, which the caller knows to be a byte. A mask stays one."""
+        x = x.simplified(self.facts.spans)
+        bit = x.over(255)
+        return self.name(x, BYTE) if bit is None else 255 * self._bounded(bit, BIT)
+
+    def bit(self, x: Poly, place: int) -> Poly:
+        return self.divide(self.divide(x, 1 << place)[0], 2)[1]
+
+    def _fields(self, x: Poly, pattern: int) -> Poly:
+        total, place = Poly(), 0
+        for is_kept, run in groupby(pattern >> i & 1 for i in range(pattern.bit_length())):
+            width = len(list(run))
+            x, field = self.divide(x, 1 << width)
+            total += field * (is_kept << place)
+            place += width
+        return total
+
+    def _selector(self, bit: Poly) -> Poly:
+        if not self._are_few_bits(bit.variables):
+            if bit not in self._selectors:
+                self._selectors[bit] = Poly.variable(self.facts.define(bit, BIT).remainder)
+            bit = self._selectors[bit]
+        self.facts.selectors |= bit.variables
+        self._guide.selecting_by(bit)
+        return bit
+
+    def _are_few_bits(self, variables: set[int]) -> bool:
+        spans = self.facts.spans
+        return len(variables) <= _MOST_BITS_TRIED and all(spans[v] == BIT for v in variables)
+
+    def _bounded(self, x: Poly, span: Span) -> Poly:
+        """x, in a form from which interval arithmetic finds the span."""
+        own = self.span(x)
+        if meet(own, span) == own:
+            return x
+        is_new = x not in self._names
+        alias = self.name(x, span)
+        self._aliases |= alias.variables if is_new else set()
+        return alias
+
+    @staticmethod
+    def _two_valued(x: Poly, span: Span) -> Poly | None:
+        """The bit that tells whether x is at the top of its span, if else it is at the bottom."""
+        return (x - span[0]).over(span[1] - span[0])
+
+    def _divide_exactly(self, x: Poly, divisor: int) -> tuple[Poly, Poly] | None:
+        """A division that needs no new quotient: it is a constant, or x has only two values."""
+        low, high = self.span(x)
+        quotient = Poly.of(low // divisor)
+        if low // divisor != high // divisor:
+            if (bit := self._two_valued(x, (low, high))) is None:
+                return None
+            quotient += bit * (high // divisor - low // divisor)
+        return quotient, self.name(x - divisor * quotient, (0, divisor - 1))
+
+    def _split(self, x: Poly, divisor: int) -> tuple[Poly, Poly]:
+        """`whole` and `rest`, such that x = divisor * whole + rest."""
+        spans = self.facts.spans
+        whole = Poly(
+            (monomial, (c + (divisor - 1) // 2) // divisor)
+            for monomial, c in x.terms.items()
+            if c % divisor == 0 or all(spans[variable] == BIT for variable in monomial)
+        )
+        return whole, x - divisor * whole
+
+    def _unfold(self, x: Poly) -> Poly:
+        for variable in sorted(x.variables):
+            if variable in self._aliases or variable in self._guide.unfolded:
+                zero = self.facts.equations[self.facts.definitions[variable].equation]
+                x += zero * x.cofactor(variable)
+        return x.simplified(self.facts.spans)
+
+    def _divide(self, x: Poly, divisor: int, quotients: Span) -> tuple[Poly, Poly]:
+        low, high = self.span(x)
+        if high - low < SMALL and not self._divide_exactly(x, divisor):
+            x = self.name(x, (low, high))
+            self._guide.before_dividing(x)
+            x = x.simplified(self.facts.spans)
+        if exact := self._divide_exactly(x, divisor):
+            return exact
+        low, high = self.span(x)
+        least, most = meet(quotients, (low // divisor, high // divisor))
+        x -= divisor * least  # So that a quotient with two values is a bit.
+        if (x, divisor) not in self._divisions:
+            new = self.facts.define(x, self._remainders(x, divisor), divisor, (0, most - least))
+            self._divisions[x, divisor] = new
+            self._guide.defined(new)
+        definition = self._divisions[x, divisor]
+        assert definition.quotient is not None
+        quotient = Poly.variable(definition.quotient)
+        if (equation := self._guide.solved.get(definition.quotient)) is not None:
+            quotient -= self.facts.equations[equation]
+        quotient = (quotient + least).simplified(self.facts.spans)
+        return quotient, Poly.variable(definition.remainder).simplified(self.facts.spans)
+
+    def _remainders(self, x: Poly, divisor: int) -> Span:
+        """Tries every value of a byte that is squared: the square's low byte is at most 249."""
+        if len(x.variables) == 1 and max(map(len, x.terms)) > 1:
+            low, high = self.facts.spans[min(x.variables)]
+            if high - low < 256:
+                terms = x.terms.items()
+                values = [sum(c * v ** len(m) for m, c in terms) for v in range(low, high + 1)]
+                return min(v % divisor for v in values), max(v % divisor for v in values)
+        return 0, divisor - gcd(divisor, *x.terms.values())  # A doubled byte is at most 254.

@@ -1,0 +1,97 @@
+"""`Sweep`: the order in which to rewrite a polynomial. Nothing here is trusted.
+
+A sweep goes backwards through the program, latest variable first. Replacing each carry by
+(sum - byte) / 256, all the way down a chain, turns the chain into one equation between whole
+numbers. Where a carry is known, the sweep replaces the byte instead, and so enters its chain.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from heapq import heapify, heappop, heappush
+
+from avrkit.verify.proof.budget import Budget
+from avrkit.verify.proof.core.checker import Goal
+from avrkit.verify.proof.core.facts import Definition, Facts
+from avrkit.verify.proof.core.polynomial import Poly, Span
+
+_MOST_TERMS = 30_000
+_MOST_PASSES = 4
+
+
+class Sweep:
+    """`solved` gives the equation that fixes each of some variables, in terms of known ones.
+
+    With `keep_carries` it replaces every byte, which leaves only the carries that do not cancel.
+    """
+
+    def __init__(
+        self,
+        facts: Facts,
+        poly: Poly,
+        spans: Sequence[Span],
+        solved: Mapping[int, int],
+        budget: Budget,
+        keep_carries: bool = False,
+    ) -> None:
+        self._facts, self._spans, self._keep_carries = facts, spans, keep_carries
+        self._solved, self._budget = dict(solved), budget
+        self.goal = Goal(facts, poly, spans)
+        self.met: list[int] = []  # The variables that the goal has held, latest first.
+        known = set(facts.selectors)
+        if spans is not facts.spans:
+            pairs = enumerate(zip(spans, facts.spans, strict=True))
+            known.update(v for v, (span, usual) in pairs if span != usual and span[0] == span[1])
+        for variable in sorted(known, reverse=True):
+            self._solve_behind(variable)
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        """Rewrites the goal, and yields each step once it is taken."""
+        facts, goal = self._facts, self.goal
+        waiting = [-variable for variable in goal.holding]
+        heapify(waiting)
+        for _ in range(_MOST_PASSES * len(facts.spans)):
+            while waiting and not goal.holding[-waiting[0]]:
+                heappop(waiting)
+            if not waiting or len(goal.terms) > _MOST_TERMS:
+                return
+            variable = -heappop(waiting)
+            while waiting and waiting[0] == -variable:
+                heappop(waiting)
+            self.met.append(variable)
+            if (equation := self._choose(variable)) is not None:
+                size = len(facts.equations[equation].terms)
+                self._budget.spend(size * len(goal.holding[variable]))
+                goal.eliminate(variable, equation)
+                yield variable, equation
+                for other in facts.equations[equation].variables - {variable}:
+                    heappush(waiting, -other)
+
+    def _is_known(self, variable: int) -> bool:
+        low, high = self._spans[variable]
+        return low == high or variable in self._facts.selectors or variable in self._solved
+
+    def _has_known_quotient(self, definition: Definition) -> bool:
+        return definition.quotient is None or self._is_known(definition.quotient)
+
+    def _choose(self, variable: int) -> int | None:
+        """The equation by which to eliminate a variable, or None to keep it."""
+        if variable in self._solved:
+            return self._solved[variable]
+        definition = self._facts.definitions.get(variable)
+        if not definition or variable in self._facts.selectors:
+            return None
+        if self._has_known_quotient(definition):
+            return definition.equation
+        replaces_byte = self._keep_carries and not self._is_known(definition.remainder)
+        return definition.equation if replaces_byte == (variable == definition.remainder) else None
+
+    def _solve_behind(self, variable: int) -> None:
+        """A sum of carries whose value is known fixes the latest of them, given the others."""
+        while (
+            (definition := self._facts.definitions.get(variable))
+            and variable == definition.remainder
+            and self._has_known_quotient(definition)
+        ):
+            free = [v for v in definition.dividend.variables if not self._is_known(v)]
+            if not free or not definition.dividend.slope(variable := max(free)):
+                return
+            self._solved[variable] = definition.equation

@@ -1,1 +1,0 @@
-"""ipywidgets wiring. Widgets compute nothing themselves."""

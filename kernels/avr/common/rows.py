@@ -1,0 +1,207 @@
+"""Schoolbook multiplication inside the registers: the block that Karatsuba calls at the bottom.
+
+Two facts make it quick. Products two columns apart do not overlap, so one can be parked with
+`movw` and both added on a single carry chain. And x * y + c + d never outgrows the bytes of x and
+y together, when c is as long as y and d as long as x. So two more numbers can be added on the
+way, for one cycle a byte, with no carry to chase.
+
+The *window* is the part of the sum that the next row adds to. It has as many bytes as y. A row
+is worked in *cells* of a few bytes of y each, so that few products are parked at once.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from avrkit.errors import BuildError
+from avrkit.targets.avr.builder.asm import Asm
+from avrkit.targets.avr.builder.chains import add
+from avrkit.targets.avr.builder.memory import Byte, Cell, in_register, load, release, store
+from avrkit.targets.avr.builder.registers import R0, R1, Reg, named
+
+CELL_BYTES = 3  # The narrowest cell that wastes no cycle. It parks one product at a time.
+# Rows of five or six bytes need only one free pair, if their low bytes have somewhere to go. That
+# costs a cycle a row, which is less than it costs to spill two bytes for a second pair.
+PARKING_REGISTERS = 2
+WIDE_CELL_REGISTERS = 4  # A cell of four or five bytes parks two.
+
+
+def multiply(
+    asm: Asm,
+    x: Sequence[Byte],
+    y: Sequence[Reg],
+    window: Sequence[Reg] = (),
+    plus: Sequence[Byte] = (),
+    low_to: Sequence[Cell] = (),
+    keep_x: bool = True,
+) -> list[Reg]:
+    """x * y + window + plus, one row for each byte of x. Changes C.
+
+    The window's registers are used up; y and `plus` are kept. Each row finishes one low byte,
+    which goes to `low_to` if that is given. Returns the bytes that remain in registers.
+    """
+    done = product_bytes(asm, x, y, window, plus, keep_x)
+    for cell in low_to:
+        store(asm, [cell], [next(done)])  # At once: the rest of the row may need its register.
+    return list(done)
+
+
+def product_bytes(
+    asm: Asm,
+    x: Iterable[Byte],
+    y: Sequence[Reg],
+    window: Sequence[Reg] = (),
+    plus: Sequence[Byte] = (),
+    keep_x: bool = True,
+    keep_plus: bool = True,
+) -> Iterator[Reg]:
+    """The bytes of x * y + window + plus, as each is done. Otherwise as `multiply`."""
+    if plus and not window:
+        raise BuildError("multiply() needs a window if given `plus`; pass that as the window.")
+    spare: list[Reg] = []
+    for i, source in enumerate(x):
+        if not spare and not isinstance(source, Reg):
+            spare = asm.take("x[i]", 1)
+        x_i = in_register(asm, source, *spare)
+        if window:
+            row = add_row(asm, window, x_i, y, plus[i] if plus else None)
+        else:
+            row = first_row(asm, x_i, y)
+        low = next(row)
+        if not keep_plus:
+            release(asm, [plus[i]])
+        yield low
+        window = list(row)
+        if x_i is source and not keep_x:
+            asm.release(x_i)
+        named("sum", window, start=i + 1)
+    asm.release(*spare)
+    yield from window
+
+
+def park(asm: Asm, x: Reg, y: Reg, beside: Byte | None = None) -> list[Reg]:
+    """x * y in two new registers.
+
+    If no pair is free, the low byte goes next to `beside`, so that they are freed as a pair.
+    """
+    asm.mul(x, y)
+    if asm.pool.free_pairs or not isinstance(beside, Reg):
+        return keep_product(asm)
+    if not asm.pool.is_free(beside.number ^ 1):
+        return keep_product(asm)
+    low = asm.pool.claim(beside.number ^ 1, "product")
+    asm.mov(low, R0)
+    return [low, *load(asm, "product", [R1])]
+
+
+def keep_product(asm: Asm) -> list[Reg]:
+    """r1:r0 in two new registers: an aligned pair if there is one, which saves a cycle. Keeps C."""
+    if not asm.pool.free_pairs:
+        return load(asm, "product", [R0, R1])
+    pair = asm.take_pair("product")
+    asm.movw(pair[0], R0)
+    return pair
+
+
+def first_row(asm: Asm, x: Reg, y: Sequence[Reg]) -> Iterator[Reg]:
+    """The bytes of x * y, as each is done. In one cell, if that many products can be parked."""
+    width = len(y) if asm.pool.free_pairs >= len(y) - 1 else CELL_BYTES
+    top: list[Reg] = []
+    for j in range(0, len(y), width):
+        row = first_cell(asm, x, y[j : j + width], top)
+        yield from row[:-1]
+        top = row[-1:]
+    yield from top
+
+
+def first_cell(asm: Asm, x: Reg, y: Sequence[Reg], extra: Sequence[Reg]) -> list[Reg]:
+    """x * y + at most one extra byte, which is used up.
+
+    The even products tile the row, so they are moved into place, not added.
+    """
+    row = [byte for y_j in y[::2] for byte in park(asm, x, y_j)]
+    parked = [byte for y_j in y[3::2] for byte in park(asm, x, y_j)]
+    odd = []
+    if len(y) > 1:
+        asm.mul(x, y[1])
+        odd = [R0, R1, *parked]
+    if len(y) % 2 == 0:  # The top byte belongs to an odd product alone.
+        row += [parked.pop()] if parked else load(asm, "product", [R1])
+        odd.pop()
+    if extra or odd:
+        add(asm, row if extra else row[1:], [*extra, *odd])  # x * y + 255 fits: no carry out.
+    asm.release(*parked, *extra)
+    return row
+
+
+def add_row(
+    asm: Asm, window: Sequence[Reg], x: Reg, y: Sequence[Reg], extra: Byte | None
+) -> Iterator[Reg]:
+    """The bytes of window + x * y + extra, as each is done. A cell's top is the next's extra."""
+    top: list[Reg] = []
+    start = 0
+    while start < len(y):
+        cell = slice(start, start + cell_width(asm, len(y) - start))
+        row = add_cell(asm, window[cell], x, y[cell], top[0] if top else extra)
+        asm.release(*top)
+        yield from row[:-1]
+        top, start = row[-1:], cell.stop
+    yield from top
+
+
+def cell_width(asm: Asm, remaining: int) -> int:
+    """Odd bytes widen the last cell if there is room; if not, they make a slower, narrow one."""
+    if remaining >= 2 * CELL_BYTES:
+        return CELL_BYTES
+    if remaining > CELL_BYTES and asm.pool.free_registers < WIDE_CELL_REGISTERS:
+        return CELL_BYTES if remaining == CELL_BYTES + 2 else 1
+    return remaining
+
+
+def add_cell(
+    asm: Asm, window: Sequence[Reg], x: Reg, y: Sequence[Reg], extra: Byte | None
+) -> list[Reg]:
+    """k bytes of window + x * k bytes of y + one extra byte, on two carry chains.
+
+    With K = 256^k that is at most (K - 1) + 255 (K - 1) + 255 = 256 K - 1, so the top byte never
+    overflows.
+    """
+    if len(y) == 2 and isinstance(extra, Reg) and not asm.pool.free_pairs:
+        return add_two_products(asm, window, x, y, extra)
+    *lower, last = window
+    parked, top = park(asm, x, y[-1], beside=extra)
+    # Either register can take this sum. Free the one that leaves a whole pair for the next park.
+    if asm.pool.is_free(last.number ^ 1):
+        last, parked = parked, last
+    total = [*lower, last, top]
+
+    for start, tail in ((1 - len(y) % 2, [parked]), (len(y) % 2, [])):
+        # The chain of odd products starts at byte 1, which leaves byte 0 for the extra.
+        head = [extra] if start and extra else []
+        add_alternate(asm, total[start - len(head) :], head, x, y[start:-1:2], tail)
+    return total
+
+
+def add_two_products(
+    asm: Asm, window: Sequence[Reg], x: Reg, y: Sequence[Reg], extra: Reg
+) -> list[Reg]:
+    """As `add_cell`, for two bytes of y. It is as quick, and parks nothing."""
+    asm.mul(x, y[1])
+    add(asm, [*window, R1], [extra, R0])
+    total = [*window, *load(asm, "product", [R1])]
+    asm.mul(x, y[0])
+    add(asm, total, [R0, R1])
+    return total
+
+
+def add_alternate(
+    asm: Asm, total: list[Reg], head: Sequence[Byte], x: Reg, y: Sequence[Reg], tail: list[Reg]
+) -> None:
+    """total += the bytes of `head`, of each x * y[j] and of `tail`, end to end. Frees the tail."""
+    parked = [byte for y_j in y[1:] for byte in park(asm, x, y_j)]
+    loaded = []
+    if y:
+        if head and not isinstance(head[0], Reg):  # r0 is about to be in use.
+            head = loaded = load(asm, head[0].name, head)
+        asm.mul(x, y[0])
+    if term := [*head, *([R0, R1] if y else []), *parked, *tail]:
+        add(asm, total, term)
+    asm.release(*loaded, *parked, *tail)

@@ -1,0 +1,63 @@
+"""The constants in each curve kernel's parameters.h. The field stores x as x * 2^shift."""
+
+import gmpy2
+
+from avrkit.spec.curves import Curve
+from avrkit.targets.avr.curve_kernel import Constants
+
+
+def _bytes(value: int, n_bytes: int) -> bytes:
+    """In two's complement, if it is negative."""
+    return int(value % 256**n_bytes).to_bytes(n_bytes, "little")
+
+
+def _elements(curve: Curve, shift: int, **values: int) -> dict[str, bytes]:
+    return {name: _bytes((x << shift) % curve.p, curve.bits // 8) for name, x in values.items()}
+
+
+def _common(curve: Curve, shift: int) -> dict[str, int | bytes]:
+    n = curve.bits // 8
+    return {
+        "N": n,
+        "ORDER_BITS": curve.order.bit_length(),
+        "ORDER": _bytes(curve.order, n),
+        "P": _bytes(curve.p, n),
+        **_elements(curve, shift, ONE=1, R_SQUARED=1 << shift),
+    }
+
+
+def montgomery_constants(curve: Curve, shift: int) -> Constants:
+    return {
+        **_common(curve, shift),
+        "U": curve.p >> curve.bits - 16,
+        "A24": _bytes((curve.A + 2) // 4, 2),
+        **_elements(curve, shift, CURVE_A=curve.A, CURVE_B=curve.B),
+    }
+
+
+def weierstrass_constants(curve: Curve, shift: int) -> Constants:
+    return {
+        **_common(curve, shift),
+        "A_IS_MINUS_THREE": int(curve.a == -3),
+        **_elements(curve, shift, CURVE_A=curve.a, CURVE_B=curve.b),
+    }
+
+
+def p192_ladder_constants(curve: Curve, shift: int) -> Constants:
+    more = _elements(curve, shift, SIX=6, ONE_HALF=(curve.p + 1) // 2)
+    return {**weierstrass_constants(curve, shift), **more}
+
+
+def glv_constants(curve: Curve, shift: int) -> Constants:
+    """(k, 0) = c1 v1 + c2 v2 in the basis, for c1 = k v2[1] / order and c2 = -k v1[1] / order.
+
+    Where a c would be negative its vector is turned round, so the chip multiplies without signs.
+    """
+    n, (v1, v2) = curve.bits // 8, curve.basis
+    half = n // 2 + 1
+    constants = {**weierstrass_constants(curve, shift), **_elements(curve, shift, BETA=curve.beta)}
+    for i, (vector, slope) in enumerate(((v1, v2[1]), (v2, -v1[1])), 1):
+        reciprocal = (abs(slope) << 8 * (n + 1)) // curve.order
+        constants[f"RECIPROCAL_{i}"] = _bytes(reciprocal, half + 1)
+        constants[f"STEP_{i}"] = b"".join(_bytes(-gmpy2.sign(slope) * x, half) for x in vector)
+    return constants

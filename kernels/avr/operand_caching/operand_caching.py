@@ -1,0 +1,38 @@
+"""z := a * b by operand caching: product scanning in rows, with e bytes of each factor cached.
+
+Row r has the products a[i] * b[j] with min(i, n - 1 - j) div e = r, which form an L. First b
+slides past e fixed bytes of a; then a slides past the e bytes on which b stopped. So a column
+loads one new factor for its e products. The price is that each row reloads and stores again the
+bytes of z that the rows before it wrote. The shortest row, a square, comes first.
+
+    stores = 2 (n + (n - e) + (n - 2e) + ...)        loads = 2 * stores - 2n
+
+Requires  a, b: any n-byte values, least significant byte first; 2 <= n <= 32; 1 <= e <= 10.
+Ensures   z is the whole 2n-byte product.
+Overlap   a may equal b; z overlaps neither.
+Timing    No branches. Addresses depend on the pointers only.
+Source    Hutter and Wenger (2011); Seo and Kim (2014), Figure 1(d). The carry handling is ours:
+          z is reloaded two bytes at a time, and a carry that cannot occur is not added.
+"""
+
+from avrkit.targets.avr.builder.asm import Asm
+from avrkit.targets.avr.builder.memory import point
+
+from .cached_rows import CachedRows, cache_size, cut_into_rows
+
+
+def operand_caching(asm: Asm, n: int, *, e: int | None = None) -> None:
+    size = cache_size(e)
+    with asm.phase("entry"):
+        z = point(asm, "Y", "z").cells(2 * n)
+        a = point(asm, "Z", "a").cells(n)
+        b = point(asm, "X", "b").cells(n)
+    with asm.phase("set up"):
+        asm.keep_zero()
+
+    rows = cut_into_rows(a, b, lambda i, j: min(i, n - 1 - j) // size)
+    total = CachedRows(z)
+    for r in reversed(range(len(rows))):
+        with asm.phase("row", r):
+            # The rows so far use only b's low n - r e bytes, so z ends where this row does.
+            total.add_row(asm, rows[r])

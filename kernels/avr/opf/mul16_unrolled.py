@@ -1,0 +1,107 @@
+"""z := a * b  (mod p),  p = u * 2^k + 1,  k = 8n - 16,  for a 16-bit b, in one pass.
+
+With R = 2^(8n), any Q such that 0 <= a b - Q p < R will do. So Q may fall short of a b / p by up
+to (R - p) / p, besides being rounded down, and the top few bytes of a are enough to find it. Then
+
+    z = a b - Q - Q u 2^k   (mod R)
+
+is summed from the low end. There is no Montgomery factor, so z is in whatever form a was.
+
+Requires  a: any n-byte value, b: any 2-byte value, least significant byte first.
+          n = 20, 24, 28 or 32.
+          2^15 <= u < 2^16. u is built into the code: the arguments `words` and `u` are ignored.
+Ensures   z < 2^(8n). z is congruent, but may be p or more.
+Overlap   z may be the same buffer as a. b may lie anywhere, for it is read first.
+Timing    No branches. Addresses depend on the pointers only.
+Source    Liu, Großschädl and Wong (2014) time this operation in Table 1, but give no method.
+"""
+
+from itertools import count
+
+from avrkit.spec.primes import opf_modulus
+from avrkit.targets.avr.builder.asm import Asm
+from avrkit.targets.avr.builder.chains import add, carry_mask, cleared, subtract
+from avrkit.targets.avr.builder.memory import Cell, load, point, store
+from avrkit.targets.avr.builder.registers import R0, R1, Reg
+
+from ..common.rows import multiply
+from .prime import constant, u_of
+
+
+def opf_mul16_unrolled(asm: Asm, n: int) -> None:
+    with asm.phase("entry"):
+        b_cells = point(asm, "X", "b").cells(2)
+        a = point(asm, "Z", "a").cells(n)
+    with asm.phase("set up"):
+        b = load(asm, "b", b_cells)
+        asm.release(*b_cells[0].pointer.registers)
+        z = point(asm, "X", "z").cells(n)
+        asm.keep_zero()
+
+    with asm.phase("quotient"):
+        minus_q, sign = negated_quotient(asm, ratio(asm, a), b)
+    with asm.phase("top of Q p"):
+        top, u = load(asm, "top", [sign, sign]), constant(asm, "u", u_of(asm), 2)
+        add_low_product(asm, top, minus_q[:2], u)
+        asm.release(*u)
+
+    with asm.phase("product"):
+        # -Q p is the window and then, from its third byte on, what each row adds on the way.
+        middle = [asm.zero, asm.zero, minus_q[2], *[sign] * (n - 5)]
+        window = multiply(asm, a[:-2], b, minus_q[:2], plus=middle, low_to=z[:-2])
+        asm.release(minus_q[2], sign)
+        add(asm, top, window)  # 0 <= z < R, so from here on, whatever carries out cancels.
+        asm.release(*window)
+        add_low_product(asm, top, load(asm, "a", a[-2:]), b)
+        store(asm, z[-2:], top)
+
+
+def ratio_bytes(n: int, p: int) -> int:
+    """The fewest bytes t of a / p that keep Q within (R - p) / p.
+
+    `ratio` falls short by less than t + 2 units of 2^(1 - 8t): one each for cutting short a, the
+    reciprocal and the result, and one for each of the t - 1 rows that leave products out.
+    """
+    return next(t for t in count(3) if 2 * (t + 2) * 0xFFFF * p <= (256**n - p) * 256**t)
+
+
+def ratio(asm: Asm, a: list[Cell]) -> list[Reg]:
+    """2^(8t - 1) a / p or a little less, in t bytes: the upper half of a times a reciprocal."""
+    n = len(a)
+    p = opf_modulus(8 * n, u_of(asm))
+    t = ratio_bytes(n, p)
+    reciprocal = (256 ** (n + t) // (2 * p)).to_bytes(t, "little")  # It fits, for 2p > R.
+    y: list[Reg] = []
+    total: list[Reg] = []
+    for byte, cell in zip(reciprocal, reversed(a), strict=False):
+        # Each row starts one byte lower in a, so all start in the same column.
+        y = load(asm, cell.name, [cell]) + y
+        total = multiply(asm, constant(asm, "reciprocal", byte, 1), y, total, keep_x=False)
+    asm.release(*y, total[0])
+    return total[1:]
+
+
+def negated_quotient(asm: Asm, fraction: list[Reg], b: list[Reg]) -> tuple[list[Reg], Reg]:
+    """-Q in three bytes, and its sign as a mask. Uses up the fraction that `ratio` gave."""
+    *below, half, low, high = multiply(asm, b, fraction)
+    asm.release(*below, *fraction)
+    asm.lsl(half)
+    asm.rol(low)
+    asm.rol(high)
+    third = carry_mask(asm, "-Q[2]")  # Q < 2 b has 17 bits.
+    asm.release(half)
+    minus_q = [*cleared(asm, "-Q", 2), third]
+    subtract(asm, minus_q, [low, high])
+    asm.release(low, high)
+    (sign,) = load(asm, "sign", [third])
+    asm.asr(sign)  # Of 0, -1 or -2.
+    return minus_q, sign
+
+
+def add_low_product(asm: Asm, total: list[Reg], x: list[Reg], y: list[Reg]) -> None:
+    """total += x y (mod 2^16), all of two bytes. Changes C."""
+    asm.mul(x[0], y[0])
+    add(asm, total, [R0, R1])
+    for i in (0, 1):
+        asm.mul(x[i], y[1 - i])
+        asm.add(total[1], R0)

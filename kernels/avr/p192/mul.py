@@ -1,0 +1,26 @@
+"""z := a * b (mod p), p = 2^192 - 2^64 - 1: Karatsuba, and then NIST's reduction.
+
+The whole 384-bit product goes to the stack (mul/karatsuba.py) and is read back to be reduced
+(blocks/p192_reduction.py). That round trip is what p192_rsr_mul avoids.
+
+Requires  a, b: any 24-byte values, least significant byte first.
+Ensures   z < 2^192. z is congruent, but may be p or more.
+Overlap   a may equal b; z overlaps neither.
+Timing    No branches. Addresses depend on the pointers only.
+Source    Liu et al. (2016), with Karatsuba, as Park et al. (2021) describe it. Only the
+          pairing of the two methods is theirs: the schedule of each is ours.
+"""
+
+from avrkit.targets.avr.builder.asm import Asm
+from avrkit.targets.avr.builder.memory import point
+
+from ..karatsuba.karatsuba import karatsuba_product
+from .reduction import reduced_into_z
+
+
+def p192_mul(asm: Asm, n: int) -> None:
+    with asm.phase("entry"):
+        a = point(asm, "X", "a").cells(n)
+        b = point(asm, "Z", "b").cells(n)
+    with reduced_into_z(asm) as product:
+        karatsuba_product(asm, product, a, b)

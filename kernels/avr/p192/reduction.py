@@ -1,0 +1,70 @@
+"""NIST's reduction of 48 bytes modulo p = 2^192 - 2^64 - 1.
+
+Split the number into 64-bit words w0 ... w5. As 2^192 = 2^64 + 1 (mod p), it is congruent to
+
+    S = (w2, w1, w0) + (0, w3, w3) + (w4, w4, 0) + (w5, w5, w5),      high word first.
+
+S is below 4 * 2^192, and two folds (p192_folds.py) bring it below 2^192.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from avrkit.targets.avr.builder.asm import Asm
+from avrkit.targets.avr.builder.chains import add
+from avrkit.targets.avr.builder.memory import (
+    Cell,
+    close_frame,
+    load,
+    open_frame,
+    point,
+    push,
+    store,
+)
+from avrkit.targets.avr.builder.registers import R1, Reg
+
+from .folds import fold_twice
+
+N_BYTES = 24
+
+
+def sum_words(asm: Asm, wide: Sequence[Cell]) -> tuple[list[Reg], Reg]:
+    """S, as 24 bytes and a carry of 0 to 3. Loads each byte once. Changes C and r1.
+
+    The last three terms are (w5 + w4, w4 + u, u), where u = w3 + w5. So u is summed once, and
+    all of it happens in the registers of w3, w4 and w5.
+    """
+    s = load(asm, "S", wide[N_BYTES:])
+    low, middle, high = s[:8], s[8:16], s[16:]
+    carry = asm.take_one("carry")
+    asm.clr(carry)
+
+    add(asm, low, high)
+    # u is used twice, and so is its carry: it goes into both of the other words.
+    asm.sbc(R1, R1)  # Keeps C.
+    add(asm, [*high, carry], middle, carry=True)
+    asm.lsl(R1)  # Brings that C back.
+    add(asm, [*middle, *high, carry], low, carry=True)
+
+    add(asm, [*s, carry], wide[:N_BYTES])  # S < 4 * 2^192: no chain carries out.
+    return s, carry
+
+
+@contextmanager
+def reduced_into_z(asm: Asm) -> Iterator[list[Cell]]:
+    """Lend 48 bytes of stack, behind Y, for a product. Afterwards, reduce it into z.
+
+    Sets up `asm.zero`. The body must leave 26 registers free.
+    """
+    with asm.phase("set up"):
+        z_address = push(asm, asm.arguments["z"])
+        product = open_frame(asm, "Y", 2 * N_BYTES)
+        asm.keep_zero()
+    yield product
+    with asm.phase("sum words"):
+        s, carry = sum_words(asm, product)
+    with asm.phase("fold"):
+        fold_twice(asm, s, carry)
+    with asm.phase("store"):
+        close_frame(asm, product)
+        store(asm, point(asm, "Y", "z", z_address).cells(N_BYTES), s)

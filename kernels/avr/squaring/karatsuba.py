@@ -1,0 +1,139 @@
+"""z := a^2 by one level of subtractive Karatsuba: three squares of half the size.
+
+Split at V = 2^(4n), writing A for a lower half and B for an upper one:
+
+    L = a_A^2       H = a_B^2       M = |a_B - a_A|^2       G = H + L_B
+    a^2 = L + (L + H - M) V + H V^2
+        = L_A + (L_A + G_A - M_A) V + (G_A + G_B - M_B) V^2 + G_B V^3.
+
+M is a square, so the sign of the difference does not matter. Each square is summed by columns and
+doubled a few bytes at a time, and its bytes are used as they appear: L_B and M are never stored.
+
+Requires  a: any n-byte value, least significant byte first; n = 4, 8, ... 32.
+Ensures   z is the whole 2n-byte square.
+Overlap   z does not overlap a, and is also the scratch space.
+Timing    No branches. Addresses depend on the pointers only.
+Source    The identity of Hutter and Schwabe (2014), with both operands equal. The schedule is ours.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+
+from avrkit.targets.avr.builder.asm import Asm
+from avrkit.targets.avr.builder.chains import add, add_signed_byte, carry_mask, negate_if, subtract
+from avrkit.targets.avr.builder.memory import Byte, Cell, load, point, store
+from avrkit.targets.avr.builder.registers import Reg, named
+
+from .squaring import (
+    Doubler,
+    Operand,
+    diagonal,
+    idle_registers,
+    scan_columns,
+    triangle_columns,
+)
+
+ROOMY_BYTES = 12  # Halves up to this long leave the registers to add two squares at a time.
+
+
+def sqr_karatsuba(asm: Asm, n: int) -> None:
+    half = n // 2
+    with asm.phase("entry"):
+        z = point(asm, "Z", "z").cells(2 * n)
+        a = point(asm, "Y", "a").cells(n)
+    with asm.phase("set up"):
+        asm.keep_zero()
+
+    with asm.phase("L"):
+        low = Square(asm, a[:half])
+        store_parts(asm, z[:half], low.next_half())
+        l_b = list(chain(*low.next_half()))
+    with asm.phase("H"):
+        high = Square(asm, a[half:], keep=True)
+        store_parts(asm, z[n : n + half], high.next_half(plus=l_b))  # G <= (V - 1)^2 + V - 1 fits.
+        store_parts(asm, z[n + half :], high.next_half())
+    with asm.phase("difference"):
+        difference = named("difference", [high.operand.held[i] for i in range(half)])
+        subtract(asm, difference, a[:half])
+        is_negative = carry_mask(asm, "sign")
+        negate_if(asm, difference, is_negative)
+        asm.release(is_negative, *a[0].pointer.registers)
+    with asm.phase("M"):
+        combine(asm, z, Square(asm, difference))
+
+
+class Square:
+    """The square of a number that fits the registers, worked out as its bytes are asked for."""
+
+    def __init__(self, asm: Asm, x: Sequence[Cell] | Sequence[Reg], keep: bool = False) -> None:
+        columns = triangle_columns(0, len(x))
+        schedule = chain(*columns.values(), diagonal(len(x)))
+        self.operand = Operand(asm, x, schedule, capacity=len(x), keep=keep)
+        self._doubler = Doubler(asm, self.operand, scan_columns(asm, self.operand, columns, {}))
+
+    def next_half(self, plus: Sequence[Reg] = ()) -> Iterator[list[Reg]]:
+        """The lower half, or after that the upper, in parts. `plus` is added, and used up."""
+        size = self.operand.n_bytes
+        step = 4 if size <= ROOMY_BYTES else 2
+        for start in range(0, size, step):
+            yield self._doubler.next_bytes(min(step, size - start) // 2, plus[start : start + step])
+
+
+def store_parts(asm: Asm, cells: list[Cell], parts: Iterator[list[Reg]]) -> None:
+    for part in parts:
+        store(asm, cells[: len(part)], part)
+        cells = cells[len(part) :]
+
+
+def combine(asm: Asm, z: list[Cell], m: Square) -> None:
+    """Finish z, whose first, third and fourth quarters hold L_A, G_A and G_B."""
+    half = len(z) // 4
+    g_a, g_b = z[2 * half : 3 * half], z[3 * half :]
+    borrow, carry = asm.take_one("-borrow"), asm.take_one("-carry")
+
+    done = 0
+    for m_part in m.next_half():
+        here = slice(done, done + len(m_part))
+        with asm.phase("combine"):
+            part = middle_part(asm, z[here], m_part, g_a[here], borrow, carry, is_first=not done)
+            asm.sbc(carry, carry)
+            store(asm, z[half:][here], part)
+        done = here.stop
+
+    m_b = list(chain(*m.next_half()))
+    with asm.phase("combine"):
+        # G_B is needed twice, so as much of it as there is room for is loaded only once.
+        room = idle_registers(asm) - 1
+        top = load(asm, "G_B", g_b[:room])
+        store(asm, g_a, middle_part(asm, g_a, m_b, [*top, *g_b[room:]], borrow, carry))
+        asm.adc(borrow, asm.zero)
+        top += load(asm, "G_B", g_b[room:])
+        add_signed_byte(asm, top, borrow)  # -1 to 1. The square fits, so nothing carries out.
+        store(asm, g_b, top)
+
+
+def middle_part(
+    asm: Asm,
+    x: Sequence[Cell],
+    m: Sequence[Reg],
+    y: Sequence[Byte],
+    borrow: Reg,
+    carry: Reg,
+    is_first: bool = False,
+) -> list[Reg]:
+    """Some bytes of x - m + y, using up m. Saves the new borrow, and leaves the new carry in C.
+
+    Between parts, the borrow and the carry wait in their registers as 0 or -1.
+    """
+    if not is_first:
+        asm.lsr(borrow)
+    part: list[Reg] = []
+    for i, (cell, byte) in enumerate(zip(x, m, strict=True)):
+        part += load(asm, f"middle[{i}]", [cell])
+        (asm.sub if is_first and i == 0 else asm.sbc)(part[i], byte)
+        asm.release(byte)  # The next byte of x may need its register.
+    asm.sbc(borrow, borrow)
+    if not is_first:
+        asm.lsr(carry)
+    add(asm, part, y, carry=not is_first)
+    return part

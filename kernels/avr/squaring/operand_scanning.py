@@ -1,0 +1,40 @@
+"""z := a^2: the triangle one row at a time, and then a pass that doubles it.
+
+Row i adds a[i] * a[i+1..] to the result so far, which lives in memory. The last pass loads that
+result again, doubles it, and adds the squares a[i]^2.
+
+Requires  a: any n-byte value, least significant byte first; 2 <= n <= 32.
+Ensures   z is the whole 2n-byte square.
+Overlap   z does not overlap a.
+Timing    No branches. Addresses depend on the pointers only.
+Source    Yang et al., as described by Seo and Kim (2014), Figure 3(a). That is a method for
+          hardware, so the schedule is inferred: we double once, after the last row.
+"""
+
+from avrkit.targets.avr.builder.asm import Asm
+from avrkit.targets.avr.builder.memory import load_byte, point, seek
+from avrkit.targets.avr.builder.operand import Operand
+
+from ..schoolbook.operand_scanning import add_row, first_row
+from .squaring import diagonal, double_in_place
+
+
+def sqr_operand_scanning(asm: Asm, n: int) -> None:
+    with asm.phase("entry"):
+        z_pointer = point(asm, "Z", "z")
+        z = z_pointer.cells(2 * n)
+        a = point(asm, "Y", "a").cells(n)
+
+    a_i = asm.take_one("a[i]")
+    for i in range(n - 1):
+        with asm.phase("row", i):
+            asm.adiw(z_pointer.registers[0], 1)  # Rows start two bytes apart, and each steps one.
+            z_pointer.at += 1
+            load_byte(asm, a_i, a[i])
+            (add_row if i else first_row)(asm, z[2 * i + 1 : n + i + 1], a_i, a[i + 1 :])
+    asm.release(a_i)
+
+    with asm.phase("last pass"):
+        seek(asm, z[0])
+        asm.keep_zero()
+    double_in_place(asm, z, Operand(asm, a, diagonal(n), capacity=1))

@@ -1,0 +1,55 @@
+"""z := a^2: the whole triangle by columns, and then one pass that doubles it.
+
+The registers hold two blocks of e bytes. Up to the middle column, the lowest e bytes of a stay
+and the other block slides up past them. From there the highest e stay, and the lower block slides.
+If n > 2e, that row misses the products among the bytes in between. They form a smaller triangle,
+which is done first, in the same way. The last pass doubles z and adds the squares a[i]^2.
+
+Requires  a: any n-byte value, least significant byte first; 2 <= n <= 32.
+Ensures   z is the whole 2n-byte square.
+Overlap   z does not overlap a.
+Timing    No branches. Addresses depend on the pointers only.
+Source    Seo et al. (2013), as described by Seo and Kim (2014), Figure 3(d). The rows for n > 2e
+          are inferred: they are those of operand caching, cut off at the diagonal.
+"""
+
+from avrkit.targets.avr.builder.asm import Asm
+from avrkit.targets.avr.builder.memory import point, store
+from avrkit.targets.avr.builder.operand import Operand, Pair
+
+from .squaring import (
+    check_width,
+    diagonal,
+    double_in_place,
+    scan_columns,
+    triangle_columns,
+)
+
+WIDEST = 11  # 2e bytes of a and three of sum, out of 25 registers.
+FASTEST = {7: 3, 13: 6, 19: 9}  # By n. Here one more load is cheaper than one more saved register.
+
+
+def sqr_sliding_block(asm: Asm, n: int, *, e: int | None = None) -> None:
+    e = FASTEST.get(n, WIDEST) if e is None else e
+    check_width("e", e, WIDEST, "the two blocks and the sum need 2e + 3 registers")
+    rows = [row(start, n - start, e) for start in reversed(range(0, n // 2, e))]
+    schedule = [pair for columns in rows for pairs in columns.values() for pair in pairs]
+    with asm.phase("entry"):
+        z = point(asm, "Z", "z").cells(2 * n)
+        a = Operand(asm, point(asm, "Y", "a").cells(n), schedule + diagonal(n), capacity=2 * e)
+    with asm.phase("set up"):
+        asm.keep_zero()
+
+    written = z[:0]
+    for number, columns in enumerate(rows):
+        stored = {cell.offset: cell for cell in written}
+        written = z[min(columns) : max(columns) + 2]
+        with asm.phase("row", number):
+            for cell, byte in zip(written, scan_columns(asm, a, columns, stored), strict=True):
+                store(asm, [cell], [byte])
+    double_in_place(asm, z, a)
+
+
+def row(start: int, stop: int, e: int) -> dict[int, list[Pair]]:
+    """The products of a[start:stop] with a factor among its first or last e bytes, by column."""
+    return {k: pairs[:e] for k, pairs in triangle_columns(start, stop).items()}

@@ -1,0 +1,104 @@
+import multiprocessing
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from itertools import islice
+
+import gmpy2
+import pytest
+from support import load
+
+import avrkit
+from avrkit.api import experiments
+from avrkit.api.published import published_tables
+
+SCANNING = ["operand_scanning", "product_scanning"]
+
+
+def test_a_sweep_has_a_row_for_each_size_that_a_kernel_has():
+    table = avrkit.sweep(["product_scanning", "p192_rsr_mul"], [24, 192])
+    rows = list(zip(table.kernel, table.bits, strict=True))
+    assert rows == [("product_scanning", 24), ("product_scanning", 192), ("p192_rsr_mul", 192)]
+    assert list(table.cycles) == [load(*row).run(1, 1).cycles for row in rows]
+
+
+def test_a_sweep_over_a_parameter():
+    table = avrkit.sweep("opf_mul", 64, u=[0x8001, "0xffff"])
+    assert list(table.columns[:4]) == ["kernel", "bits", "u", "cycles"]
+    assert list(table.u) == [0x8001, 0xFFFF]
+
+
+def spawning(workers):
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+
+
+@pytest.mark.parametrize("pool", [ThreadPoolExecutor, spawning])
+def test_any_executor_gives_the_same_table_and_the_same_errors(pool):
+    with pool(2) as executor:
+        table = avrkit.sweep(SCANNING, range(16, 49, 8), executor=executor)
+        with pytest.raises(avrkit.InputError, match="exactly 16 bits"):
+            avrkit.sweep("opf_mul", u=1, executor=executor)
+    assert table.equals(avrkit.sweep(SCANNING, range(16, 49, 8)))
+
+
+@pytest.mark.parametrize("progress", [True, False])
+def test_progress_goes_to_standard_error(progress, capsys, monkeypatch):
+    monkeypatch.setattr(experiments, "_QUIET_SECONDS", 0)
+    avrkit.sweep(SCANNING, 16, progress=progress)
+    out, err = capsys.readouterr()
+    assert (out, "/2" in err) == ("", progress)
+
+
+def test_an_empty_sweep_says_which_sizes_exist():
+    with pytest.raises(avrkit.InputError, match="p192_rsr_mul has 192"):
+        avrkit.sweep("p192_rsr_mul", 160)
+
+
+def test_each_figure_meets_the_count_that_its_source_used():
+    run = load("product_scanning", 160).run(1, 1)
+    rows = avrkit.reproduce("seo2014_table1").query("method == 'product scanning'")
+    ours = dict(zip(rows.quantity, rows.measured, strict=True))
+    assert (ours["cycles"], ours["mul"], ours["load"]) == (run.body, 400, run.loads())
+    rows = avrkit.reproduce("liu2014_table1").query("kernel == 'opf_mul' and bits == 160")
+    assert (rows.published.item(), rows.measured.item()) == (
+        3237,
+        load("opf_mul", 160).run(1, 1).cycles,
+    )
+
+
+@pytest.mark.parametrize("name", published_tables())
+def test_a_table_is_measured_wherever_it_is_not_published_only(name):
+    table = avrkit.reproduce(name)
+    assert list(table.measured.isna()) == list(table["counted as"] == "published only")
+    assert all(row.source and row.convention for row in published_tables()[name])
+
+
+def test_seo_and_kims_rows_add_up_unless_an_erratum_says_not():
+    weights = {"add": 1, "mul": 2, "load": 2, "store": 2, "move": 1, "other cycles": 1}
+    rows = published_tables()["seo2014_table1"]
+    totals = [row for row in rows if row.quantity == "cycles"]
+    assert len(totals) == 14
+    for total in totals:
+        parts = [row for row in rows if row.method == total.method and row is not total]
+        summed = sum(weights[row.quantity] * row.value for row in parts)
+        assert total.erratum == ("" if summed == total.value else f"The row sums to {summed}.")
+
+
+def test_an_unknown_table_lists_the_known():
+    with pytest.raises(avrkit.InputError, match="Did you mean 'liu2014_table1'"):
+        avrkit.reproduce("liu2014_tabel1")
+
+
+def test_the_prime_search_misses_none_and_its_primes_work():
+    found = list(avrkit.find_opf_u(64))
+    assert found == [u for u in range(65535, 32767, -1) if gmpy2.is_prime(u * 2**48 + 1)]
+    assert {65356, 52542} < set(avrkit.find_opf_u(160))
+    for u in islice(avrkit.find_opf_u(288), 2):
+        assert avrkit.load("opf_mul", 288, u=u).run(3**100, 5**100).correct
+    with pytest.raises(avrkit.InputError, match="64 to 2048"):
+        avrkit.find_opf_u(100)
+
+
+def test_looking_ahead_pays_on_an_fpga_and_not_on_avr():
+    table = avrkit.look_ahead_ratios().set_index("bits")
+    assert table.loc[160, "FPGA predicted"] == round((100 + 70 - 3) / (200 + 10), 2)
+    assert (abs(table["FPGA predicted"] - table["FPGA published"]) < 0.05).all()
+    assert table.loc[256, "AVR predicted"] < 1 < table["AVR measured"].min()

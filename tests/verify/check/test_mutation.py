@@ -1,0 +1,19 @@
+"""The checker, measured: every mutant is either caught, or proved to be right after all."""
+
+import pytest
+from mutation import carry_mutants, is_caught
+from support import load
+
+from avrkit.show.reports.proof import prove_routine
+
+
+@pytest.mark.parametrize("name", ["product_scanning", "karatsuba", "p192_rsr_mul"])
+def test_no_carry_can_go_unnoticed(name):
+    routine = load(name, 192)._routine
+    mutants = [mutant for _, mutant in carry_mutants(routine)]
+    assert len(mutants) > 800
+    survivors = [mutant for mutant in mutants if not is_caught(mutant)]
+    assert [prove_routine(name, each, 120).status for each in survivors] == ["proved"] * len(
+        survivors
+    )
+    assert not is_caught(routine)
