@@ -2,11 +2,14 @@ import gc
 import tempfile
 from functools import cache
 
+import hypothesis
 import pytest
 from support import CHECKOUT
 
 from avrkit.host import toolchain
 
+hypothesis.settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+hypothesis.settings.load_profile("seeded")
 gc.set_threshold(100_000)  # A worker keeps hundreds of kernels, and each collection walks them all.
 
 
