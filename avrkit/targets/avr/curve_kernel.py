@@ -60,7 +60,7 @@ class CurveKernel(Kernel):
         assert isinstance(contract, CurveContract)
         assert isinstance(self.source, Path)
         constants = self.constants(contract.curve, parts["mul"].contract.shift)
-        ours = read_files(self.source, *self.includes)
+        ours = read_files(*self.files())
         ours["parameters.h"] = _parameters(contract, constants, parts)
         linked = self.linked(parts).values()
         theirs = {name: text for part in linked for name, text in part.files.items()}

@@ -28,8 +28,10 @@ class Kernel:
     """`source` is a `.S` or `.c` file, or a generator.
 
     A generator is called with the builder and the size in bytes. Its keyword-only arguments are
-    the method's options, which are whole numbers. `includes` are the `.inc` files that a source
-    file includes, and any `.S` files that it is linked with.
+    the method's options, which are whole numbers.
+
+    What a source file includes is found beside it, or in the folder common/ next to its own.
+    `includes` are any further `.S` files that it is linked with.
     """
 
     name: str
@@ -98,9 +100,24 @@ class Kernel:
         }
         return make_contract(self.contract, size, **parameters), options
 
+    def files(self) -> list[Path]:
+        """The source file, those that it is linked with, and all that they include."""
+        assert isinstance(self.source, Path)
+        folders = (self.source.parent, self.source.parent.with_name("common"), PRELUDE.parent)
+        found = {path.name: path for path in (self.source, *self.includes)}
+        unread = list(found.values())
+        while unread:
+            for name in _INCLUDE.findall(unread.pop(0).read_text(encoding="utf-8")):
+                # A name that is in no folder is generated, or is for the compiler to report.
+                path = next((each / name for each in folders if (each / name).exists()), None)
+                if path and name not in found:
+                    found[name] = path
+                    unread.append(path)
+        return list(found.values())
+
     def write(self, contract: Contract, options: Mapping[str, int]) -> Source:
         if isinstance(self.source, Path):
-            files = read_files(self.source, *self.includes, PRELUDE)
+            files = read_files(*self.files())
             names = {self.source.name: self.name + self.source.suffix}
             names |= {path.name: path.name for path in self.includes if path.suffix == ".S"}
             standalone = {new: inlined(old, dict(files)) for old, new in names.items()}
