@@ -1,8 +1,8 @@
 from itertools import product
 
 import pytest
-from avrkit.kernels.blocks.p192_folds import fold_twice
-from avrkit.kernels.blocks.rows import multiply
+from avrkit.kernels.avr.common.rows import multiply
+from avrkit.kernels.avr.p192.folds import fold_twice
 from support import contract_breaches, generate
 
 from avrkit.spec.primes import P192

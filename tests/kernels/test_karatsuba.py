@@ -3,7 +3,7 @@
 from itertools import product
 
 import pytest
-from avrkit.kernels.blocks.rows import multiply
+from avrkit.kernels.avr.common.rows import multiply
 from support import breaches, contract_breaches, generate, load
 
 import avrkit
