@@ -1,12 +1,12 @@
-"""Schoolbook multiplication inside the registers: the block that Karatsuba calls at the bottom.
+"""Schoolbook multiplication inside the registers, in *rows*: one byte of x times all of y.
 
-Two facts make it quick. Products two columns apart do not overlap, so one can be parked with
-`movw` and both added on a single carry chain. And x * y + c + d never outgrows the bytes of x and
-y together, when c is as long as y and d as long as x. So two more numbers can be added on the
-way, for one cycle a byte, with no carry to chase.
+The *window* is the part of the running sum that the next row adds to. It is as long as y. A row is
+done in *segments* of a few bytes of y. To *park* a product is to move it out of r1:r0, where the
+next `mul` would overwrite it. Two facts make this quick:
 
-The *window* is the part of the sum that the next row adds to. It has as many bytes as y. A row
-is worked in *cells* of a few bytes of y each, so that few products are parked at once.
+- x y[j] and x y[j+2] do not overlap, so if one is parked, a single carry chain adds both.
+- x y + window + plus fits the bytes of x y, if `plus` is as long as x. So both are added on the
+  way, for one cycle a byte, and no carry runs on.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,11 +17,11 @@ from avrkit.targets.avr.builder.chains import add
 from avrkit.targets.avr.builder.memory import Byte, Cell, in_register, load, release, store
 from avrkit.targets.avr.builder.registers import R0, R1, Reg, named
 
-CELL_BYTES = 3  # The narrowest cell that wastes no cycle. It parks one product at a time.
-# Rows of five or six bytes need only one free pair, if their low bytes have somewhere to go. That
-# costs a cycle a row, which is less than it costs to spill two bytes for a second pair.
+SEGMENT_BYTES = 3  # The narrowest segment that wastes no cycle. It parks one product at a time.
+# Rows of five or six bytes can do with one free pair, if their low bytes are stored. That costs a
+# cycle a row, which is less than it costs to spill two bytes for a second pair.
 PARKING_REGISTERS = 2
-WIDE_CELL_REGISTERS = 4  # A cell of four or five bytes parks two.
+WIDE_PARKING_REGISTERS = 4  # A segment of four or five bytes parks two products.
 
 
 def multiply(
@@ -83,9 +83,7 @@ def park(asm: Asm, x: Reg, y: Reg, beside: Byte | None = None) -> list[Reg]:
     If no pair is free, the low byte goes next to `beside`, so that they are freed as a pair.
     """
     asm.mul(x, y)
-    if asm.pool.free_pairs or not isinstance(beside, Reg):
-        return keep_product(asm)
-    if not asm.pool.is_free(beside.number ^ 1):
+    if asm.pool.free_pairs or not (isinstance(beside, Reg) and asm.pool.is_free(beside.number ^ 1)):
         return keep_product(asm)
     low = asm.pool.claim(beside.number ^ 1, "product")
     asm.mov(low, R0)
@@ -102,20 +100,20 @@ def keep_product(asm: Asm) -> list[Reg]:
 
 
 def first_row(asm: Asm, x: Reg, y: Sequence[Reg]) -> Iterator[Reg]:
-    """The bytes of x * y, as each is done. In one cell, if that many products can be parked."""
-    width = len(y) if asm.pool.free_pairs >= len(y) - 1 else CELL_BYTES
+    """The bytes of x * y, as each is done. In one segment, if that many products can be parked."""
+    width = len(y) if asm.pool.free_pairs >= len(y) - 1 else SEGMENT_BYTES
     top: list[Reg] = []
     for j in range(0, len(y), width):
-        row = first_cell(asm, x, y[j : j + width], top)
+        row = first_segment(asm, x, y[j : j + width], top)
         yield from row[:-1]
         top = row[-1:]
     yield from top
 
 
-def first_cell(asm: Asm, x: Reg, y: Sequence[Reg], extra: Sequence[Reg]) -> list[Reg]:
+def first_segment(asm: Asm, x: Reg, y: Sequence[Reg], extra: Sequence[Reg]) -> list[Reg]:
     """x * y + at most one extra byte, which is used up.
 
-    The even products tile the row, so they are moved into place, not added.
+    The products with y[0], y[2], ... lie end to end, so they are moved into place, not added.
     """
     row = [byte for y_j in y[::2] for byte in park(asm, x, y_j)]
     parked = [byte for y_j in y[3::2] for byte in park(asm, x, y_j)]
@@ -135,28 +133,28 @@ def first_cell(asm: Asm, x: Reg, y: Sequence[Reg], extra: Sequence[Reg]) -> list
 def add_row(
     asm: Asm, window: Sequence[Reg], x: Reg, y: Sequence[Reg], extra: Byte | None
 ) -> Iterator[Reg]:
-    """The bytes of window + x * y + extra, as each is done. A cell's top is the next's extra."""
+    """The bytes of window + x * y + extra, as each is done."""
     top: list[Reg] = []
     start = 0
     while start < len(y):
-        cell = slice(start, start + cell_width(asm, len(y) - start))
-        row = add_cell(asm, window[cell], x, y[cell], top[0] if top else extra)
+        part = slice(start, start + segment_width(asm, len(y) - start))
+        row = add_segment(asm, window[part], x, y[part], top[0] if top else extra)
         asm.release(*top)
         yield from row[:-1]
-        top, start = row[-1:], cell.stop
+        top, start = row[-1:], part.stop  # The top byte is the next segment's extra byte.
     yield from top
 
 
-def cell_width(asm: Asm, remaining: int) -> int:
-    """Odd bytes widen the last cell if there is room; if not, they make a slower, narrow one."""
-    if remaining >= 2 * CELL_BYTES:
-        return CELL_BYTES
-    if remaining > CELL_BYTES and asm.pool.free_registers < WIDE_CELL_REGISTERS:
-        return CELL_BYTES if remaining == CELL_BYTES + 2 else 1
+def segment_width(asm: Asm, remaining: int) -> int:
+    """Leftover bytes join the last segment if registers allow, or else make a slow, short one."""
+    if remaining >= 2 * SEGMENT_BYTES:
+        return SEGMENT_BYTES
+    if remaining > SEGMENT_BYTES and asm.pool.free_registers < WIDE_PARKING_REGISTERS:
+        return SEGMENT_BYTES if remaining == SEGMENT_BYTES + 2 else 1
     return remaining
 
 
-def add_cell(
+def add_segment(
     asm: Asm, window: Sequence[Reg], x: Reg, y: Sequence[Reg], extra: Byte | None
 ) -> list[Reg]:
     """k bytes of window + x * k bytes of y + one extra byte, on two carry chains.
@@ -176,14 +174,14 @@ def add_cell(
     for start, tail in ((1 - len(y) % 2, [parked]), (len(y) % 2, [])):
         # The chain of odd products starts at byte 1, which leaves byte 0 for the extra.
         head = [extra] if start and extra else []
-        add_alternate(asm, total[start - len(head) :], head, x, y[start:-1:2], tail)
+        add_end_to_end(asm, total[start - len(head) :], head, x, y[start:-1:2], tail)
     return total
 
 
 def add_two_products(
     asm: Asm, window: Sequence[Reg], x: Reg, y: Sequence[Reg], extra: Reg
 ) -> list[Reg]:
-    """As `add_cell`, for two bytes of y. It is as quick, and parks nothing."""
+    """As `add_segment`, for two bytes of y. It is as quick, and parks nothing."""
     asm.mul(x, y[1])
     add(asm, [*window, R1], [extra, R0])
     total = [*window, *load(asm, "product", [R1])]
@@ -192,7 +190,7 @@ def add_two_products(
     return total
 
 
-def add_alternate(
+def add_end_to_end(
     asm: Asm, total: list[Reg], head: Sequence[Byte], x: Reg, y: Sequence[Reg], tail: list[Reg]
 ) -> None:
     """total += the bytes of `head`, of each x * y[j] and of `tail`, end to end. Frees the tail."""

@@ -11,7 +11,7 @@ from avrkit.targets.avr.builder.chains import subtract
 from avrkit.targets.avr.builder.memory import Cell, load, seek, spill
 from avrkit.targets.avr.builder.registers import Reg, named
 
-from ..common.rows import PARKING_REGISTERS, WIDE_CELL_REGISTERS, multiply
+from ..common.rows import PARKING_REGISTERS, WIDE_PARKING_REGISTERS, multiply
 from .inner import add_g, correct_for_signs
 
 
@@ -37,7 +37,7 @@ def karatsuba_short(
         asm.rol(signs)
 
     with asm.phase("high product"):
-        kept = min(half, asm.pool.free_registers - WIDE_CELL_REGISTERS)  # b1 needs room too.
+        kept = min(half, asm.pool.free_registers - WIDE_PARKING_REGISTERS)  # b1 needs room too.
         asm.release(*b0[kept:])
         b1 = load(asm, "b1", b[half:])
         g = multiply(asm, a1, b1, window=l1, keep_x=False)
@@ -49,7 +49,7 @@ def karatsuba_short(
         asm.release(*b0[:kept], *(b[0].pointer.registers if free_pointers else ()))
 
     with asm.phase("middle product"):
-        room = half + (PARKING_REGISTERS if half == 5 else WIDE_CELL_REGISTERS)
+        room = half + (PARKING_REGISTERS if half == 5 else WIDE_PARKING_REGISTERS)
         saved_g = [*g[:half], *spill(asm, g[half:], room)]
         l0 = load(asm, "L0", low_to[:half])
         upper = multiply(asm, d, e, window=l0, plus=g[:half], low_to=low_to[half:])

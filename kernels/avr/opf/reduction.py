@@ -34,7 +34,7 @@ from avrkit.targets.avr.builder.memory import (
 from avrkit.targets.avr.builder.registers import R0, R1, Reg
 from avrkit.targets.avr.chips import POINTERS
 
-from ..common.rows import CELL_BYTES, keep_product
+from ..common.rows import SEGMENT_BYTES, keep_product
 from .prime import set_to, u_of
 from .resident import Resident
 
@@ -94,8 +94,8 @@ def montgomery_reduce(asm: Asm, frame: Frame, upper: Sequence[Byte]) -> None:
 
 def cell_bounds(n: int) -> list[tuple[int, int]]:
     """Cuts n bytes into threes, and then the fewest twos."""
-    n_narrow = -n % CELL_BYTES
-    starts = [*range(0, n - 2 * n_narrow, CELL_BYTES), *range(n - 2 * n_narrow, n, 2)]
+    n_narrow = -n % SEGMENT_BYTES
+    starts = [*range(0, n - 2 * n_narrow, SEGMENT_BYTES), *range(n - 2 * n_narrow, n, 2)]
     return list(pairwise([*starts, n]))
 
 
@@ -145,7 +145,7 @@ def subtract_cell(asm: Asm, window: list[Reg], x: Reg, y: list[Reg], owed: list[
 
     # Products an odd number of bytes below the parked one go on one chain, the rest on the other.
     asm.mul(x, y[-1])
-    if len(window) == CELL_BYTES:
+    if len(window) == SEGMENT_BYTES:
         take_off([*owed, R0, R1])
         asm.mul(x, y[0])
         take_off([R0, R1, parked])

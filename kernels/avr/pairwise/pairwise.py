@@ -32,7 +32,7 @@ from avrkit.targets.avr.builder.chains import add, carry_mask, cleared, subtract
 from avrkit.targets.avr.builder.memory import Cell, Pushed, load, point, push, seek, split, store
 from avrkit.targets.avr.builder.registers import R0, Reg, named
 
-from ..common.rows import add_cell, first_row
+from ..common.rows import add_segment, first_row
 
 # A column's sum and two factors take 4d + 1 registers, a row takes 3 more, and zero and a mask
 # one each. The pointers and `mul` leave 24.
@@ -165,7 +165,7 @@ def multiply_digits(asm: Asm, x: list[Reg], y: list[Reg], onto: Sequence[Reg] = 
         product = cleared(asm, "product", len(y))
     for i, x_i in enumerate(x):
         if product:
-            product[i:] = add_cell(asm, product[i:], x_i, y, None)
+            product[i:] = add_segment(asm, product[i:], x_i, y, None)
         else:
             product += first_row(asm, x_i, y)
         asm.release(x_i)
