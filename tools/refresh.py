@@ -1,8 +1,7 @@
-"""`./run refresh`: rewrite everything that is committed but computed, or just some notebooks."""
+"""`./run refresh`: recompute the committed tables and notebook outputs, or just some notebooks."""
 
-import csv
 import inspect
-import re
+import json
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,10 +9,10 @@ from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
+from records import JOBS, Contest, Measured, contests, hardest, read_measured
 
 import avrkit
 from avrkit.api import catalogue
-from avrkit.api.published import published_tables
 from avrkit.cli.bench import as_csv, measured_table
 from avrkit.targets.avr.chips import CLOCK_HZ
 from avrkit.targets.avr.kernel import Kernel
@@ -32,25 +31,23 @@ HEADLINES = (
     ("opf_mul", 160),
     ("opf_mul_unrolled", 160),
 )
-RECORDS = (
-    *("p192_rsr_mul", "p192_rsr_sqr", "p192_mul", "karatsuba", "sqr_karatsuba"),
-    *("opf_mul_unrolled", "opf_sqr_unrolled"),
-)
-RECORD_HEADER = ("kernel", "bits", "cycles", "body", "theirs", "counted as", "difference", "source")
 SCALAR_MULTIPLICATIONS = (
     *("p192_scalar_mul", "p192_window", "opf_ladder", "opf_glv", "opf_double_and_add"),
 )
+CATALOGUE_HEADER = ("name", "bits", "contract", "parameters", "method", "source")
+RECORD_HEADER = ("job", "bits", "kernel", "ours", "rival's", "counted as", "record", "best rival")
 CURVE_HEADER = ("kernel", "bits", "cycles", "seconds", "flash", "stack")
 
 
-def _with_table(
-    page: str, marker: str, header: Sequence[str], rows: Iterable[Sequence[object]]
-) -> str:
-    """The page's text, with a new table between its pair of marker comments."""
-    lines = [header, ["---"] * len(header), *rows]
-    table = "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+def _with_tables(page: str, **tables: Iterable[Sequence[object]]) -> str:
+    """The page's text, with each table, header first, between the comments that bear its name."""
     text = (CHECKOUT / page).read_text(encoding="utf-8")
-    return re.sub(rf"(?s)(?<=<!-- {marker} -->).*(?=<!-- /{marker} -->)", f"\n\n{table}\n", text)
+    for name, (header, *rows) in tables.items():
+        lines = [header, ["---"] * len(header), *rows]
+        table = "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
+        start, end = f"<!-- {name} -->", f"<!-- /{name} -->"
+        text = f"{text[: text.index(start)]}{start}\n\n{table}\n{text[text.index(end) :]}"
+    return text
 
 
 def _catalogue_row(kernel: Kernel) -> list[str]:
@@ -67,29 +64,25 @@ def _catalogue_row(kernel: Kernel) -> list[str]:
     ]
 
 
-def _measured() -> dict[tuple[str, int], dict[str, str]]:
-    with (CHECKOUT / "data/measured.csv").open(encoding="utf-8") as file:
-        return {(row["kernel"], int(row["bits"])): row for row in csv.DictReader(file)}
+def _record_row(contest: Contest) -> list[object]:
+    rival, lead = contest.rival, contest.lead
+    record = f"ours, by {lead}" if lead > 0 else f"**theirs**, by {-lead}" if lead else "shared"
+    is_public_code = rival.source.startswith("Public code")
+    return [
+        *(JOBS[contest.kernel], contest.bits, f"`{contest.kernel}`"),
+        *(contest.ours, rival.value, rival.convention, record),
+        f"{rival.method} (public code)" if is_public_code else f"{rival.source}: {rival.method}",
+    ]
 
 
-def _record_rows() -> Iterator[list[object]]:
-    measured = _measured()
-    figures = [row for table in published_tables().values() for row in table]
-    for name in RECORDS:
-        own = [row for row in figures if row.kernel == name and row.quantity == "cycles"]
-        for row in sorted(own, key=lambda row: (row.bits, row.value)):
-            if row.bits and not row.options and (ours := measured.get((name, row.bits))):
-                source = "public code" if row.source.startswith("Public") else row.source
-                yield [
-                    *(f"`{name}`", row.bits, ours["cycles"], ours["body"], row.value),
-                    *(row.convention, f"{int(ours[row.our_column]) - row.value:+}"),
-                    f"{source}: {row.method}"
-                    + " (wrong on some inputs)" * ("Wrong" in row.erratum),
-                ]
+def _proved_rows() -> Iterator[list[object]]:
+    proved = json.loads((CHECKOUT / "data/proved.json").read_text(encoding="utf-8"))
+    for name, sizes in proved.items():
+        yield [f"`{name}`", ", ".join(map(str, sizes))]
 
 
-def _curve_rows() -> Iterator[list[object]]:
-    for (name, bits), row in _measured().items():
+def _curve_rows(measured: Measured) -> Iterator[list[object]]:
+    for (name, bits), row in measured.items():
         if name in SCALAR_MULTIPLICATIONS:
             cycles = int(row["cycles"])
             seconds = f"{cycles / CLOCK_HZ:.2f}"
@@ -97,15 +90,23 @@ def _curve_rows() -> Iterator[list[object]]:
 
 
 def fresh_pages() -> dict[str, str]:
-    table = avrkit.compare(*(avrkit.load(name, bits) for name, bits in HEADLINES))
-    header = ("name", "bits", "contract", "parameters", "method", "after")
-    kernels = map(_catalogue_row, catalogue.entries().values())
-    return {
-        "README.md": _with_table("README.md", "measured", table.columns, table.to_numpy()),
-        "docs/kernels.md": _with_table("docs/kernels.md", "catalogue", header, kernels),
-        "docs/records.md": _with_table("docs/records.md", "records", RECORD_HEADER, _record_rows()),
-        "docs/curves.md": _with_table("docs/curves.md", "curves", CURVE_HEADER, _curve_rows()),
+    headlines = avrkit.compare(*(avrkit.load(name, bits) for name, bits in HEADLINES))
+    measured = read_measured(CHECKOUT / "data/measured.csv")
+    records = hardest(each for each in contests(measured) if not each.is_lost_to_branches)
+    branching = hardest(each for each in contests(measured) if each.is_lost_to_branches)
+    tables: dict[str, dict[str, Iterable[Sequence[object]]]] = {
+        "README.md": {"measured": [headlines.columns, *headlines.to_numpy()]},
+        "docs/kernels.md": {
+            "catalogue": [CATALOGUE_HEADER, *map(_catalogue_row, catalogue.entries().values())]
+        },
+        "docs/records.md": {
+            "records": [RECORD_HEADER, *map(_record_row, records)],
+            "branching": [RECORD_HEADER, *map(_record_row, branching)],
+        },
+        "docs/proofs.md": {"proved": [("kernel", "bits"), *_proved_rows()]},
+        "docs/curves.md": {"curves": [CURVE_HEADER, *_curve_rows(measured)]},
     }
+    return {page: _with_tables(page, **of_page) for page, of_page in tables.items()}
 
 
 def refresh_notebook(path: Path) -> None:

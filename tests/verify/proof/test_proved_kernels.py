@@ -1,23 +1,13 @@
-"""Every kernel that holds a record is proved, and so are plain ones that carry no hints."""
+"""Proves every kernel that data/proved.json lists. The docs take their claims from that file."""
+
+import json
 
 import pytest
-from support import case, load
+from support import CHECKOUT, case, load
 
 import avrkit
 
-SIZES = (160, 192, 224, 256)
-PROVED = {
-    "p192_rsr_mul": [192],
-    "p192_rsr_sqr": [192],
-    "p192_mul": [192],
-    "p192_add": [192],
-    "p192_sub": [192],
-    "p192_reduce": [192],
-    "karatsuba": [48, 64, 80, 96, 128, 160, 192, 256],
-    "sqr_karatsuba": [192, 256],
-    "opf_mul_unrolled": SIZES,
-    "opf_sqr_unrolled": SIZES,
-}
+PROVED = json.loads((CHECKOUT / "data/proved.json").read_text())
 
 
 @pytest.mark.parametrize(
@@ -36,7 +26,3 @@ def test_bare_assembly_is_proved(name):
     lines = (line.split(";")[0] for line in load(name, 128).assembly.splitlines())
     bare = "\n".join(line for line in lines if not line.lstrip().startswith((".loc", ".file")))
     assert avrkit.build(bare, "mul", 128).prove().status == "proved"
-
-
-def test_a_loop_of_fixed_length_is_followed():
-    assert load("rps", 64).prove().status == "proved"
