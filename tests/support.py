@@ -57,8 +57,8 @@ def case(*values, is_quick):
 def breaches(name, bits, effort=0.05, **parameters):
     """What the check finds wrong with a kernel. An effort of 1 takes about two seconds."""
     kernel = avrkit.load(name, bits, **parameters)
-    rounds = max(4, round(effort * WORK / (kernel._sample.cycles + CALL_CYCLES)))
-    return contract_breaches(kernel._routine, rounds, kernel._kernel.constant_time)
+    rounds = max(4, round(effort * WORK / (kernel.internals.sample.cycles + CALL_CYCLES)))
+    return contract_breaches(kernel.internals.routine, rounds, kernel.internals.entry.constant_time)
 
 
 def _effort(routine, rounds):
@@ -111,7 +111,7 @@ def failed(report):
 
 def problems(source, contract="mul", bits=16, effort=0.1):
     """Each failed topic's sentences as one text, from a check that is shorter than a user's."""
-    found = examine(avrkit.build(source, contract, bits)._routine, effort=effort).problems
+    found = examine(avrkit.build(source, contract, bits).internals.routine, effort=effort).problems
     return {topic: " ".join(sentences) for topic, sentences in found.items() if sentences}
 
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import islice
 from typing import Any
 
 from avrkit.api.fields import CHOICES, choose_parts
+from avrkit.api.internals import KernelInternals
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
 from avrkit.errors import InputError
@@ -14,15 +13,12 @@ from avrkit.machine.routine import MAX_CYCLES, Routine
 from avrkit.show.figures.drawing.text import duration
 from avrkit.spec.contracts import Argument
 from avrkit.spec.curve_contracts import Coordinates, CurveContract
-from avrkit.spec.inputs.general import uniform
 from avrkit.spec.numbers import Number, read_number
 from avrkit.spec.points import read_curve_operands
 from avrkit.targets.avr.chips import CLOCK_HZ
-from avrkit.targets.avr.curve_kernel import CurveKernel, Part
+from avrkit.targets.avr.curve_kernel import CurveKernel
 from avrkit.targets.avr.kernel import Kernel
 from avrkit.targets.avr.toolchain.build import build
-
-_VARIABLE_TIME_RUNS = 8  # Each is itself a mean, over a hundred or so digits of its scalar.
 
 PointOrX = int | Coordinates
 
@@ -36,31 +32,31 @@ class CurveRun(Run):
 
     @property
     def _contract(self) -> CurveContract:
-        contract = self._call.routine.contract
+        contract = self.internals.call.routine.contract
         assert isinstance(contract, CurveContract)
         return contract
 
     @property
     def operands(self) -> tuple[PointOrX, ...]:  # type: ignore[override]
-        decoded = map(self._contract.decode, self._call.operands, self._contract.operands)
+        decoded = map(self._contract.decode, self.internals.call.operands, self._contract.operands)
         return tuple(map(_point_or_x, decoded))
 
     @property
     def status(self) -> int:
         """What the chip returned: 0, or 1 for a bad scalar, or 2 for a bad point."""
-        return self._call.status
+        return self.internals.call.status
 
     @property
     def result(self) -> PointOrX:  # type: ignore[override]
         """The point. If the chip refused its operands, this raises an error that says why."""
         if self.status:
             raise InputError(f"There is no result, for the chip returned {self._refusal}")
-        return _point_or_x(self._contract.decode(self._call.result, self._contract.result))
+        return _point_or_x(self._contract.decode(self.internals.call.result, self._contract.result))
 
     @property
     def correct(self) -> bool:
         """Whether the chip gave the point that gmpy2 gives, or rightly refused to give one."""
-        return self._call.is_right
+        return self.internals.call.is_right
 
     @property
     def seconds(self) -> float:
@@ -69,7 +65,7 @@ class CurveRun(Run):
 
     @property
     def _refusal(self) -> str:
-        reason = self._contract.objection(self._call.operands)
+        reason = self._contract.objection(self.internals.call.operands)
         return f"status {self.status}. {reason or 'The operands are good, so check the kernels.'}"
 
     def _shown(self, value: int, buffer: Argument) -> dict[str, str]:
@@ -79,20 +75,20 @@ class CurveRun(Run):
         return {name: f"0x{x:0{digits}x}" for name, x in zip(names, numbers, strict=False)}
 
     def __repr__(self) -> str:
-        z = self._shown(self._call.result, self._contract.result)
+        z = self._shown(self.internals.call.result, self._contract.result)
         outcome = f"status {self.status}" if self.status else ", ".join(z.values())
-        return f"<Run of {self._title}: {outcome} in {self.cycles} cycles>"
+        return f"<Run of {self.internals.title}: {outcome} in {self.cycles} cycles>"
 
     def _facts(self) -> tuple[str, dict[str, str]]:
         contract = self._contract
         facts: dict[str, str] = {}
-        for value, buffer in zip(self._call.operands, contract.operands, strict=True):
+        for value, buffer in zip(self.internals.call.operands, contract.operands, strict=True):
             facts |= self._shown(value, buffer)
-        z = self._shown(self._call.result, contract.result)
+        z = self._shown(self.internals.call.result, contract.result)
         verdict = (
             ("rightly refused" if self.status else "holds") if self.correct else "DOES NOT HOLD"
         )
-        return f"A run of {self._title}", {
+        return f"A run of {self.internals.title}", {
             **facts,
             **({"refused": self._refusal} if self.status else z),
             "check": f"{contract.equation}: {verdict}, by gmpy2",
@@ -103,11 +99,9 @@ class CurveRun(Run):
 class CompiledCurve(CompiledKernel):
     """What `avrkit.load` returns for a kernel on a curve."""
 
-    _parts: Mapping[str, Part]  # The field kernel that is linked in for each role.
-
     @property
     def _contract(self) -> CurveContract:
-        contract = self._routine.contract
+        contract = self.internals.contract
         assert isinstance(contract, CurveContract)
         return contract
 
@@ -128,28 +122,18 @@ class CompiledCurve(CompiledKernel):
         """
         values = read_curve_operands(self._contract, operands)
         budget = read_number(max_cycles, "max_cycles", 63)
-        return CurveRun(self, self._routine.call(values, max_cycles=budget))
-
-    @cached_property
-    def _sample(self) -> Run:
-        return CurveRun(self, self._routine.call(next(uniform(self._contract))))
-
-    @cached_property
-    def _typical(self) -> list[Run]:
-        count = 1 if self._is_constant_time else _VARIABLE_TIME_RUNS
-        others = islice(uniform(self._contract), 1, count)
-        return [self._sample, *(CurveRun(self, self._routine.call(each)) for each in others)]
+        return CurveRun(self, self.internals.routine.call(values, max_cycles=budget))
 
     def _facts(self) -> tuple[str, dict[str, str]]:
         title, facts = super()._facts()
-        cycles = self._cycles[0]
-        varies = f"; the mean of {len(self._typical)} runs: NOT constant-time"
-        constants = len(self._routine.program.static_data)
+        cycles = self.internals.cycles
+        varies = f"; the mean of {len(self.internals.typical)} runs: NOT constant-time"
+        constants = len(self.internals.routine.program.static_data)
         return title, facts | {
             "cycles": f"{cycles:,}, which is {duration(cycles)}"
-            + varies * (not self._is_constant_time),
+            + varies * (not self.internals.is_constant_time),
             "memory": f"{facts['memory']}, {constants} of constants in RAM",
-            "field": ", ".join(dict.fromkeys(part.name for part in self._parts.values())),
+            "field": ", ".join(dict.fromkeys(part.name for part in self.internals.parts.values())),
         }
 
 
@@ -167,6 +151,10 @@ def load_curve(
     if not (parts["mul"].constant_time and parts["sqr"].constant_time):
         kernel = replace(kernel, constant_time=False)
     named = {name: getattr(given, "name", given) for name, given in choices.items()}
-    compiled = CompiledCurve(kernel, source, routine, named)
-    compiled._parts = kernel.linked(parts)
-    return compiled
+    linked = kernel.linked(parts)
+    return CompiledCurve(KernelInternals(kernel.name, kernel, source, routine, named, linked))
+
+
+def sample_run(kernel: CompiledKernel) -> Run:
+    """The kernel's sample call, as the run that a user would hold."""
+    return (CurveRun if isinstance(kernel, CompiledCurve) else Run)(kernel, kernel.internals.sample)

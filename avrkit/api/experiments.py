@@ -167,7 +167,7 @@ def look_ahead_ratios(digit_bits: Number = 16) -> "pandas.DataFrame":
         }
         if bits in catalogue.find("look_ahead").sizes:
             theirs, montgomery = (
-                load(name, bits)._cycles[0] for name in ("look_ahead", "mont_hfips")
+                load(name, bits).internals.cycles for name in ("look_ahead", "mont_hfips")
             )
             row |= {"AVR predicted": predicted(bits, 32), "AVR measured": theirs / montgomery}
         rows.append(row)

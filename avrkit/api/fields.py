@@ -76,13 +76,13 @@ def _require_fit(role: str, given: object, allowed: tuple[str, ...], over: Contr
             f"{given.name} works modulo another prime than the curve's. "
             f"Make it with u={over.modulus >> over.bits - 16}."
         )
-    if not given._source.standalone:
+    if not given.internals.source.standalone:
         raise InputError(f"{given.name} came as an ELF file. Build it from source to link it.")
 
 
 def _renamed(kernel: CompiledKernel, symbol: str) -> Part:
     """A kernel under a new symbol, and in new files, for its own names may be anyone's."""
-    old_files, contract = kernel._source.standalone, kernel._routine.contract
+    old_files, contract = kernel.internals.source.standalone, kernel.internals.contract
     main, *included = old_files
     names = {main: symbol + main[-2:]} | {name: f"{symbol}_{name}" for name in included}
 
@@ -91,24 +91,24 @@ def _renamed(kernel: CompiledKernel, symbol: str) -> Part:
 
     files = {names[name]: re.sub(r'#include "(.+)"', include, old_files[name]) for name in names}
     files[names[main]] = _exporting(symbol, kernel, files[names[main]])
-    arguments = kernel._kernel.arguments_read(contract)
-    return Part(kernel.name, symbol, contract, arguments, files, kernel._is_constant_time)
+    arguments = kernel.internals.entry.arguments_read(contract)
+    return Part(kernel.name, symbol, contract, arguments, files, kernel.internals.is_constant_time)
 
 
 def _exporting(symbol: str, kernel: CompiledKernel, text: str) -> str:
     """The text, with `symbol` at its entry and no other global name."""
-    program, entry = kernel._routine.program, kernel._kernel.name
+    program, entry = kernel.internals.routine.program, kernel.internals.entry.name
 
     def is_named(name: str, after: str = r"\b") -> bool:
         return bool(re.search(rf"\b{re.escape(name)}{after}", text))
 
-    if kernel._kernel.is_c:
+    if kernel.internals.entry.is_c:
         return f"#define {entry} {symbol}\n{text}"
     own = [name for name in program.global_symbols if name != entry and is_named(name, ":")]
     if is_named(entry):
         own.append(entry)
     else:  # The code has no label at all.
-        entry = f".text + {2 * (kernel._routine.entry - program.code.start)}"
+        entry = f".text + {2 * (kernel.internals.routine.entry - program.code.start)}"
     lines = [f".local {name}" for name in sorted(own)]
     if entry != symbol:
         lines.append(f".set {symbol}, {entry}")

@@ -23,7 +23,7 @@ def load(name: str, bits: Number = USUAL_BITS, **parameters: Any) -> CompiledKer
     kernel = catalogue.find(name)
     if kernel.is_curve:
         return load_curve(kernel, bits, parameters, catalogue.find)
-    return compile_kernel(kernel, *kernel.configure(bits, **parameters))
+    return CompiledKernel(compile_kernel(kernel, *kernel.configure(bits, **parameters)))
 
 
 def sizes() -> dict[str, tuple[int, ...]]:

@@ -1,11 +1,11 @@
 """Measurements as tables, and the published figures beside them."""
 
-from functools import partial
+from statistics import fmean
 from typing import TYPE_CHECKING
 
+from avrkit.analysis.costs.cycles import breakdown
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.published import Published, published_tables
-from avrkit.api.run import Run
 from avrkit.errors import InputError
 from avrkit.host import toolchain
 from avrkit.targets.avr.instructions import Group
@@ -27,22 +27,27 @@ _COUNTED = {
 
 def measure(kernel: CompiledKernel) -> dict[str, str | int]:
     """A row of the measured table: costs, then how many instructions of each class ran."""
-    cycles, body = kernel._cycles
+    inner = kernel.internals
+    counts = [breakdown(call.profile).counts for call in inner.typical]
     return {
         "kernel": kernel.name,
         "bits": kernel.bits,
-        "cycles": cycles,
-        "body": body,
+        "cycles": inner.cycles,
+        "body": inner.body,
         "flash": kernel.flash_bytes,
-        "stack": max(run.stack_bytes for run in kernel._typical),
-        **{name: kernel._mean(partial(_count, group)) for name, group in _COUNTED.items()},
+        "stack": max(call.stack_bytes for call in inner.typical),
+        **{name: round(fmean(c[group] for c in counts)) for name, group in _COUNTED.items()},
         "note": _note(kernel),
     }
 
 
 def _note(kernel: CompiledKernel) -> str:
-    notes = [] if kernel._is_constant_time else [f"mean of {len(kernel._typical)} runs"]
-    if kernel._kernel.is_c:
+    notes = (
+        []
+        if kernel.internals.is_constant_time
+        else [f"mean of {len(kernel.internals.typical)} runs"]
+    )
+    if kernel.internals.entry.is_c:
         notes.append(f"compiled by {toolchain.avr_gcc().version()}")
     return "; ".join(notes)
 
@@ -51,12 +56,8 @@ def measure_as(figure: Published, kernel: CompiledKernel) -> float:
     """What `kernel` measures, counted as the figure is and in its unit."""
     if not figure.cycles_per_unit:
         return int(measure(kernel)[figure.our_column])
-    cycles, body = kernel._cycles
+    cycles, body = kernel.internals.cycles, kernel.internals.body
     return round({"cycles": cycles, "body": body}[figure.our_column] / figure.cycles_per_unit, 2)
-
-
-def _count(group: Group, run: Run) -> int:
-    return run._breakdown.counts[group]
 
 
 def compare(*kernels: CompiledKernel) -> "pandas.DataFrame":
@@ -72,12 +73,14 @@ def compare(*kernels: CompiledKernel) -> "pandas.DataFrame":
     figures = [row for table in published_tables().values() for row in table]
     rows = []
     for kernel in kernels:
-        ours = [kernel.name, kernel.bits, *kernel._cycles]
+        ours = [kernel.name, kernel.bits, kernel.internals.cycles, kernel.internals.body]
         related = [
             row
             for row in figures
             if (row.kernel, row.bits, row.quantity) == (kernel.name, kernel.bits, "cycles")
-            and (row.options == kernel._options or kernel._kernel.is_curve)  # Over any field.
+            and (
+                row.options == kernel.internals.options or kernel.internals.entry.is_curve
+            )  # Over any field.
         ]
         closest = [row for row in related if row.match == "method"] or related
         theirs = [[row.value, row.convention, row.citation, row.method] for row in closest]

@@ -4,12 +4,11 @@ import inspect
 import os
 import re
 from collections.abc import Callable
-from functools import cached_property
 from pathlib import Path
 
-from avrkit.analysis.safety.leakage import leaks
+from avrkit.api.internals import KernelInternals
 from avrkit.api.kernel import CompiledKernel
-from avrkit.errors import InputError, KernelFault, unknown
+from avrkit.errors import InputError, unknown
 from avrkit.machine.routine import Routine
 from avrkit.spec.contracts import Contract
 from avrkit.spec.models import Model, model_contract
@@ -21,52 +20,6 @@ from avrkit.targets.avr.toolchain.sources import Built, build_file, build_text
 
 CELL = "cell"  # The file name of text that has no file.
 _FILE_NAME = re.compile(r"[^\n;#]*\.(s|asm|c|elf|o|sx|inc|out|hex|ipynb|txt)", re.IGNORECASE)
-
-
-class OwnKernel(CompiledKernel):
-    """Nothing is known of it beforehand: it may leak, or not even return."""
-
-    def __init__(
-        self, name: str, kernel: Kernel, source: Source, routine: Routine, options: dict[str, int]
-    ) -> None:
-        super().__init__(kernel, source, routine, options)
-        self._name = name
-
-    @property
-    def name(self) -> str:
-        return self._name
-
-    @property
-    def assembly(self) -> str:
-        if not self._source.standalone:
-            return self._routine.program.disassembly()
-        return super().assembly
-
-    def export(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> list[Path]:
-        if not self._source.standalone:
-            raise InputError(f"{self.name} came as an ELF file. Build it from source to export it.")
-        return super().export(folder, overwrite=overwrite)
-
-    @cached_property
-    def _is_constant_time(self) -> bool:
-        return not leaks(self._sample._call)
-
-    def __repr__(self) -> str:
-        try:
-            return super().__repr__()
-        except KernelFault:
-            return f"<Kernel {self._title}: does not return>"
-
-    def _facts(self) -> tuple[str, dict[str, str]]:
-        try:
-            title, facts = super()._facts()
-        except KernelFault as fault:
-            return self._title, {"stopped": str(fault)}
-        facts = {
-            "should compute": facts["computes"],
-            **{name: facts[name] for name in ("cycles", "memory")},
-        }
-        return title, facts | ({"warnings": " ".join(self._warnings)} if self._warnings else {})
 
 
 def build(
@@ -120,16 +73,17 @@ def likely_entries(contract: Contract, name: str | None = None) -> tuple[str, ..
     return (*filter(None, [name]), f"{contract.name}{contract.bits}", contract.name)
 
 
-def adopt(built: Built, contract: Contract, name: str | None = None) -> OwnKernel:
+def adopt(built: Built, contract: Contract, name: str | None = None) -> CompiledKernel:
     """A built program, as a kernel that is meant to meet `contract`."""
     main_file = Path(next(iter(built.standalone), built.name))
     kernel = Kernel(built.entry, "", "", contract.name, (contract.bits,), main_file)
     source = Source(built.files, built.standalone, built.written)
     built.program.attach_source(built.written)
     routine = Routine(built.program, built.entry, contract)
-    own = OwnKernel(name or built.entry, kernel, source, routine, {})
-    own._warnings = built.warnings
-    return own
+    name = name or built.entry
+    return CompiledKernel(
+        KernelInternals(name, kernel, source, routine, warnings=built.warnings, is_own=True)
+    )
 
 
 def _generated(
@@ -138,7 +92,7 @@ def _generated(
     bits: Number,
     name: str | None,
     parameters: dict[str, Number],
-) -> OwnKernel:
+) -> CompiledKernel:
     if not inspect.isfunction(generator) or generator.__code__.co_argcount != 2:
         raise InputError(
             "A generator is a plain function of the builder and the size in bytes. "
@@ -155,4 +109,6 @@ def _generated(
     kernel = Kernel(symbol, "", "", promised.name, (promised.bits,), generator, about=about)
     source = kernel.write(promised, options)
     routine = Routine(build_program(source.files), symbol, promised)
-    return OwnKernel(name or symbol, kernel, source, routine, options)
+    return CompiledKernel(
+        KernelInternals(name or symbol, kernel, source, routine, options, is_own=True)
+    )

@@ -3,8 +3,9 @@
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from avrkit.analysis.costs.cycles import Breakdown, breakdown, convention_cycles
+from avrkit.analysis.costs.cycles import convention_cycles
 from avrkit.analysis.costs.traffic import accesses
+from avrkit.api.internals import HidesInternals, RunInternals
 from avrkit.machine.routine import Call
 from avrkit.machine.trace import Trace
 from avrkit.show.reports.display import Displayed
@@ -14,82 +15,76 @@ if TYPE_CHECKING:
     from avrkit.api.kernel import CompiledKernel
 
 
-class Run(Displayed):
+class Run(Displayed, HidesInternals):
     """What `kernel.run(a, b)` returns."""
 
     def __init__(self, kernel: "CompiledKernel", call: Call) -> None:
-        self._kernel = kernel
-        self._title = kernel._title
-        self._call = call
+        self.internals = RunInternals(kernel, call)
 
     @property
     def operands(self) -> tuple[int, ...]:
-        return self._call.operands
+        return self.internals.call.operands
 
     @property
     def result(self) -> int:
         """The number that the kernel left in z. A modular result may be p or more."""
-        return self._call.result
+        return self.internals.call.result
 
     @property
     def correct(self) -> bool:
         """Whether the result is what the kernel's contract asks for, according to gmpy2."""
-        return self._call.is_right
+        return self.internals.call.is_right
 
     @property
     def cycles(self) -> int:
         """From the first instruction through `ret`, with the whole calling convention."""
-        return self._call.cycles
+        return self.internals.call.cycles
 
     @cached_property
     def body(self) -> int:
         """`cycles` less the entry and exit code, as some papers count."""
-        return self.cycles - convention_cycles(self._call)
+        return self.cycles - convention_cycles(self.internals.call)
 
     @property
     def stack_bytes(self) -> int:
         """The most stack in use at once, not counting the return address."""
-        return self._call.stack_bytes
+        return self.internals.call.stack_bytes
 
     @property
     def instructions(self) -> dict[str, int]:
         """How often each instruction ran, most frequent first."""
-        return dict(self._breakdown.mnemonics.most_common())
+        return dict(self.internals.breakdown.mnemonics.most_common())
 
     @property
     def trace(self) -> Trace:
         """Every step, as numpy columns."""
-        return self._call.trace
+        return self.internals.call.trace
 
     def loads(self, of: str | None = None) -> int:
         """How many loads ran: all, or those of "a", "b", "z" or "stack". A pop is not a load."""
         if of is None:
-            return self._breakdown.counts[Group.LOAD]
+            return self.internals.breakdown.counts[Group.LOAD]
         return accesses(self.trace, Effect.LOAD, of)
 
     def stores(self, to: str | None = None) -> int:
         """How many stores ran: all, or those to "z" or "stack". A push is not a store."""
         if to is None:
-            return self._breakdown.counts[Group.STORE]
+            return self.internals.breakdown.counts[Group.STORE]
         return accesses(self.trace, Effect.STORE, to)
 
-    @cached_property
-    def _breakdown(self) -> Breakdown:
-        return breakdown(self._call.profile)
-
     def __repr__(self) -> str:
-        return f"<Run of {self._title}: {self.result:#x} in {self.cycles} cycles>"
+        return f"<Run of {self.internals.title}: {self.result:#x} in {self.cycles} cycles>"
 
     def _facts(self) -> tuple[str, dict[str, str]]:
-        contract = self._call.routine.contract
+        contract = self.internals.call.routine.contract
         numbers = zip(
             (*contract.operands, contract.result), (*self.operands, self.result), strict=True
         )
         verdict = "holds, by gmpy2" if self.correct else "DOES NOT HOLD, by gmpy2"
-        return f"A run of {self._title}", {
+        return f"A run of {self.internals.title}", {
             **{buffer.name: f"0x{value:0{2 * buffer.n_bytes}x}" for buffer, value in numbers},
             "check": f"{contract.equation}: {verdict}",
             "cycles": f"{self.cycles:,} ({self.body:,} without entry and exit code)",
-            "work": f"{self._breakdown.counts[Group.MULTIPLY]:,} multiplications, "
+            "work": f"{self.internals.breakdown.counts[Group.MULTIPLY]:,} multiplications, "
             f"{self.loads():,} loads, {self.stores():,} stores",
         }

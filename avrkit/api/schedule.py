@@ -5,7 +5,9 @@ from dataclasses import replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from avrkit.api.internals import KernelInternals
 from avrkit.api.kernel import CompiledKernel, compile_kernel
+from avrkit.api.run import Run
 from avrkit.errors import InputError
 from avrkit.spec.numbers import Number, read_number
 from avrkit.spec.orders import Order, read_order
@@ -41,9 +43,9 @@ class ScheduledKernel(CompiledKernel):
     """What `avrkit.schedule` returns."""
 
     def __init__(
-        self, built: CompiledKernel, carries: dict[Pair, list[str]], strategy: Strategy, budget: int
+        self, internals: KernelInternals, carries: dict[Pair, list[str]], strategy: Strategy
     ) -> None:
-        super().__init__(built._kernel, built._source, built._routine, {"registers": budget})
+        super().__init__(internals)
         self._carries, self._strategy = carries, strategy  # The carries are in the order's order.
 
     @property
@@ -51,7 +53,7 @@ class ScheduledKernel(CompiledKernel):
         """A row for each product, and for the code before and after. Cycles add up to a run's."""
         import pandas
 
-        call = self._sample._call
+        call = self.internals.sample
         trace, products = call.trace, iter(self._carries.items())
         frame = dict(enumerate(frame_names(self.bits // 8), call.outcome.lowest_sp + 1))
         rows = {}
@@ -75,7 +77,8 @@ class ScheduledKernel(CompiledKernel):
     def _facts(self) -> tuple[str, dict[str, str]]:
         title, facts = super()._facts()
         facts.pop("after", None)
-        traffic = f"{self._sample.loads():,} loads and {self._sample.stores():,} stores"
+        run = Run(self, self.internals.sample)
+        traffic = f"{run.loads():,} loads and {run.stores():,} stores"
         return title, facts | {"placed": f"{traffic}. {_describe(self._strategy)}"}
 
 
@@ -104,7 +107,7 @@ def schedule(
     strategy = fastest(contract, products, budget)
     about = _ABOUT.format(registers=budget, strategy=_describe(strategy), n=contract.n_bytes)
     built = compile_kernel(replace(kernel, about=about), contract, {})
-    return ScheduledKernel(built, carries, strategy, budget)
+    return ScheduledKernel(replace(built, options={"registers": budget}), carries, strategy)
 
 
 def _read_budget(registers: Number) -> int:

@@ -35,7 +35,7 @@ def measure_speed() -> dict[str, float]:
 
 def _stepping() -> dict[str, float]:
     """Medians over interleaved rounds of opf_mul at 2048 bits, timed from Python."""
-    call = load("opf_mul", 2048)._sample._call
+    call = load("opf_mul", 2048).internals.sample
     routine, steps = call.routine, call.outcome.steps
     library = load_native(Path(core.__file__).with_name("bare.c"))
     library.avrkit_run_bare.argtypes = (ctypes.c_void_p, ctypes.c_uint64)

@@ -7,6 +7,7 @@ from avrkit.analysis.costs.cycles import breakdown, convention_cycles
 from avrkit.analysis.values.dataflow import dataflow
 from avrkit.analysis.values.liveness import Content, Stay, liveness
 from avrkit.api import catalogue
+from avrkit.api.curves import sample_run
 from avrkit.targets.avr.instructions import Group
 
 ON_NUMBERS = [name for name, kernel in catalogue.entries().items() if not kernel.is_curve]
@@ -21,11 +22,11 @@ def test_a_breakdown_that_can_be_counted_by_hand():
 
 @pytest.mark.parametrize("name", ON_NUMBERS)
 def test_classes_and_phases_each_sum_to_the_total(name):
-    run = load(name)._sample
-    found = breakdown(run._call.profile)
+    run = sample_run(load(name))
+    found = breakdown(run.internals.call.profile)
     assert found.total == sum(phase.total() for phase in found.phases.values()) == run.cycles
     assert found.counts.total() == sum(run.instructions.values()) == len(run.trace)
-    assert "no phase" not in found.phases or load(name)._kernel.is_c
+    assert "no phase" not in found.phases or load(name).internals.entry.is_c
 
 
 @pytest.mark.parametrize("name", ["karatsuba", "p192_rsr_mul", "opf_mul"])
@@ -54,7 +55,7 @@ def test_a_value_is_live_from_its_write_to_its_last_read():
 
 @pytest.mark.parametrize("name", ON_NUMBERS)
 def test_stays_never_overlap_and_bands_tile_the_run(name):
-    run = load(name)._sample
+    run = sample_run(load(name))
     usage = liveness(dataflow(run.trace))
     for one, following in pairwise(sorted(usage.stays)):
         assert one.register != following.register or one.stop <= following.start

@@ -17,7 +17,7 @@ KERNELS = [("c_schoolbook", 32), ("karatsuba", 96), ("mont_hsps", 64), ("opf_inv
 
 
 def told(name, bits):
-    call = load(name, bits)._sample._call
+    call = load(name, bits).internals.sample
     return call, story(call)
 
 
@@ -115,19 +115,26 @@ def test_every_instruction_has_a_gloss():
 @pytest.mark.parametrize("name", ["rps", "mont_hfips", "opf_mul"])
 def test_a_rolled_kernels_multiplications_lead_to_their_lines_within_macros(name):
     kernel = load(name, 160)
-    inner = macro_lines(kernel._routine.program, kernel._source)
-    code = kernel._sample.trace.code
+    inner = macro_lines(kernel.internals.routine.program, kernel.internals.source)
+    code = kernel.internals.sample.trace.code
     places = [inner[pc].split(":") for pc in code if code[pc].mnemonic == "mul"]
-    texts = [kernel._source.written[file].split("\n")[int(line) - 1] for file, line in places]
+    texts = [
+        kernel.internals.source.written[file].split("\n")[int(line) - 1] for file, line in places
+    ]
     assert len(texts) >= 16
     assert all(re.search(r"\bmul ", text) for text in texts)
 
 
 def test_lines_within_macros_are_not_taken_from_other_code():
-    assert macro_lines(load("opf_mul", 160)._routine.program, load("rps", 160)._source) == {}
+    assert (
+        macro_lines(
+            load("opf_mul", 160).internals.routine.program, load("rps", 160).internals.source
+        )
+        == {}
+    )
 
 
 def test_ones_own_macros_are_entered_too():
     kernel = avrkit.build(".macro twice\nnop\nnop\n.endm\n.global f\nf: twice\nret", bits=16)
-    inner = macro_lines(kernel._routine.program, kernel._source)
+    inner = macro_lines(kernel.internals.routine.program, kernel.internals.source)
     assert list(inner.values()) == ["cell:2", "cell:3", "cell:7"]

@@ -134,7 +134,7 @@ def test_a_line_that_repeats_is_one_row():
 
 
 def test_a_tight_kernel_has_none():
-    report = waste_report("k", [load("operand_caching", 64)._sample._call])
+    report = waste_report("k", [load("operand_caching", 64).internals.sample])
     assert report.cycles == 0
     assert "none found" in report._repr_html_()
 

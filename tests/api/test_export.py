@@ -51,7 +51,7 @@ def test_an_export_builds_alone_and_c_can_call_it(name, tmp_path):
     assert licences(paths) == {path.name: MIT for path in paths}
     assert (
         build({path.name: path.read_text() for path in paths[:-2]}).flash
-        == kernel._routine.program.flash
+        == kernel.internals.routine.program.flash
     )
 
 

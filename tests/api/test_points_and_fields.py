@@ -6,6 +6,7 @@ import pytest
 from support import load
 
 import avrkit
+from avrkit.api.curves import sample_run
 from avrkit.machine.routine import Routine
 from avrkit.spec.curves import glv_curve, montgomery_curve
 from avrkit.targets.avr.toolchain.build import build
@@ -74,28 +75,37 @@ def test_operands_that_cannot_reach_the_chip(name, operands, message):
 
 def test_a_wrong_status_is_a_wrong_run():
     kernel = load("opf_glv", 160)
-    source = kernel._source
+    source = kernel.internals.source
     silent = source.files["opf_glv.c"].replace("return status;", "return OK;")
-    routine = Routine(build(source.files | {"opf_glv.c": silent}), "opf_glv", kernel._contract)
+    routine = Routine(
+        build(source.files | {"opf_glv.c": silent}), "opf_glv", kernel.internals.contract
+    )
     call = routine.call((0, 0))
-    assert kernel._contract.accepts(call.operands, call.result)
+    assert kernel.internals.contract.accepts(call.operands, call.result)
     assert not call.is_right
 
 
 def test_a_slower_multiplication_shows_in_the_whole_count():
     usual, mixed = load("opf_ladder", 160), load("opf_ladder", 160, mul="opf_mul")
-    each = load("opf_mul", 160)._sample.cycles - load("opf_mul_unrolled", 160)._sample.cycles
-    assert mixed._sample.result == usual._sample.result
-    assert 5 * 158 * each < mixed._sample.cycles - usual._sample.cycles < 6 * 158 * each
+    each = (
+        load("opf_mul", 160).internals.sample.cycles
+        - load("opf_mul_unrolled", 160).internals.sample.cycles
+    )
+    assert sample_run(mixed).result == sample_run(usual).result
+    assert (
+        5 * 158 * each
+        < mixed.internals.sample.cycles - usual.internals.sample.cycles
+        < 6 * 158 * each
+    )
 
 
 @pytest.mark.parametrize("choice", [{"field": "plain"}, {"mul": "karatsuba"}])
 def test_p192_without_rsr(choice):
     kernel = avrkit.load("p192_scalar_mul", **choice)
-    run = kernel._sample
+    run = sample_run(kernel)
     assert ("p192_reduce" in str(kernel)) == ("mul" in choice)
-    assert run.result == load("p192_scalar_mul")._sample.result
-    assert run.cycles > load("p192_scalar_mul")._sample.cycles
+    assert run.result == sample_run(load("p192_scalar_mul")).result
+    assert run.cycles > load("p192_scalar_mul").internals.sample.cycles
 
 
 def own(name, contract, symbol):
@@ -111,8 +121,8 @@ def test_ones_own_kernels_may_have_any_symbol_and_the_same_one(symbol):
         own("opf_sqr_unrolled", "opf_sqr", symbol),
     )
     kernel = avrkit.load(DOUBLE, 160, mul=mul, sqr=sqr)
-    assert kernel._sample.result == load(DOUBLE, 160)._sample.result
-    assert build(kernel._source.standalone).flash == kernel._routine.program.flash
+    assert sample_run(kernel).result == sample_run(load(DOUBLE, 160)).result
+    assert build(kernel.internals.source.standalone).flash == kernel.internals.routine.program.flash
 
 
 LEAKY_C = """
@@ -140,7 +150,7 @@ void spread(uint8_t *z, const uint8_t *a, const uint8_t *b) {
 def test_a_multiplication_in_c_serves_as_the_squaring_too_and_its_leak_is_passed_on():
     mul = avrkit.build(LEAKY_C, "opf_mul", 160)
     kernel = avrkit.load(DOUBLE, 160, mul=mul, sqr=mul)
-    assert kernel._sample.correct
+    assert sample_run(kernel).correct
     assert "NOT constant-time" in str(kernel)
 
 
@@ -173,7 +183,9 @@ def test_a_field_that_does_not_fit(name, choice, message):
 
 
 def test_a_kernel_without_source_cannot_be_linked(tmp_path):
-    (tmp_path / "k.elf").write_bytes(load("opf_mul", 160)._routine.program._elf.stream.getvalue())
+    (tmp_path / "k.elf").write_bytes(
+        load("opf_mul", 160).internals.routine.program._elf.stream.getvalue()
+    )
     mul = avrkit.build(tmp_path / "k.elf", "opf_mul", 160)
     with pytest.raises(avrkit.InputError, match="came as an ELF file"):
         avrkit.load(DOUBLE, 160, mul=mul)
@@ -189,6 +201,6 @@ def test_a_sweep_over_fields_and_multiplications():
 
 def test_the_papers_setting_is_measured_in_the_papers_unit():
     rows = avrkit.reproduce("liu2014_table3").query("kernel == 'opf_ladder field=rolled'")
-    seconds = load("opf_ladder", 160, field="rolled")._sample.seconds
+    seconds = sample_run(load("opf_ladder", 160, field="rolled")).seconds
     assert set(rows.measured) == {round(seconds, 2)}
     assert avrkit.compare(load("opf_ladder", 160)).published.item() == 5_928_088

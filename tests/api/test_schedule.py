@@ -58,7 +58,7 @@ def test_every_strategy_is_right_for_any_order_and_keeps_to_its_budget(behind_x,
 
 def test_a_bound_that_is_too_low_is_caught(monkeypatch):
     monkeypatch.setattr(spilling_sum, "_LARGEST_PRODUCT", 0x7FFF)
-    assert contract_breaches(schedule(columns, 32)._routine, 25)
+    assert contract_breaches(schedule(columns, 32).internals.routine, 25)
 
 
 def test_a_shuffled_order_tallies_its_carries_and_so_fits_the_chip_at_the_largest_size():
@@ -75,7 +75,7 @@ def test_a_shuffled_order_tallies_its_carries_and_so_fits_the_chip_at_the_larges
 def test_six_registers_match_the_plain_methods(order, name, bits):
     run = schedule(order, bits, registers=6).run(2**bits - 1, 2**bits - 1)
     assert run.correct
-    assert 0.93 <= run.cycles / load(name, bits)._sample.cycles <= 1
+    assert 0.93 <= run.cycles / load(name, bits).internals.sample.cycles <= 1
 
 
 @pytest.mark.parametrize(
@@ -84,8 +84,10 @@ def test_six_registers_match_the_plain_methods(order, name, bits):
 )
 def test_good_orders_are_rewarded(order, name, bits, cycles):
     kernel = schedule(order, bits)
-    assert contract_breaches(kernel._routine, 25) == []
-    assert kernel._sample.cycles == cycles <= 1.05 * load(name, bits)._sample.cycles
+    assert contract_breaches(kernel.internals.routine, 25) == []
+    assert (
+        kernel.internals.sample.cycles == cycles <= 1.05 * load(name, bits).internals.sample.cycles
+    )
 
 
 def test_the_plan_accounts_for_the_run_and_the_order_is_kept():

@@ -68,7 +68,7 @@ def test_everything_moves_together(lab):
     assert int(buffer(explorer, "z"), 16) == A * B
     for group in (Group.MULTIPLY, Group.LOAD):
         count = explorer.locator(f".ax-key[data-name='{group}'] b")
-        expect(count).to_have_text(str(run._breakdown.cycles[group]))
+        expect(count).to_have_text(str(run.internals.breakdown.cycles[group]))
 
     # JupyterLab would take these to mean another cell, a new one, and deleting this one.
     lab.press("ArrowUp", "b", "d", "d")
@@ -104,7 +104,9 @@ def test_the_form_changes_the_run_and_a_second_kernel_races_the_first(lab):
     expect(explorer.locator(".ax-rhombus .ax-aside")).to_have_text(["0 of 64", "0 of 48"])
 
     slow, fast = part(explorer, "side").all()
-    explorer.get_by_label("Cycle", exact=True).fill(str(load("karatsuba", 64)._sample.cycles))
+    explorer.get_by_label("Cycle", exact=True).fill(
+        str(load("karatsuba", 64).internals.sample.cycles)
+    )
     expect(part(fast, "verdict")).to_contain_text("the result is right")
     expect(part(slow, "verdict")).to_have_count(0)
     b = int(explorer.get_by_label("b", exact=True).last.input_value(), 16)

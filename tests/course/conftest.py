@@ -10,7 +10,7 @@ def each_program_checked_once(monkeypatch):
     """These tests hand in the same few programs in many forms."""
 
     def check(kernel, real=CompiledKernel.check, **options):
-        routine = kernel._routine
+        routine = kernel.internals.routine
         key = (routine.program.flash, routine.entry, kernel.contract, kernel.bits, kernel.modulus)
         key += (options.get("seed", 0), options.get("constant_time"))
         if key not in _REPORTS:

@@ -20,7 +20,7 @@ def run(name, n, **options):
 
 
 def order(run):
-    found = products(run._call)
+    found = products(run.internals.call)
     assert not found.unlabelled
     return [each.place for each in found.labelled]
 

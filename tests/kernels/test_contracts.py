@@ -41,7 +41,7 @@ def test_a_kernel_is_right_at_its_other_sizes(name):
     kernel = KERNELS[name]
     parameters = {"u": 0xFF4C} if name in having("u") else {}  # Spares a search for each prime.
     for bits in sorted({*kernel.sizes} - {*sizes_to_test(kernel)}):
-        assert not is_ever_wrong(avrkit.load(name, bits, **parameters)._routine, 1), bits
+        assert not is_ever_wrong(avrkit.load(name, bits, **parameters).internals.routine, 1), bits
 
 
 @pytest.mark.parametrize(
@@ -91,6 +91,6 @@ def test_every_source_file_is_listed():
 
 @pytest.mark.parametrize("name", avrkit.sizes())
 def test_every_kernel_opens_with_its_contract(name):
-    header = next(iter(load(name)._source.standalone.values())).split("*/")[0]
+    header = next(iter(load(name).internals.source.standalone.values())).split("*/")[0]
     for heading in ("z := ", "Requires", "Ensures", "Overlap", "Timing", "Source"):
         assert heading in header

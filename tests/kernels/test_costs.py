@@ -40,7 +40,7 @@ def test_the_measured_table_is_fresh():
     ],
 )
 def test_cycle_limits(name, bits, limit):
-    assert load(name, bits)._sample.cycles <= limit
+    assert load(name, bits).internals.sample.cycles <= limit
 
 
 @pytest.mark.parametrize("n", [2, 3, 20, 33])
@@ -61,7 +61,7 @@ def test_merging_saves_memory_traffic_and_no_multiplication():
 
 def test_opf_mul_is_one_routine_with_the_papers_multiplication_count():
     kernels = [load("opf_mul", bits) for bits in (64, 160, 2048)]
-    assert len({kernel._routine.program.flash for kernel in kernels}) == 1
+    assert len({kernel.internals.routine.program.flash for kernel in kernels}) == 1
     for kernel in kernels:
         s = kernel.bits // 32
         assert kernel.run(3, 5).instructions["mul"] == 16 * s * s + 8 * s

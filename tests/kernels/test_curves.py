@@ -9,6 +9,7 @@ from support import CHECKOUT, load
 
 from avrkit.analysis.safety.leakage import leaks
 from avrkit.api import catalogue
+from avrkit.api.curves import sample_run
 from avrkit.machine.entry import Caller
 from avrkit.spec.curves import CURVE_BITS, glv_curve, montgomery_curve, p192_curve
 from avrkit.spec.inputs import general as inputs
@@ -48,16 +49,18 @@ def is_right(run):
 )
 def test_random_operands_are_right_within_the_limit(name, bits, limit):
     kernel = load(name, bits)
-    runs = kernel._typical if bits == 160 else [kernel._sample]
-    assert all(is_right(run) and keeps_convention(run._call) for run in runs)
-    assert max(run.cycles for run in runs) <= limit
+    calls = kernel.internals.typical if bits == 160 else [kernel.internals.sample]
+    assert all(call.is_right and not call.status and keeps_convention(call) for call in calls)
+    assert max(call.cycles for call in calls) <= limit
 
 
 @pytest.mark.parametrize("name", PRODUCTS)
 def test_scalars_at_the_edges_and_bad_operands(name):
     kernel = smallest(name)
-    contract = kernel._contract
-    calls = [kernel._routine.call(each) for each in islice(inputs.carry_heavy(contract), 17)]
+    contract = kernel.internals.contract
+    calls = [
+        kernel.internals.routine.call(each) for each in islice(inputs.carry_heavy(contract), 17)
+    ]
     assert all(call.is_right for call in calls)
     for call in calls:
         is_bad_scalar = not 0 < call.operands[0] < kernel.order
@@ -73,7 +76,7 @@ def test_the_top_bit_of_the_longest_scalar(name):
 
 @pytest.mark.parametrize("name", PRODUCTS)
 def test_no_step_of_a_whole_run_depends_on_a_secret_unless_it_is_marked_so(name):
-    found = leaks(smallest(name)._sample._call)
+    found = leaks(smallest(name).internals.sample)
     assert any("k" in leak.secrets for leak in found) != catalogue.find(name).constant_time
     assert not (found and catalogue.find(name).constant_time)
 
@@ -81,7 +84,7 @@ def test_no_step_of_a_whole_run_depends_on_a_secret_unless_it_is_marked_so(name)
 @pytest.mark.parametrize("name", FORMULAS)
 @pytest.mark.parametrize("bits", [160, 256])
 def test_a_formula_meets_its_contract(name, bits):
-    routine = load(name, bits)._routine
+    routine = load(name, bits).internals.routine
     calls = [trial.on(routine, 10**6) for trial in islice(trials(routine, 0), 12)]
     assert all(call.is_right and keeps_convention(call) for call in calls)
     assert leaks(calls[0]) == []
@@ -143,10 +146,12 @@ def test_the_ladder_refuses_small_orders_and_takes_the_rest_of_the_curve():
 
 
 def test_the_ladder_over_the_prime_of_liu_et_al():
-    assert is_right(load("opf_ladder", 160, u=65356)._sample)
+    assert is_right(sample_run(load("opf_ladder", 160, u=65356)))
 
 
 def test_the_deepest_stack_fits_beside_buffers_at_the_top_of_ram():
     kernel = load("p192_window")
     addresses = {"z": RAM_END - 119, "k": RAM_END - 71, "point": RAM_END - 47}
-    assert kernel._routine.call(kernel._sample._call.operands, Caller(addresses)).is_right
+    assert kernel.internals.routine.call(
+        kernel.internals.sample.operands, Caller(addresses)
+    ).is_right

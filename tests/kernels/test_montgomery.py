@@ -115,7 +115,7 @@ def test_cycle_limits(name, limits):
 @pytest.mark.parametrize("name", NAMES)
 def test_every_order_gives_the_very_same_number_at_the_extremes(name):
     # Bytes of all ones make the largest columns, and so test the bound on their sum.
-    sizes = load(name)._kernel.sizes
+    sizes = load(name).internals.entry.sizes
     for bits in (sizes[0], sizes[-1]):
         r = 2**bits
         for m in (3, r // 2 + 1, r - 1):

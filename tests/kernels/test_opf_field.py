@@ -45,13 +45,13 @@ def status(call):
 @pytest.mark.parametrize("name", LIMITS)
 def test_cycle_limits(name):
     for bits, limit in zip((160, 192, 224, 256), LIMITS[name], strict=True):
-        assert load(name, bits)._cycles[0] <= limit
+        assert load(name, bits).internals.cycles <= limit
 
 
 @pytest.mark.parametrize("name", LIMITS)
 def test_one_routine_serves_every_field(name):
     kernels = [load(name, bits, u=u) for bits, u in ((64, 0x8000), (2048, 0xFFFF))]
-    assert len({kernel._routine.program.flash for kernel in kernels}) == 1
+    assert len({kernel.internals.routine.program.flash for kernel in kernels}) == 1
 
 
 @pytest.mark.parametrize(
@@ -60,8 +60,8 @@ def test_one_routine_serves_every_field(name):
 )
 def test_the_result_may_replace_an_operand(name, shared):
     kernel = load(name, 160)
-    operands = kernel._sample.operands
-    call = kernel._routine.call(operands[:1] * 2 if shared == "ab" else operands)
+    operands = kernel.internals.sample.operands
+    call = kernel.internals.routine.call(operands[:1] * 2 if shared == "ab" else operands)
     z = call.layout.buffers["z"]
     changes = [(registers(call, operand), z.start) for operand in shared]
     assert rerun(call, [*changes, (z, call.operands["ab".index(shared[0])])]) == call.result
@@ -70,7 +70,7 @@ def test_the_result_may_replace_an_operand(name, shared):
 @pytest.mark.parametrize("name", UNROLLED)
 def test_an_unrolled_result_may_replace_an_operand(name):
     kernel = load(name, 160)
-    call = kernel._routine.call(kernel._sample.operands)
+    call = kernel.internals.routine.call(kernel.internals.sample.operands)
     z = call.layout.buffers["z"]
     for operand, value in zip("ab", call.operands, strict=False):
         assert rerun(call, [(registers(call, operand), z.start), (z, value)]) == call.result
@@ -79,7 +79,7 @@ def test_an_unrolled_result_may_replace_an_operand(name):
 @pytest.mark.parametrize("name", UNROLLED)
 def test_unrolled_kernels_ignore_words_and_u(name):
     kernel = load(name, 160)
-    call = kernel._routine.call(kernel._sample.operands)
+    call = kernel.internals.routine.call(kernel.internals.sample.operands)
     assert rerun(call, [(registers(call, each), 0) for each in ("words", "u")]) == call.result
 
 
@@ -116,7 +116,7 @@ def test_mul16_divides_at_a_cost_that_is_the_same_at_every_size(n):
 
 def test_mul16_finds_a_good_reciprocal_of_every_u():
     """The largest products magnify its error most. A remainder of 0 shows an overestimate."""
-    call, random = load("opf_mul16", 64)._routine.call((0, 0xFFFF)), Random(0)
+    call, random = load("opf_mul16", 64).internals.routine.call((0, 0xFFFF)), Random(0)
     for u in OPF_U:
         quotient = 0xFFFF0000 // u - random.randrange(1, 100)
         high = quotient * u + random.choice((0, 0, 1, u - 1))
@@ -150,7 +150,7 @@ def test_inv_takes_the_steps_of_the_binary_algorithm(a):
     run = kernel.run(a)
     steps = [4 * -(-length // 4) + 20 + 2 for length in binary_euclid_lengths(a, kernel.modulus)]
     assert run.instructions["mul"] == sum(steps)
-    assert (run.result, status(run._call)) == (pow(a, -1, kernel.modulus), 0)
+    assert (run.result, status(run.internals.call)) == (pow(a, -1, kernel.modulus), 0)
     assert run.stack_bytes == 4 * 20 + 18
 
 
@@ -159,7 +159,7 @@ def test_inv_takes_the_steps_of_the_binary_algorithm(a):
 def test_inv_refuses_zero(bits, u):
     kernel = load("opf_inv", bits, u=u)
     for a in (0, kernel.modulus):
-        assert status(kernel._routine.call((a,))) == 1
+        assert status(kernel.internals.routine.call((a,))) == 1
 
 
 @pytest.mark.parametrize(
@@ -171,10 +171,10 @@ def test_inv_refuses_a_factor_of_a_composite_modulus(bits, u, factor):
     kernel = load("opf_inv", bits, u=u)
     assert kernel.modulus % factor == 0
     for multiple in (1, 2, 256, kernel.modulus // factor - 1, (2**bits - 1) // factor):
-        assert status(kernel._routine.call((multiple * factor,))) == 1
+        assert status(kernel.internals.routine.call((multiple * factor,))) == 1
 
 
 def test_inv_reduces_fully_and_reports_success():
-    for run in load("opf_inv", 256)._typical:
-        assert run.result == run._call.routine.contract.expected(run.operands)
-        assert status(run._call) == 0
+    for call in load("opf_inv", 256).internals.typical:
+        assert call.result == call.routine.contract.expected(call.operands)
+        assert status(call) == 0

@@ -24,13 +24,13 @@ MONTGOMERY = ("opf_mul_unrolled", "opf_sqr_unrolled")
 
 
 def accepts(kernel, *operands):
-    routine = kernel._routine
+    routine = kernel.internals.routine
     return routine.contract.accepts(operands, routine.call(operands).result)
 
 
 @pytest.mark.parametrize("name", CYCLES)
 def test_cycles(name):
-    assert tuple(load(name, bits)._cycles[0] for bits in SIZES) == CYCLES[name]
+    assert tuple(load(name, bits).internals.cycles for bits in SIZES) == CYCLES[name]
 
 
 def test_each_is_faster_than_the_rolled_code_of_liu_et_al():
@@ -50,7 +50,7 @@ def test_extreme_u(name, bits, u):
 @pytest.mark.parametrize("name", MONTGOMERY)
 @pytest.mark.parametrize(("bits", "u"), [(160, 0xCD3E), (160, 0x8080), (256, 0x9192)])
 def test_every_product_is_labelled(name, bits, u):
-    found, n = products(load(name, bits, u=u)._sample._call), bits // 8
+    found, n = products(load(name, bits, u=u).internals.sample), bits // 8
     assert (found.unlabelled, found.for_quotient) == ([], [])
     reduction = sorted(each.place for each in found.labelled if each.rhombus == REDUCTION)
     assert reduction == [(i, j) for i in range(n) for j in (n - 2, n - 1)]

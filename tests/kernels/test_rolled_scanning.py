@@ -57,17 +57,17 @@ def test_cycle_limits(name, bits, limit):
 
 @pytest.mark.parametrize("name", ["rps", "sqr_rps"])
 def test_the_code_is_under_a_kilobyte(name):
-    assert len(load(name, 2048)._routine.program.flash) < 1024
+    assert len(load(name, 2048).internals.routine.program.flash) < 1024
 
 
 @pytest.mark.parametrize("name", [*RPS, "opf_sqr"])
 def test_the_header_says_what_is_inferred(name):
-    assert "inferred" in load(name)._source.standalone[f"{name}.S"].split("*/")[0]
+    assert "inferred" in load(name).internals.source.standalone[f"{name}.S"].split("*/")[0]
 
 
 @pytest.mark.parametrize("words", [2, 5])
 def test_rps_scans_columns_of_words_and_reverses_each_group(words):
-    found = products(run("rps", 32 * words)._call)
+    found = products(run("rps", 32 * words).internals.call)
     downwards = [*REVERSED_GROUPS[8:], *REVERSED_GROUPS[:8]]
     assert [each.place for each in found.labelled] == [
         place

@@ -152,4 +152,4 @@ def test_our_own_exports_build_unchanged_and_without_warnings(name):
     ((file, text),) = kernel.write(*kernel.configure(192)).standalone.items()
     built = build_text(text, file, confined=True)
     assert (built.entry, built.warnings) == (name, ())
-    assert built.program.flash == load(name, 192)._routine.program.flash
+    assert built.program.flash == load(name, 192).internals.routine.program.flash

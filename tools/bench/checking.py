@@ -22,7 +22,7 @@ with tempfile.TemporaryDirectory() as cache:
         print(f"build and check {name} at {bits} bits, from text: {perf_counter() - start:.2f} s")
 
     for name in NAMES:
-        routine = avrkit.load(name, 192)._routine
+        routine = avrkit.load(name, 192).internals.routine
         mutants = dict(carry_mutants(routine))
         catches = {
             pc: sum(is_caught(m, seed) for seed in range(SEEDS)) for pc, m in mutants.items()

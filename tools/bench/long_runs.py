@@ -23,7 +23,7 @@ KERNELS = {
 JOBS: dict[str, Callable[[Run], object]] = {
     "profile": lambda run: avrkit.profile(run).to_svg(),
     "leakage": lambda run: avrkit.leakage(run).to_svg(),
-    "constant-time check": lambda run: leaks(run._call),
+    "constant-time check": lambda run: leaks(run.internals.call),
 }
 
 

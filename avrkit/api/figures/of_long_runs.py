@@ -23,8 +23,8 @@ def profile(run: Run | CompiledKernel) -> Figure:
     """
     run = _as_run(run)
     following = _follower(run)
-    frames, by_phase = call_tree(run._call, following), isinstance(following, Phases)
-    return draw_icicle(frames, _field(run), run._title, by_phase)._about(_facts([run]))
+    frames, by_phase = call_tree(run.internals.call, following), isinstance(following, Phases)
+    return draw_icicle(frames, _field(run), run.internals.title, by_phase)._about(_facts([run]))
 
 
 def leakage(*runs: Run | CompiledKernel, names: Sequence[str] | None = None) -> Figure:
@@ -35,20 +35,24 @@ def leakage(*runs: Run | CompiledKernel, names: Sequence[str] | None = None) -> 
     if not 1 <= len(runs) <= _MOST_TIMELINES:
         raise InputError(f"leakage draws from 1 to {_MOST_TIMELINES} runs. Give it that many.")
     ran = list(map(_as_run, runs))
-    titles = [run._title for run in ran]
+    titles = [run.internals.title for run in ran]
     if names is None:
         is_clear = len(set(titles)) == len(titles)
         numbered = [f"run {k}" for k in range(1, len(ran) + 1)]
         if len(set(titles)) > 1:
-            numbered = [f"{n} ({run._kernel.name})" for n, run in zip(numbered, ran, strict=True)]
+            numbered = [
+                f"{n} ({run.internals.kernel.name})" for n, run in zip(numbered, ran, strict=True)
+            ]
         names = titles if is_clear else numbered
     longest = max(ran, key=lambda run: run.cycles)
-    length, slice_cycles = scale(longest.cycles, isinstance(longest._kernel, CompiledCurve))
+    length, slice_cycles = scale(
+        longest.cycles, isinstance(longest.internals.kernel, CompiledCurve)
+    )
     panels = [
         Panel(
             name,
-            timeline(run._call, _follower(run), slice_cycles),
-            run._kernel.name == "opf_double_and_add",
+            timeline(run.internals.call, _follower(run), slice_cycles),
+            run.internals.kernel.name == "opf_double_and_add",
         )
         for name, run in zip(_given_names(names, len(ran)), ran, strict=True)
     ]
@@ -59,10 +63,10 @@ def leakage(*runs: Run | CompiledKernel, names: Sequence[str] | None = None) -> 
 
 def _field(run: Run) -> dict[str, FieldKernel]:
     """By symbol. A multiplication that also squares counts as a multiplication."""
-    parts = run._kernel._parts if isinstance(run._kernel, CompiledCurve) else {}
+    parts = run.internals.kernel.internals.parts
     roles = sorted(parts, key=lambda role: role == "mul")
     return {parts[role].symbol: FieldKernel(parts[role].name, role) for role in roles}
 
 
 def _follower(run: Run) -> Follower:
-    return follower(run._call, {run._kernel.name, *_field(run)})
+    return follower(run.internals.call, {run.internals.kernel.name, *_field(run)})

@@ -10,6 +10,7 @@ from avrkit.analysis.arithmetic.products import products
 from avrkit.analysis.costs.traffic import traffic
 from avrkit.analysis.values.dataflow import dataflow
 from avrkit.analysis.values.liveness import liveness
+from avrkit.api.curves import sample_run
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
 from avrkit.errors import InputError, unknown
@@ -37,13 +38,15 @@ def rhombus(run: Run | CompiledKernel) -> Figure:
     """Every byte product that ran, over its column, coloured by when it ran."""
     modulus = _field_contract(run).modulus
     run = _followable(run)
-    return draw_rhombus(products(run._call), run._title, modulus)._about(_facts([run]))
+    return draw_rhombus(products(run.internals.call), run.internals.title, modulus)._about(
+        _facts([run])
+    )
 
 
 def register_usage(run: Run | CompiledKernel) -> Figure:
     """What each of the 32 registers holds over time, under the kernel's phases."""
     run = _followable(run)
-    return draw_registers(liveness(dataflow(run.trace)), run._title)._about(_facts([run]))
+    return draw_registers(liveness(dataflow(run.trace)), run.internals.title)._about(_facts([run]))
 
 
 def cycle_breakdown(*runs: Run | CompiledKernel, by: str | None = None) -> Figure:
@@ -56,7 +59,7 @@ def cycle_breakdown(*runs: Run | CompiledKernel, by: str | None = None) -> Figur
     if by not in (None, "phase", "kernel"):
         raise unknown("breakdown by", by, ("phase", "kernel"))
     ran = list(map(_as_run, runs))
-    named = [(run._title, run._breakdown) for run in ran]
+    named = [(run.internals.title, run.internals.breakdown) for run in ran]
     by_phase = by == "phase" if by else len(runs) == 1
     return draw_breakdown(named, by_phase)._about(_facts(ran))
 
@@ -68,15 +71,17 @@ def waterfall(*runs: Run | CompiledKernel, by: str = "class") -> Figure:
     if by not in ("class", "phase"):
         raise unknown("waterfall by", by, ("class", "phase"))
     ran = list(map(_as_run, runs))
-    named = [(run._title, run._breakdown) for run in ran]
+    named = [(run.internals.title, run.internals.breakdown) for run in ran]
     return draw_waterfall(named, by == "phase")._about(_facts(ran))
 
 
 def memory_traffic(run: Run | CompiledKernel) -> Figure:
     """Every load, store, push and pop, by its buffer and byte, over time."""
     run = _followable(run)
-    buffers = {name: len(span) for name, span in run._call.layout.buffers.items()}
-    return draw_traffic(traffic(run.trace), buffers, run.cycles, run._title)._about(_facts([run]))
+    buffers = {name: len(span) for name, span in run.internals.call.layout.buffers.items()}
+    return draw_traffic(traffic(run.trace), buffers, run.cycles, run.internals.title)._about(
+        _facts([run])
+    )
 
 
 def fold_diagram(run: Run | CompiledKernel) -> Figure:
@@ -91,7 +96,7 @@ def fold_diagram(run: Run | CompiledKernel) -> Figure:
     assert contract.modulus
     product = contract.unreduced(run.operands)
     is_congruent = (fold.total(product) - run.result) % contract.modulus == 0
-    return draw_fold(fold, product, is_congruent, run._title)._about(_facts([run]))
+    return draw_fold(fold, product, is_congruent, run.internals.title)._about(_facts([run]))
 
 
 def carry_ripple(*runs: Run | CompiledKernel, names: Sequence[str] | None = None) -> Figure:
@@ -105,7 +110,7 @@ def carry_ripple(*runs: Run | CompiledKernel, names: Sequence[str] | None = None
     if len(runs) == 1 and isinstance(runs[0], CompiledKernel):
         return _carry_distances(runs[0])
     ran = list(map(_followable, runs))
-    titles = [run._title for run in ran]
+    titles = [run.internals.title for run in ran]
     is_one_kernel = len(set(titles)) == 1
     if names is None:
         names = [f"run {k}" for k in range(1, len(ran) + 1)] if is_one_kernel else titles
@@ -134,14 +139,14 @@ def _ripples(run: Run) -> list[Ripple]:
 
 
 def _carry_distances(kernel: CompiledKernel) -> Figure:
-    contract, steps = kernel._routine.contract, _followable(kernel)._call.outcome.steps
+    contract, steps = kernel.internals.contract, _followable(kernel).internals.call.outcome.steps
     half = min(max(_STEPS_FOR_TRIALS // steps, _FEWEST_TRIALS), _MOST_TRIALS) // 2
     rooms = [0]
 
     def distances(inputs: Iterable[Operands], trials: int) -> Counter[int]:
         counts: Counter[int] = Counter()
         for operands in islice(inputs, trials):
-            found = carries(kernel._routine.call(operands).trace)
+            found = carries(kernel.internals.routine.call(operands).trace)
             counts.update(found.distance.tolist())
             rooms.append(int(found.room.max(initial=0)))
         return counts
@@ -149,18 +154,18 @@ def _carry_distances(kernel: CompiledKernel) -> Figure:
     easy = distances(uniform(contract), 2 * half)
     hard = distances(carry_heavy(contract), half) + distances(result_targeted(contract), half)
     operands = f"{2 * half} uniform and {2 * half} hard, from seed 0"
-    facts = _facts([kernel._sample]) | {"operands": operands}
-    return draw_distances(easy, hard, max(rooms), 2 * half, kernel._title)._about(facts)
+    facts = _facts([sample_run(kernel)]) | {"operands": operands}
+    return draw_distances(easy, hard, max(rooms), 2 * half, kernel.internals.title)._about(facts)
 
 
 def _facts(runs: Sequence[Run]) -> dict[str, str]:
-    contracts = [run._call.routine.contract for run in runs]
+    contracts = [run.internals.call.routine.contract for run in runs]
     operands = (
         ", ".join(f"{x.name} = {_hex(v)}" for x, v in zip(c.operands, run.operands, strict=True))
         for c, run in zip(contracts, runs, strict=True)
     )
     return {
-        "kernels": "; ".join(run._title for run in runs),
+        "kernels": "; ".join(run.internals.title for run in runs),
         "computes": "; ".join(dict.fromkeys(contract.equation for contract in contracts)),
         "operands": "; ".join(operands),
     }
@@ -173,18 +178,18 @@ def _hex(operand: int | Sequence[int]) -> str:
 
 
 def _field_contract(given: Run | CompiledKernel) -> Contract:
-    kernel = given if isinstance(given, CompiledKernel) else _as_run(given)._kernel
-    if kernel._routine.contract.operation is Operation.CURVE:
+    kernel = given if isinstance(given, CompiledKernel) else _as_run(given).internals.kernel
+    if kernel.internals.contract.operation is Operation.CURVE:
         raise InputError(
             f"{kernel.name} makes many multiplications, and this figure shows one. "
             "Draw one of its field kernels, or its profile."
         )
-    return kernel._routine.contract
+    return kernel.internals.contract
 
 
 def _followable(given: Run | CompiledKernel) -> Run:
     run = _as_run(given)
-    if (steps := run._call.outcome.steps) > _MOST_STEPS:
+    if (steps := run.internals.call.outcome.steps) > _MOST_STEPS:
         raise InputError(
             f"This run has {steps:,} instructions, and the figure follows at most {_MOST_STEPS:,}. "
             "Choose a smaller size, or draw its cycle_breakdown or profile."
@@ -194,7 +199,7 @@ def _followable(given: Run | CompiledKernel) -> Run:
 
 def _as_run(given: Run | CompiledKernel) -> Run:
     if isinstance(given, CompiledKernel):
-        return given._sample
+        return sample_run(given)
     if not isinstance(given, Run):
         raise InputError(
             f"Cannot draw a {type(given).__name__}. Give avrkit.load(name, bits=...) or a run of "

@@ -133,7 +133,7 @@ def _measurements(given: Iterable[object]) -> list[_Record]:
             records += _measurements(each)
         elif isinstance(each, CompiledKernel):
             records.append(
-                {"kernel": each.name, "bits": each.bits, **each._options} | measure(each)
+                {"kernel": each.name, "bits": each.bits, **each.internals.options} | measure(each)
             )
         else:
             records += _records(each, _SWEPT)

@@ -42,7 +42,7 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         self._seeds, self._version = count(1), 0
         self._sides = self._first_sides([first] if other is None else [first, other], bits)
         self._linked = _are_alike(self._sides[0], self._sides[-1])
-        self._subject = " and ".join(side.kernel._title for side in self._sides)
+        self._subject = " and ".join(side.kernel.internals.title for side in self._sides)
         own_id = uuid4().hex
         super().__init__(_state=self._view(), ids={"output": own_id}, model_id=own_id)
         self.on_msg(lambda _widget, request, _buffers: self._answer(request))
@@ -61,7 +61,7 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         size = None if bits is None else read_number(bits, "bits", 32)
         if beside and len(given) == len(subjects) and size not in (None, beside.kernel.bits):
             raise InputError(
-                f"{beside.kernel._title} is already compiled, so bits cannot change it. "
+                f"{beside.kernel.internals.title} is already compiled, so bits cannot change it. "
                 "Leave bits out, or give the method's name."
             )
         for k, name in enumerate(subjects):
@@ -78,8 +78,8 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
                 f"Cannot explore this {type(given).__name__}. Give a method's name, a kernel from "
                 "avrkit.load or avrkit.build, or a run of one."
             )
-        kernel = given._kernel if isinstance(given, Run) else given
-        if self._catalogue.get(kernel.name) is kernel._kernel:
+        kernel = given.internals.kernel if isinstance(given, Run) else given
+        if self._catalogue.get(kernel.name) is kernel.internals.entry:
             return side_of(given, kernel, kernel.name, fixed=False)
         method = f"{kernel.name} (yours)"
         if self._own.setdefault(method, kernel) is not kernel:

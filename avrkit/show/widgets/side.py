@@ -30,7 +30,7 @@ class Side:
 
     @property
     def contract(self) -> Contract:
-        return self.kernel._routine.contract
+        return self.kernel.internals.contract
 
     def with_typed(self, texts: Sequence[str | None]) -> "Side":
         """None leaves an operand as it is. So does a list from when the kernel took fewer."""
@@ -74,7 +74,7 @@ class Side:
     @cached_property
     def view(self) -> dict[str, Any]:
         """All that the browser shows of it."""
-        kernel, entry = self.kernel, self.kernel._kernel
+        kernel, entry = self.kernel, self.kernel.internals.entry
         defaults = getattr(entry.source, "__kwdefaults__", None) or {}
         numbers = zip(self.contract.operands, self.operands, strict=True)
         return {
@@ -92,7 +92,7 @@ class Side:
         }
 
     def _outcome(self) -> dict[str, Any]:
-        routine, source = self.kernel._routine, self.kernel._source
+        routine, source = self.kernel.internals.routine, self.kernel.internals.source
         try:  # On a curve `kernel.run` takes points, but these are as the chip stores them.
             call = routine.call(self.operands)
         except KernelFault as fault:
@@ -131,14 +131,16 @@ def _wrong_bytes(call: Call) -> list[tuple[int, int]]:
 
 
 def side_of(given: CompiledKernel | Run, kernel: CompiledKernel, method: str, fixed: bool) -> Side:
-    contract = kernel._routine.contract
-    chosen = given._call.operands if isinstance(given, Run) else ()
+    contract = kernel.internals.contract
+    chosen = given.internals.call.operands if isinstance(given, Run) else ()
     operands = chosen or tuple(next(uniform(contract)))
-    parameters = {} if fixed else _parameters(kernel._kernel, contract, kernel._options)
+    parameters = (
+        {} if fixed else _parameters(kernel.internals.entry, contract, kernel.internals.options)
+    )
     return Side(method, kernel, parameters, operands, dict(enumerate(chosen)), fixed)
 
 
-def _parameters(entry: Kernel, contract: Contract, options: Mapping[str, int]) -> dict[str, str]:
+def _parameters(entry: Kernel, contract: Contract, options: Mapping[str, object]) -> dict[str, str]:
     """What to type in the form to get this kernel."""
     typed = {name: str(value) for name, value in options.items()}
     values = {each.name: each.value for each in contract.arguments} | {"modulus": contract.modulus}

@@ -3,6 +3,7 @@ import pytest
 from support import load
 
 import avrkit
+from avrkit.api.curves import sample_run
 from avrkit.api.figures.of_tables import cycles_against_flash, published_beside_measured, size_sweep
 from avrkit.show.figures.drawing import palette
 
@@ -63,7 +64,7 @@ def test_kernels_are_measured_on_the_spot():
     kernels = [load("product_scanning", 32), load("karatsuba", 32)]
     data = cycles_against_flash(kernels).data
     assert data.flash.tolist() == [kernel.flash_bytes for kernel in kernels]
-    assert data.cycles.tolist() == [kernel._sample.cycles for kernel in kernels]
+    assert data.cycles.tolist() == [kernel.internals.sample.cycles for kernel in kernels]
 
 
 def test_a_method_keeps_its_look_and_no_two_share_one():
@@ -81,7 +82,7 @@ def test_ours_is_counted_as_the_source_counts():
     figure = published_beside_measured(compared)
     assert figure.data.published.tolist() == compared.published.tolist()
     assert compared["compare with"][0].startswith("body")
-    assert figure.data.measured[0] == kernel._sample.body
+    assert figure.data.measured[0] == sample_run(kernel).body
 
 
 def test_a_reproduced_table_names_its_source():

@@ -9,6 +9,7 @@ import pytest
 from support import CHECKOUT, SMALL_MUL, load
 
 import avrkit
+from avrkit.api.curves import sample_run
 from avrkit.show.figures.output.plotly_json import to_plotly_json
 
 VIEWS = [avrkit.rhombus, avrkit.register_usage, avrkit.cycle_breakdown]
@@ -80,7 +81,7 @@ def test_karatsubas_blocks_are_named_and_its_savings_counted():
 
 @pytest.mark.parametrize("by", ["phase", "kernel"])
 def test_the_bars_sum_exactly_to_the_cycles(by):
-    runs = [load(name, bits)._sample for name, bits in SMALLEST[::2]]
+    runs = [sample_run(load(name, bits)) for name, bits in SMALLEST[::2]]
     bars = traces(avrkit.cycle_breakdown(*runs, by=by), "bar")
     assert sum(length for bar in bars for length in bar["x"]) == sum(run.cycles for run in runs)
 

@@ -6,6 +6,7 @@ from layout import faults
 from support import CHECKOUT, load
 
 import avrkit
+from avrkit.api.curves import sample_run
 from avrkit.api.figures.of_runs import carry_ripple, fold_diagram, memory_traffic, waterfall
 from avrkit.api.figures.of_tables import cycles_against_flash, published_beside_measured, size_sweep
 from avrkit.show.figures.drawing.placing import place
@@ -62,14 +63,14 @@ def test_labels_of_one_point_go_round_it_until_there_is_no_room():
 
 @pytest.mark.parametrize(("name", "bits"), KERNELS)
 def test_figures_of_a_run(name, bits):
-    run = load(name, bits)._sample
+    run = sample_run(load(name, bits))
     views = [avrkit.rhombus, avrkit.cycle_breakdown, memory_traffic, carry_ripple]
     for view in [*views, avrkit.register_usage, avrkit.profile, avrkit.leakage]:
         assert faults(view(run)._scene) == [], view.__name__
 
 
 def test_figures_of_several_runs():
-    runs = [load(name, bits)._sample for name, bits in KERNELS]
+    runs = [sample_run(load(name, bits)) for name, bits in KERNELS]
     p192 = [load(name) for name in ("p192_mul_coc", "p192_mul", "p192_rsr_mul")]
     for figure in (
         avrkit.cycle_breakdown(*runs),

@@ -12,6 +12,7 @@ import avrkit
 from avrkit import leakage, profile
 from avrkit.analysis.costs import stacks
 from avrkit.analysis.safety import timeline
+from avrkit.api.curves import sample_run
 from avrkit.machine import taint
 from avrkit.machine.windows import windows
 
@@ -100,14 +101,18 @@ def test_a_curves_profile_agrees_with_the_simulators_own_counts():
     for stack, row in data.iterrows():
         children = data[data.index.str.startswith(f"{stack} > ") & (data.depth == row.depth + 1)]
         assert row.total == row.own + children.total.sum()
-    steps = run._kernel.order.bit_length()
+    steps = run.internals.kernel.order.bit_length()
     assert data.calls["opf_ladder > ladder_step > point_double > opf_sqr_unrolled"] == 2 * steps
 
-    program, counts, products = run._call.routine.program, run._call.profile.counts, 0
+    program, counts, products = (
+        run.internals.call.routine.program,
+        run.internals.call.profile.counts,
+        0,
+    )
     for name in ("opf_mul_unrolled", "opf_sqr_unrolled"):
         rows = data[data.function == name]
         assert rows.calls.sum() == counts[program.entry(name)]
-        assert rows.total.sum() == rows.calls.sum() * load(name, 160)._sample.cycles
+        assert rows.total.sum() == rows.calls.sum() * load(name, 160).internals.sample.cycles
         products += rows.total.sum()
     assert f"take {products / run.cycles:.1%}" in repr(figure)
     assert f"{run.seconds:.3g} s at 7.3728 MHz" in repr(figure)
@@ -121,8 +126,8 @@ def test_the_share_counts_ones_own_multiplication_with_its_calls_and_its_reducti
     figure = profile(avrkit.load("p192_scalar_mul", mul=mine))
     data = figure.data
     calls, spent = data[data.function == "mine"].calls.sum(), data.groupby("work").own.sum()
-    assert spent["multiplication"] == calls * mine._sample.cycles > 0
-    assert spent["reduction"] == calls * load("p192_reduce")._sample.cycles
+    assert spent["multiplication"] == calls * mine.internals.sample.cycles > 0
+    assert spent["reduction"] == calls * load("p192_reduce").internals.sample.cycles
     assert f"take {(spent['multiplication'] + spent['reduction']) / spent.sum():.1%}" in repr(
         figure
     )
@@ -131,10 +136,10 @@ def test_the_share_counts_ones_own_multiplication_with_its_calls_and_its_reducti
 
 @pytest.mark.parametrize(("name", "bits"), [("p192_rsr_mul", 192), ("opf_mul", 160)])
 def test_a_kernel_that_calls_nothing_is_profiled_by_phase(name, bits):
-    run = load(name, bits)._sample
+    run = sample_run(load(name, bits))
     figure = profile(run)
     phases = figure.data.query("depth == 1").set_index("function").total.to_dict()
-    expected = {phase: cycles.total() for phase, cycles in run._breakdown.phases.items()}
+    expected = {phase: cycles.total() for phase, cycles in run.internals.breakdown.phases.items()}
     assert phases == {phase: n for phase, n in expected.items() if phase != "no phase"}
     assert "by phase" in repr(figure)
     assert "Field" not in repr(figure)

@@ -12,6 +12,7 @@ from nbconvert import HTMLExporter
 from support import load
 
 import avrkit
+from avrkit.api.curves import sample_run
 from avrkit.api.figures.of_runs import carry_ripple, fold_diagram, memory_traffic
 from avrkit.show.figures.output.packing import packed
 from avrkit.show.figures.output.plotly_json import to_plotly_json
@@ -78,7 +79,7 @@ def test_ten_figures_make_a_small_notebook_that_shows_without_running():
     figures = [avrkit.rhombus(load(name)) for name in ("mont_hfips", "mont_sos", "opf_mul")]
     figures += [avrkit.register_usage(load("mont_hfips")), memory_traffic(load("mont_sos"))]
     views = (avrkit.rhombus, avrkit.register_usage, avrkit.cycle_breakdown, fold_diagram)
-    figures += [*(view(kernel) for view in views), carry_ripple(kernel._sample)]
+    figures += [*(view(kernel) for view in views), carry_ripple(sample_run(kernel))]
     outputs = [nbformat.v4.new_output("display_data", f._repr_mimebundle_()) for f in figures]
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(outputs=outputs)])
     assert len(nbformat.writes(notebook).encode()) < 700_000

@@ -7,6 +7,7 @@ from support import SMALL_MUL, load
 
 import avrkit
 from avrkit.analysis.arithmetic.folds import folding
+from avrkit.api.curves import sample_run
 from avrkit.api.figures.of_runs import carry_ripple, fold_diagram, memory_traffic, waterfall
 from avrkit.spec.primes import P192
 from avrkit.spec.signatures import make_contract
@@ -100,7 +101,7 @@ def test_traffic_lists_each_access():
 
 
 def test_crowded_traffic_is_merged_in_the_picture_but_not_in_the_data():
-    run = load("opf_mul", 1024)._sample
+    run = sample_run(load("opf_mul", 1024))
     figure = memory_traffic(run)
     counts = figure.data.access.value_counts()
     assert (counts["load"], counts["store"]) == (run.loads(), run.stores())
@@ -110,7 +111,7 @@ def test_crowded_traffic_is_merged_in_the_picture_but_not_in_the_data():
 
 @pytest.mark.parametrize("by", ["class", "phase"])
 def test_a_waterfall_accounts_for_every_cycle(by):
-    before, after = load("p192_mul")._sample, load("p192_rsr_mul")._sample
+    before, after = sample_run(load("p192_mul")), sample_run(load("p192_rsr_mul"))
     figure = waterfall(before, after, by=by)
     sums = figure.data[["before", "after", "change"]].sum().tolist()
     assert sums == [before.cycles, after.cycles, after.cycles - before.cycles]

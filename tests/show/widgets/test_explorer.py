@@ -8,6 +8,7 @@ from support import SMALL_MUL, load
 
 import avrkit
 from avrkit import explore
+from avrkit.api.curves import sample_run
 
 
 def ask(explorer, change, to, side=0):
@@ -112,7 +113,9 @@ def test_parameters_are_shown_and_changed():
     (before,) = explorer._state["sides"]
     (after,) = ask(explorer, "parameters", {"e": "4"})["sides"]
     assert [side["parameters"][0][:2] for side in (before, after)] == [("e", "3"), ("e", "4")]
-    assert header(after)["lengths"]["row"] == len(load("operand_caching", 64, e=4)._sample.trace)
+    assert header(after)["lengths"]["row"] == len(
+        load("operand_caching", 64, e=4).internals.sample.trace
+    )
     (side,) = explore(load("mont_fips", 64, modulus=2**64 - 1))._state["sides"]
     assert side["parameters"][0][:2] == ("modulus", hex(2**64 - 1))
 
@@ -167,7 +170,7 @@ def test_a_run_too_long_to_follow_says_so_and_is_not_offered():
 @pytest.mark.parametrize("name", ["glv_point_double", "glv_point_add"])
 def test_a_point_operation_can_be_stepped_by_name_or_from_a_run(name):
     explorer = explore(name, bits=160)
-    from_a_run = explore(load(name, 160)._sample)._state
+    from_a_run = explore(sample_run(load(name, 160)))._state
     for state in (explorer._state, ask(explorer, "example", "random"), from_a_run):
         (side,) = state["sides"]
         assert ("error" in state.get("answer", ()), side["verdict"]) == (

@@ -169,5 +169,5 @@ def test_a_wrong_kernel_is_not_sent_to_another_contract():
 def test_a_branch_in_libgcc_is_traced_to_the_line_that_calls_it(statement, cause):
     head = "#include <stdint.h>\nvoid f(uint64_t *z, const uint32_t *a, const uint32_t *b)"
     kernel = avrkit.build(f"{head}\n{{\n{statement}\n}}", "mul", 32)
-    (leak,) = leaks(kernel._sample._call)
+    (leak,) = leaks(kernel.internals.sample)
     assert re.match(cause, str(leak))

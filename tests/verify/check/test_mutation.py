@@ -9,7 +9,7 @@ from avrkit.show.reports.proof import prove_routine
 
 @pytest.mark.parametrize("name", ["product_scanning", "karatsuba", "p192_rsr_mul"])
 def test_no_carry_can_go_unnoticed(name):
-    routine = load(name, 192)._routine
+    routine = load(name, 192).internals.routine
     mutants = [mutant for _, mutant in carry_mutants(routine)]
     assert len(mutants) > 800
     survivors = [mutant for mutant in mutants if not is_caught(mutant)]

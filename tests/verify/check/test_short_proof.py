@@ -46,7 +46,7 @@ def test_a_carry_that_stops_only_after_more_bytes_than_an_operand_has(n, reach, 
 def test_a_stuck_proof_brings_the_tests_that_find_the_fault(monkeypatch):
     """Without its stored operands, the check's own tests miss the end of this second fold."""
     monkeypatch.setattr(trials, "hard_vectors", tuple)
-    mutants = [mutant for _, mutant in carry_mutants(load("p192_reduce", 192)._routine)]
+    mutants = [mutant for _, mutant in carry_mutants(load("p192_reduce", 192).internals.routine)]
     missed = next(mutant for mutant in reversed(mutants) if not is_caught(mutant))
     findings = examine(missed)
     assert findings.proof.doubts_result
@@ -54,13 +54,13 @@ def test_a_stuck_proof_brings_the_tests_that_find_the_fault(monkeypatch):
 
 
 def test_a_proof_that_is_too_long_costs_nothing():
-    findings = examine(load("karatsuba", 192)._routine, effort=0.3)
+    findings = examine(load("karatsuba", 192).internals.routine, effort=0.3)
     assert not findings.is_proved
     assert not any(findings.problems.values())
 
 
 def test_the_proof_is_bounded_by_work_and_not_by_the_clock(monkeypatch):
-    call, whole = load("karatsuba", 48)._sample._call, Budget()
+    call, whole = load("karatsuba", 48).internals.sample, Budget()
     assert try_proof(call, whole).obligation is None
     hours = iter(range(0, 10**12, 3600))
     monkeypatch.setattr(time, "monotonic", lambda: next(hours))

@@ -41,7 +41,7 @@ def test_factored_operands_give_runs_longer_than_themselves(bits):
 
 def test_a_short_carry_chain_passes_uniform_inputs_but_not_ours():
     kernel = load("karatsuba", 192)
-    contract = kernel._routine.contract
+    contract = kernel.internals.contract
     lines = kernel.assembly.splitlines()
     del lines[max(n for n, line in enumerate(lines) if line.split()[:1] == ["adc"])]
     broken = Routine(build({"k.S": "\n".join(lines) + "\n"}), kernel.name, contract)

@@ -157,7 +157,7 @@ def test_the_cycle_budget_is_for_the_slowest_call():
 
 
 def test_the_seed_chooses_the_inputs():
-    routine = avrkit.load("karatsuba", 96)._routine
+    routine = avrkit.load("karatsuba", 96).internals.routine
     one, same, other = (list(islice(trials(routine, seed), 50)) for seed in (1, 1, 2))
     assert one == same != other
 

@@ -59,7 +59,7 @@ def mutants(routine, count, seed):
     ],
 )
 def test_no_wrong_mutant_is_proved(name, bits, count):
-    routine = load(name, bits)._routine
+    routine = load(name, bits).internals.routine
     assert obligation(routine) is None
     outcomes = Counter(
         (obligation(mutant, like=routine) is None, is_ever_wrong(mutant, 100))
@@ -71,7 +71,7 @@ def test_no_wrong_mutant_is_proved(name, bits, count):
 
 @pytest.mark.exhaustive
 def test_rsr_without_its_second_fold_is_not_proved():
-    broken = routine = load("p192_rsr_mul", 192)._routine
+    broken = routine = load("p192_rsr_mul", 192).internals.routine
     for pc in routine.program.code:
         if "second fold" in routine.program.phase(pc):
             broken = with_word(broken, pc, 0)

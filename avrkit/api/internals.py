@@ -1,0 +1,94 @@
+"""What the package itself needs of a kernel or a run, kept apart from what users see."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import islice
+from statistics import fmean
+from typing import TYPE_CHECKING
+
+from avrkit.analysis.costs.cycles import Breakdown, breakdown, convention_cycles
+from avrkit.analysis.safety.leakage import leaks
+from avrkit.machine.routine import Call, Routine
+from avrkit.spec.contracts import Contract
+from avrkit.spec.inputs.general import uniform
+from avrkit.targets.avr.curve_kernel import Part
+from avrkit.targets.avr.kernel import Kernel, Source
+
+if TYPE_CHECKING:
+    from avrkit.api.kernel import CompiledKernel
+
+_VARIABLE_TIME_CALLS = 100
+_VARIABLE_TIME_CALLS_ON_A_CURVE = 8  # Fewer, as each call averages over many digits of a scalar.
+
+
+class HidesInternals:
+    """Keeps `internals` out of `dir` and tab completion, since it is not promised to users."""
+
+    def __dir__(self) -> Iterable[str]:
+        return (name for name in super().__dir__() if name != "internals")
+
+
+@dataclass(frozen=True, eq=False)
+class KernelInternals:
+    """`kernel.internals`: how a kernel was built, and the calls that measure it."""
+
+    name: str  # As users see it. The function's symbol is `entry.name`.
+    entry: Kernel  # From the catalogue, or made up to describe a user's kernel.
+    source: Source
+    routine: Routine
+    options: Mapping[str, int | str] = field(default_factory=dict)  # Only those that were given.
+    parts: Mapping[str, Part] = field(default_factory=dict)  # A curve's field kernels, by role.
+    warnings: tuple[str, ...] = ()  # About its source.
+    is_own: bool = False  # Whether a user wrote it, so that it may leak, or not even return.
+
+    @property
+    def contract(self) -> Contract:
+        return self.routine.contract
+
+    @property
+    def title(self) -> str:
+        options = (f"{name}={value}" for name, value in self.options.items())
+        return ", ".join((self.name, f"{self.contract.bits} bits", *options))
+
+    @cached_property
+    def is_constant_time(self) -> bool:
+        return not leaks(self.sample) if self.is_own else self.entry.constant_time
+
+    @cached_property
+    def sample(self) -> Call:
+        """A call on fixed random operands, which stands for any call of a constant-time kernel."""
+        return self.routine.call(next(uniform(self.contract)))
+
+    @cached_property
+    def typical(self) -> list[Call]:
+        """The calls whose mean is the kernel's cost. The sample is the first."""
+        several = _VARIABLE_TIME_CALLS_ON_A_CURVE if self.entry.is_curve else _VARIABLE_TIME_CALLS
+        others = islice(uniform(self.contract), 1, 1 if self.is_constant_time else several)
+        return [self.sample, *map(self.routine.call, others)]
+
+    @cached_property
+    def cycles(self) -> int:
+        """The mean over the typical calls."""
+        return round(fmean(call.cycles for call in self.typical))
+
+    @cached_property
+    def body(self) -> int:
+        """`cycles` less the entry and exit code, which is the same in every call."""
+        return self.cycles - convention_cycles(self.sample)
+
+
+@dataclass(frozen=True, eq=False)
+class RunInternals:
+    """`run.internals`: the kernel that ran, and its call."""
+
+    kernel: "CompiledKernel"
+    call: Call
+
+    @property
+    def title(self) -> str:
+        return self.kernel.internals.title
+
+    @cached_property
+    def breakdown(self) -> Breakdown:
+        return breakdown(self.call.profile)
