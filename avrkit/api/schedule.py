@@ -12,7 +12,7 @@ from avrkit.errors import InputError
 from avrkit.spec.numbers import Number, read_number
 from avrkit.spec.orders import Order, read_order
 from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.operand import Pair
+from avrkit.targets.avr.builder.operand_cache import Pair
 from avrkit.targets.avr.builder.scheduler import (
     FEWEST_REGISTERS,
     MOST_REGISTERS,

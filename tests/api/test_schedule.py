@@ -57,7 +57,7 @@ def test_every_strategy_is_right_for_any_order_and_keeps_to_its_budget(behind_x,
 
 
 def test_a_bound_that_is_too_low_is_caught(monkeypatch):
-    monkeypatch.setattr(spilling_sum, "_LARGEST_PRODUCT", 0x7FFF)
+    monkeypatch.setattr(spilling_sum, "LARGEST_PRODUCT", 0x7FFF)
     assert contract_breaches(schedule(columns, 32).internals.routine, 25)
 
 

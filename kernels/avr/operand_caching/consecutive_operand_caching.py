@@ -23,8 +23,9 @@ from collections.abc import Sequence
 
 from avrkit.targets.avr.builder.asm import Asm
 from avrkit.targets.avr.builder.memory import Cell, point
+from avrkit.targets.avr.builder.operand_cache import OperandCache
 
-from .cached_rows import CachedRows, cache_size, cut_into_rows
+from .cached_rows import add_row, cache_size, cut_into_rows
 
 
 def consecutive_operand_caching(asm: Asm, n: int, *, e: int | None = None) -> None:
@@ -50,9 +51,9 @@ def consecutive_rows(
         """Row J takes the upper part of a past tile J of b, and row J + 1 the lower part."""
         return tile_of_b[j] + (i // e < last - tile_of_b[j])
 
-    total = CachedRows(z)
-    for k, row in enumerate(cut_into_rows(a, b, row_of)):
+    cache, written = OperandCache(asm, a, b), set[int]()
+    for k, row in enumerate(cut_into_rows(n, row_of)):
         with asm.phase("row", k):
             kept = [b[j] for j in range(n) if tile_of_b[j] == k and k < last]
             # The rows so far use b only up to tile k, so z ends where this row does.
-            total.add_row(asm, row, keep=kept)
+            add_row(asm, z, written, cache, row, keep=kept)

@@ -17,8 +17,9 @@ Source    Hutter and Wenger (2011); Seo and Kim (2014), Figure 1(d). The carry h
 
 from avrkit.targets.avr.builder.asm import Asm
 from avrkit.targets.avr.builder.memory import point
+from avrkit.targets.avr.builder.operand_cache import OperandCache
 
-from .cached_rows import CachedRows, cache_size, cut_into_rows
+from .cached_rows import add_row, cache_size, cut_into_rows
 
 
 def operand_caching(asm: Asm, n: int, *, e: int | None = None) -> None:
@@ -30,9 +31,9 @@ def operand_caching(asm: Asm, n: int, *, e: int | None = None) -> None:
     with asm.phase("set up"):
         asm.keep_zero()
 
-    rows = cut_into_rows(a, b, lambda i, j: min(i, n - 1 - j) // size)
-    total = CachedRows(z)
+    rows = cut_into_rows(n, lambda i, j: min(i, n - 1 - j) // size)
+    cache, written = OperandCache(asm, a, b), set[int]()
     for r in reversed(range(len(rows))):
         with asm.phase("row", r):
             # The rows so far use only b's low n - r e bytes, so z ends where this row does.
-            total.add_row(asm, rows[r])
+            add_row(asm, z, written, cache, rows[r])

@@ -23,11 +23,12 @@ from avrkit.targets.avr.builder.memory import (
     store,
     store_byte,
 )
+from avrkit.targets.avr.builder.operand_cache import OperandCache
 from avrkit.targets.avr.builder.registers import Reg
 
 from ..common.rows import multiply
 from ..squaring.karatsuba import Square, middle_part, store_parts
-from ..squaring.squaring import Doubler, Operand, diagonal
+from ..squaring.triangle import Doubler, diagonal
 
 # For the halves that fit the registers beside a row: how many squares of the diagonal to add at a
 # time, in the lower and the upper half of the result. Longer steps save fewer carries, and these
@@ -51,7 +52,7 @@ def square(asm: Asm, t: list[Cell], a: list[Cell]) -> list[Byte]:
         store_parts(asm, quarters[2], high.next_half(plus=l_b))  # G <= (V - 1)^2 + V - 1 fits.
         store_parts(asm, quarters[3], high.next_half())
     with asm.phase("difference"):
-        difference = [high.operand.held[i] for i in range(half)]
+        difference = high.kept()
         subtract(asm, difference, a[:half])
         is_negative = carry_mask(asm, "sign")
         negate_if(asm, difference, is_negative)
@@ -65,8 +66,9 @@ class RowSquare:
 
     def __init__(self, asm: Asm, x: Sequence[Reg]) -> None:
         self._steps = iter(ROW_STEPS[len(x)])
-        operand = Operand(asm, x, diagonal(len(x)), capacity=len(x))
-        self._doubler = Doubler(asm, operand, triangle_rows(asm, x))
+        cache = OperandCache(asm, x, x)
+        cache.plan(diagonal(len(x)))
+        self._doubler = Doubler(asm, cache, triangle_rows(asm, x))
 
     def next_half(self) -> Iterator[list[Reg]]:
         """The lower half, or after that the upper, in parts."""

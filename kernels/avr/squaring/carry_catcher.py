@@ -17,10 +17,11 @@ from itertools import chain
 
 from avrkit.targets.avr.builder.asm import Asm
 from avrkit.targets.avr.builder.memory import point
-from avrkit.targets.avr.builder.operand import Operand
+from avrkit.targets.avr.builder.operand_cache import OperandCache
 
-from .squaring import check_width, store_word, word_columns
-from .squaring_sum import Sum
+from ..common.accumulator import Accumulator
+from .hybrid_order import store_word, word_columns
+from .options import check_width
 
 WIDEST = 5  # 2d + 1 registers of sum, 2d - 2 catchers and d + 1 bytes of a, out of 25.
 # By n. Short operands do not repay the pushes and pops that the widest words cost.
@@ -33,16 +34,18 @@ def sqr_carry_catcher(asm: Asm, n: int, *, d: int | None = None) -> None:
     columns = word_columns(n, d)
     with asm.phase("entry"):
         z = point(asm, "X", "z").cells(2 * n)
-        a = Operand(asm, point(asm, "Z", "a").cells(n), chain(*columns), capacity=d + 1)
+        a = point(asm, "Z", "a").cells(n)
     with asm.phase("set up"):
         asm.keep_zero()
 
-    total = Sum(asm, 2 * n)
+    cache = OperandCache(asm, a, a, capacity=d + 1)
+    cache.plan(chain(*columns))
+    total = Accumulator(asm, 2 * n)
     for k, pairs in enumerate(columns):
         with asm.phase("column", k):
             for i, j in pairs:
-                a.multiply(i, j)
-                total.add_product(i + j)
+                cache.multiply(i, j)
+                total.add_product_catching(i + j)
                 if i < j:
-                    total.add_product(i + j)
+                    total.add_product_catching(i + j)
             store_word(asm, z, total, k, d, is_last=k == len(columns) - 1)

@@ -22,16 +22,10 @@ from itertools import chain
 from avrkit.targets.avr.builder.asm import Asm
 from avrkit.targets.avr.builder.chains import add, add_signed_byte, carry_mask, negate_if, subtract
 from avrkit.targets.avr.builder.memory import Byte, Cell, load, point, store
+from avrkit.targets.avr.builder.operand_cache import OperandCache
 from avrkit.targets.avr.builder.registers import Reg, named
 
-from .squaring import (
-    Doubler,
-    Operand,
-    diagonal,
-    idle_registers,
-    scan_columns,
-    triangle_columns,
-)
+from .triangle import Doubler, diagonal, idle_registers, scan_columns, triangle_columns
 
 ROOMY_BYTES = 12  # Halves up to this long leave the registers to add two squares at a time.
 
@@ -53,7 +47,7 @@ def sqr_karatsuba(asm: Asm, n: int) -> None:
         store_parts(asm, z[n : n + half], high.next_half(plus=l_b))  # G <= (V - 1)^2 + V - 1 fits.
         store_parts(asm, z[n + half :], high.next_half())
     with asm.phase("difference"):
-        difference = named("difference", [high.operand.held[i] for i in range(half)])
+        difference = named("difference", high.kept())
         subtract(asm, difference, a[:half])
         is_negative = carry_mask(asm, "sign")
         negate_if(asm, difference, is_negative)
@@ -67,13 +61,17 @@ class Square:
 
     def __init__(self, asm: Asm, x: Sequence[Cell] | Sequence[Reg], keep: bool = False) -> None:
         columns = triangle_columns(0, len(x))
-        schedule = chain(*columns.values(), diagonal(len(x)))
-        self.operand = Operand(asm, x, schedule, capacity=len(x), keep=keep)
-        self._doubler = Doubler(asm, self.operand, scan_columns(asm, self.operand, columns, {}))
+        self._cache = cache = OperandCache(asm, x, x)
+        cache.plan(chain(*columns.values(), diagonal(len(x))), keep=x if keep else ())
+        self._doubler = Doubler(asm, cache, scan_columns(asm, cache, columns, {}))
+
+    def kept(self) -> list[Reg]:
+        """The registers that still hold x afterwards, if `keep` was asked for."""
+        return [self._cache.held[byte] for byte in self._cache.a]
 
     def next_half(self, plus: Sequence[Reg] = ()) -> Iterator[list[Reg]]:
         """The lower half, or after that the upper, in parts. `plus` is added, and used up."""
-        size = self.operand.n_bytes
+        size = len(self._cache.a)
         step = 4 if size <= ROOMY_BYTES else 2
         for start in range(0, size, step):
             yield self._doubler.next_bytes(min(step, size - start) // 2, plus[start : start + step])

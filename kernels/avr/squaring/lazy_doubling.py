@@ -16,12 +16,12 @@ from itertools import chain
 
 from avrkit.targets.avr.builder.asm import Asm
 from avrkit.targets.avr.builder.memory import point
-from avrkit.targets.avr.builder.operand import Operand
+from avrkit.targets.avr.builder.operand_cache import OperandCache
 
-from .squaring import check_width, store_word, word_columns
-from .squaring_sum import Sum
+from ..common.accumulator import Accumulator
+from .hybrid_order import store_word, word_columns
+from .options import REGISTERS, check_width
 
-REGISTERS = 25  # Besides r0, r1, zero and two pointers.
 WIDEST = 4  # The sums take 5d of them, and a row of products needs d + 1 bytes of a.
 FASTEST = {3: 2, 5: 3}  # By n. Otherwise single bytes win, for they need no catchers.
 
@@ -35,23 +35,24 @@ def sqr_lazy_doubling(asm: Asm, n: int, *, d: int | None = None) -> None:
     ]
     with asm.phase("entry"):
         z = point(asm, "X", "z").cells(2 * n)
-        # The column's sum has 2d + 1 bytes and 2d - 2 catchers, and the carry has d + 1 bytes.
-        capacity = REGISTERS - 5 * d
-        a = Operand(asm, point(asm, "Z", "a").cells(n), chain(*chain(*columns)), capacity)
+        a = point(asm, "Z", "a").cells(n)
     with asm.phase("set up"):
         asm.keep_zero()
 
-    carry = Sum(asm, 2 * n)
+    # The column's sum has 2d + 1 bytes and 2d - 2 catchers, and the carry has d + 1 bytes.
+    cache = OperandCache(asm, a, a, capacity=REGISTERS - 5 * d)
+    cache.plan(chain(*chain(*columns)))
+    carry = Accumulator(asm, 2 * n)
     for k, (cross_products, squares) in enumerate(columns):
         with asm.phase("column", k):
-            total = Sum(asm, 2 * n)
+            total = Accumulator(asm, 2 * n)
             for i, j in cross_products:
-                a.multiply(i, j)
-                total.add_product(i + j)
+                cache.multiply(i, j)
+                total.add_product_catching(i + j)
             total.double()
             for i, _ in squares:
-                a.multiply(i, i)
-                total.add_product(2 * i)
+                cache.multiply(i, i)
+                total.add_product_catching(2 * i)
             total.absorb(carry)
             store_word(asm, z, total, k, d, is_last=k == len(columns) - 1)
             carry = total

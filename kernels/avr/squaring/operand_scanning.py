@@ -13,10 +13,10 @@ Source    Yang et al., as described by Seo and Kim (2014), Figure 3(a). That is 
 
 from avrkit.targets.avr.builder.asm import Asm
 from avrkit.targets.avr.builder.memory import load_byte, point, seek
-from avrkit.targets.avr.builder.operand import Operand
+from avrkit.targets.avr.builder.operand_cache import OperandCache
 
 from ..schoolbook.operand_scanning import add_row, first_row
-from .squaring import diagonal, double_in_place
+from .triangle import diagonal, double_in_place
 
 
 def sqr_operand_scanning(asm: Asm, n: int) -> None:
@@ -37,4 +37,6 @@ def sqr_operand_scanning(asm: Asm, n: int) -> None:
     with asm.phase("last pass"):
         seek(asm, z[0])
         asm.keep_zero()
-    double_in_place(asm, z, Operand(asm, a, diagonal(n), capacity=1))
+    cache = OperandCache(asm, a, a)
+    cache.plan(diagonal(n))
+    double_in_place(asm, z, cache)

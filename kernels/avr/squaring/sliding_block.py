@@ -13,17 +13,14 @@ Source    Seo et al. (2013), as described by Seo and Kim (2014), Figure 3(d). Th
           are inferred: they are those of operand caching, cut off at the diagonal.
 """
 
+from itertools import chain
+
 from avrkit.targets.avr.builder.asm import Asm
 from avrkit.targets.avr.builder.memory import point, store
-from avrkit.targets.avr.builder.operand import Operand, Pair
+from avrkit.targets.avr.builder.operand_cache import OperandCache, Pair
 
-from .squaring import (
-    check_width,
-    diagonal,
-    double_in_place,
-    scan_columns,
-    triangle_columns,
-)
+from .options import check_width
+from .triangle import diagonal, double_in_place, scan_columns, triangle_columns
 
 WIDEST = 11  # 2e bytes of a and three of sum, out of 25 registers.
 FASTEST = {7: 3, 13: 6, 19: 9}  # By n. Here one more load is cheaper than one more saved register.
@@ -33,21 +30,22 @@ def sqr_sliding_block(asm: Asm, n: int, *, e: int | None = None) -> None:
     e = FASTEST.get(n, WIDEST) if e is None else e
     check_width("e", e, WIDEST, "the two blocks and the sum need 2e + 3 registers")
     rows = [row(start, n - start, e) for start in reversed(range(0, n // 2, e))]
-    schedule = [pair for columns in rows for pairs in columns.values() for pair in pairs]
     with asm.phase("entry"):
         z = point(asm, "Z", "z").cells(2 * n)
-        a = Operand(asm, point(asm, "Y", "a").cells(n), schedule + diagonal(n), capacity=2 * e)
+        a = point(asm, "Y", "a").cells(n)
     with asm.phase("set up"):
         asm.keep_zero()
 
+    cache = OperandCache(asm, a, a, capacity=2 * e)
+    cache.plan([pair for columns in rows for pair in chain(*columns.values())] + diagonal(n))
     written = z[:0]
     for number, columns in enumerate(rows):
         stored = {cell.offset: cell for cell in written}
         written = z[min(columns) : max(columns) + 2]
         with asm.phase("row", number):
-            for cell, byte in zip(written, scan_columns(asm, a, columns, stored), strict=True):
+            for cell, byte in zip(written, scan_columns(asm, cache, columns, stored), strict=True):
                 store(asm, [cell], [byte])
-    double_in_place(asm, z, a)
+    double_in_place(asm, z, cache)
 
 
 def row(start: int, stop: int, e: int) -> dict[int, list[Pair]]:

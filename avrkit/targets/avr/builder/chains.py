@@ -12,6 +12,8 @@ from avrkit.targets.avr.builder.asm import Asm
 from avrkit.targets.avr.builder.memory import Byte, in_register, release
 from avrkit.targets.avr.builder.registers import R0, R1, Reg
 
+LARGEST_PRODUCT = 0xFF * 0xFF  # 0xfe01, so a product's high byte always has room for a carry.
+
 _Step = Callable[[Reg, Reg], None]
 
 
@@ -33,6 +35,12 @@ def _chain(asm: Asm, first: _Step, rest: _Step, total: Sequence[Reg], term: Iter
         raise BuildError(
             f"A term of {len(total) + extra} bytes does not fit {len(total)}; widen the total."
         )
+
+
+def double(asm: Asm, number: Sequence[Reg]) -> None:
+    """number *= 2. C is the bit that is shifted out."""
+    for i, register in enumerate(number):
+        (asm.rol if i else asm.lsl)(register)
 
 
 def cleared(asm: Asm, name: str, count: int = 1) -> list[Reg]:

@@ -15,6 +15,7 @@ from avrkit.errors import BuildError
 from avrkit.spec.contracts import Contract
 from avrkit.targets.avr.builder.asm import Asm
 from avrkit.targets.avr.builder.memory import (
+    Byte,
     Cell,
     Pointer,
     close_frame,
@@ -22,9 +23,10 @@ from avrkit.targets.avr.builder.memory import (
     move_to,
     open_frame,
     point,
+    split,
     store_byte,
 )
-from avrkit.targets.avr.builder.operand import Operand, Pair
+from avrkit.targets.avr.builder.operand_cache import OperandCache, Pair
 from avrkit.targets.avr.builder.spilling_sum import SpillingSum
 from avrkit.targets.avr.convention import CALLEE_SAVED
 from avrkit.targets.avr.instructions import OPS
@@ -48,16 +50,16 @@ def scheduled(
 ) -> Iterator[list[str]]:
     """Write the kernel. After each product, yields where its carries went."""
     if strategy.behind_x == STACK:
-        z, factors, frame = _with_frame(asm, n)
+        z, a, b, frame = _with_frame(asm, n)
     else:
-        z, factors, frame = *_in_place(asm, n, strategy.behind_x), []
+        z, a, b, frame = *_in_place(asm, n, strategy.behind_x), []
     tallies = Pointer("Z", frame[0].pointer.registers, "tally").cells(2 * n) if frame else []
     with asm.phase("set up"):
         _limit(asm, registers)
         asm.keep_zero()
 
     total = SpillingSum(asm, z, strategy.catching, tallies)
-    placer = _Placer(asm, order, factors, total)
+    placer = _Placer(asm, order, OperandCache(asm, a, b), total)
     for time in range(len(order)):
         with asm.phase("multiply"), asm.phase("product", time):
             placer.place(time)
@@ -69,15 +71,15 @@ def scheduled(
             close_frame(asm, frame)
 
 
-def _in_place(asm: Asm, n: int, behind_x: str) -> tuple[list[Cell], list[Cell]]:
-    """The cells of z, and of a followed by b."""
+def _in_place(asm: Asm, n: int, behind_x: str) -> tuple[list[Cell], list[Cell], list[Cell]]:
+    """The cells of z, a and b."""
     names = sorted("zab", key=lambda name: name != behind_x)
     with asm.phase("entry"):
         to = {name: point(asm, letter, name) for letter, name in zip("XYZ", names, strict=True)}
-    return to["z"].cells(2 * n), to["a"].cells(n) + to["b"].cells(n)
+    return to["z"].cells(2 * n), to["a"].cells(n), to["b"].cells(n)
 
 
-def _with_frame(asm: Asm, n: int) -> tuple[list[Cell], list[Cell], list[Cell]]:
+def _with_frame(asm: Asm, n: int) -> tuple[list[Cell], list[Cell], list[Cell], list[Cell]]:
     """The same, and a frame: a and b are copied to its lower half, and Z is left at the upper."""
     with asm.phase("entry"):
         z = point(asm, "Y", "z").cells(2 * n)
@@ -91,9 +93,9 @@ def _with_frame(asm: Asm, n: int) -> tuple[list[Cell], list[Cell], list[Cell]]:
             asm.release(*source.registers)
         address = asm.take_pair("&copy")
         asm.movw(address[0], frame[0].pointer.registers[0])
-        factors = point(asm, "X", "copy", address).cells(2 * n)
+        a, b = split(point(asm, "X", "copy", address).cells(2 * n), n)
         move_to(asm, frame[2 * n])
-    return z, factors, frame
+    return z, a, b, frame
 
 
 def frame_names(n: int) -> list[str]:
@@ -111,11 +113,10 @@ def _limit(asm: Asm, registers: int) -> None:
 
 class _Placer:
     def __init__(
-        self, asm: Asm, order: Sequence[Pair], factors: Sequence[Cell], total: SpillingSum
+        self, asm: Asm, order: Sequence[Pair], cache: OperandCache, total: SpillingSum
     ) -> None:
-        self._asm, self._total, self._n = asm, total, len(factors) // 2
-        self._pairs = [(i, self._n + j) for i, j in order]
-        self._factors = Operand(asm, factors, self._pairs, capacity=len(factors))
+        self._asm, self._order, self._cache, self._total = asm, order, cache, total
+        cache.plan(order)
         self._columns = [i + j for i, j in order]
         self._times: dict[int, deque[int]] = {}  # Of each column's products to come.
         for time, k in enumerate(self._columns):
@@ -123,14 +124,16 @@ class _Placer:
 
     def place(self, time: int) -> None:
         """One product, with the loads before it and the stores that it allows."""
-        total, pair, k = self._total, self._pairs[time], self._columns[time]
+        cache, total = self._cache, self._total
+        i, j = self._order[time]
+        x, y, k = cache.a[i], cache.b[j], i + j
         following = self._columns[time + 1] if time + 1 < len(self._columns) else None
-        while self._shortfall(pair, k) > 0:
+        while self._shortfall((x, y), k) > 0:
             self._evict(time)
-        for name, index in zip("ab", pair, strict=True):
-            self._factors.fetch(index).name = f"{name}[{index % self._n}]"
+        cache.fetch(x).name = f"a[{i}]"
+        cache.fetch(y).name = f"b[{j}]"
         total.prepare(k)
-        self._factors.multiply(*pair)
+        cache.multiply(i, j)
         total.add_product(k, following)
 
         self._times[k].popleft()
@@ -142,19 +145,19 @@ class _Placer:
         while total.held and (lowest := min(total.held)) < lowest_open:
             total.store(lowest)
 
-    def _shortfall(self, pair: Pair, k: int) -> int:
-        unloaded = sum(index not in self._factors.held for index in pair)
+    def _shortfall(self, factors: Sequence[Byte], k: int) -> int:
+        unloaded = sum(byte not in self._cache.held for byte in factors)
         return unloaded + self._total.registers_needed(k) - self._asm.pool.free_registers
 
     def _evict(self, time: int) -> None:
-        factors, total = self._factors, self._total
-        index = max(factors.held, key=factors.next_use, default=None)
+        cache, total = self._cache, self._total
+        byte = max(cache.held, key=cache.next_use, default=None)
         k = max(total.held, key=self._next_use, default=None)
-        wait = -1 if index is None else factors.next_use(index) - time
+        wait = -1 if byte is None else cache.next_use(byte) - time
         if k is not None and (self._next_use(k) - time) / 2 >= wait:
             total.store(k, must_free=True)
-        elif index is not None:
-            factors.drop(index)
+        elif byte is not None:
+            cache.drop(byte)
 
     def _next_use(self, k: int) -> float:
         """When a product next lands on column k, or sends it a carry that it can catch."""

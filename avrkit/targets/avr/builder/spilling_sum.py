@@ -9,11 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import add, carry_mask, cleared
+from avrkit.targets.avr.builder.chains import LARGEST_PRODUCT, add, carry_mask, cleared
 from avrkit.targets.avr.builder.memory import Cell, load_byte, store_byte
 from avrkit.targets.avr.builder.registers import R0, R1, Reg
-
-_LARGEST_PRODUCT = 0xFF * 0xFF
 
 
 @dataclass
@@ -45,7 +43,7 @@ class SpillingSum:
         """How many more registers a product in column k may take."""
         missing = (k not in self.held) + (k + 1 not in self.held)
         has_high = k + 1 in self.held or k + 1 in self._stored
-        may_carry = has_high and (self._bound + (_LARGEST_PRODUCT << 8 * k)) >> 8 * (k + 2) > 0
+        may_carry = has_high and (self._bound + (LARGEST_PRODUCT << 8 * k)) >> 8 * (k + 2) > 0
         return missing + (may_carry and not self._passed and not self.catches(k + 2))
 
     def catches(self, k: int) -> bool:
@@ -63,7 +61,7 @@ class SpillingSum:
     def add_product(self, k: int, next_column: int | None) -> None:
         """Add r1:r0 at column k, which is prepared."""
         asm, high = self._asm, _Term(R1, 0xFE)
-        self._bound += _LARGEST_PRODUCT << 8 * k
+        self._bound += LARGEST_PRODUCT << 8 * k
         if self._passed:
             asm.sub(R1, self._passed)  # A product's high byte is at most 0xfe: it has room for 1.
             asm.release(self._passed)
