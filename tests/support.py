@@ -7,7 +7,7 @@ import pytest
 
 import avrkit
 from avrkit.machine.routine import MAX_CYCLES, Routine
-from avrkit.spec.signatures import make_contract
+from avrkit.spec.named_contracts import make_contract
 from avrkit.targets.avr.builder.asm import Asm
 from avrkit.targets.avr.toolchain.build import build
 from avrkit.verify.check.survey import WORK, survey

@@ -13,7 +13,7 @@ from refresh import fresh_pages
 from support import CHECKOUT
 
 import avrkit
-from avrkit.api import catalogue
+from avrkit.api.load import catalogue
 from avrkit.api.published import published_tables
 
 README = CHECKOUT / "README.md"
@@ -116,7 +116,7 @@ def test_every_kernel_in_the_records_is_proved_at_that_size():
 
 
 def test_the_records_show_our_fastest_kernel_for_each_job():
-    kernels = catalogue.entries()
+    kernels = catalogue()
     for contest in hardest(contests(MEASURED)):
         same_job = (kernels[contest.kernel].contract, contest.bits)
         assert contest.ours == min(

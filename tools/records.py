@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from avrkit.api import catalogue
+from avrkit.api.load import catalogue
 from avrkit.api.published import Published, published_tables
 
 Measured = Mapping[tuple[str, int], Mapping[str, str]]
@@ -48,7 +48,7 @@ def read_measured(path: Path) -> Measured:
 
 def contests(measured: Measured) -> Iterator[Contest]:
     """Each job at each size against each rival, except code that gives wrong results."""
-    contracts = {name: kernel.contract for name, kernel in catalogue.entries().items()}
+    contracts = {name: kernel.contract for name, kernel in catalogue().items()}
     rivals = [
         row
         for table in published_tables().values()

@@ -12,7 +12,7 @@ from nbclient import NotebookClient
 from records import JOBS, Contest, Measured, contests, hardest, read_measured
 
 import avrkit
-from avrkit.api import catalogue
+from avrkit.api.load import catalogue
 from avrkit.cli.bench import as_csv, measured_table
 from avrkit.targets.avr.chips import CLOCK_HZ
 from avrkit.targets.avr.kernel import Kernel
@@ -97,7 +97,7 @@ def fresh_pages() -> dict[str, str]:
     tables: dict[str, dict[str, Iterable[Sequence[object]]]] = {
         "README.md": {"measured": [headlines.columns, *headlines.to_numpy()]},
         "docs/kernels.md": {
-            "catalogue": [CATALOGUE_HEADER, *map(_catalogue_row, catalogue.entries().values())]
+            "catalogue": [CATALOGUE_HEADER, *map(_catalogue_row, catalogue().values())]
         },
         "docs/records.md": {
             "records": [RECORD_HEADER, *map(_record_row, records)],

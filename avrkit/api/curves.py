@@ -1,24 +1,17 @@
 """Kernels on elliptic curves, and their runs, whose operands and results are points."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Sequence
 
-from avrkit.api.fields import CHOICES, choose_parts
-from avrkit.api.internals import KernelInternals
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
 from avrkit.errors import InputError
-from avrkit.machine.routine import MAX_CYCLES, Routine
+from avrkit.machine.routine import MAX_CYCLES
 from avrkit.show.figures.drawing.text import duration
 from avrkit.spec.contracts import Argument
-from avrkit.spec.curve_contracts import Coordinates, CurveContract
+from avrkit.spec.curves.contracts import Coordinates, CurveContract
+from avrkit.spec.curves.points import read_curve_operands
 from avrkit.spec.numbers import Number, read_number
-from avrkit.spec.points import read_curve_operands
 from avrkit.targets.avr.chips import CLOCK_HZ
-from avrkit.targets.avr.curve_kernel import CurveKernel
-from avrkit.targets.avr.kernel import Kernel
-from avrkit.targets.avr.toolchain.build import build
 
 PointOrX = int | Coordinates
 
@@ -135,24 +128,6 @@ class CompiledCurve(CompiledKernel):
             "memory": f"{facts['memory']}, {constants} of constants in RAM",
             "field": ", ".join(dict.fromkeys(part.name for part in self.internals.parts.values())),
         }
-
-
-def load_curve(
-    kernel: Kernel, bits: Number, parameters: Mapping[str, Any], find: Callable[[str], Kernel]
-) -> CompiledCurve:
-    """`find` looks up a `mul` or `sqr` that is given by name."""
-    assert isinstance(kernel, CurveKernel)
-    choices = {name: parameters[name] for name in CHOICES if parameters.get(name) is not None}
-    others = {name: value for name, value in parameters.items() if name not in CHOICES}
-    contract, _ = kernel.configure(bits, **others)
-    parts = choose_parts(kernel, contract, choices, find)
-    source = kernel.link(contract, parts)
-    routine = Routine(build(source.files), kernel.name, contract)
-    if not (parts["mul"].constant_time and parts["sqr"].constant_time):
-        kernel = replace(kernel, constant_time=False)
-    named = {name: getattr(given, "name", given) for name, given in choices.items()}
-    linked = kernel.linked(parts)
-    return CompiledCurve(KernelInternals(kernel.name, kernel, source, routine, named, linked))
 
 
 def sample_run(kernel: CompiledKernel) -> Run:

@@ -1,17 +1,34 @@
-"""The public functions that need the catalogue."""
+"""The catalogue of our own kernels, and the public functions that take one by its name."""
 
+import importlib
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
-from avrkit.api import catalogue
-from avrkit.api.curves import load_curve
+from avrkit.api.curves import CompiledCurve
 from avrkit.api.kernel import CompiledKernel, compile_kernel
+from avrkit.api.linking import link_curve
 from avrkit.api.run import Run
+from avrkit.errors import unknown
 from avrkit.spec.numbers import Number
+from avrkit.targets.avr.curve_kernel import CurveKernel
+from avrkit.targets.avr.kernel import Kernel
 
 if TYPE_CHECKING:
     import ipywidgets
 
 USUAL_BITS = 192
+
+
+@cache
+def catalogue() -> dict[str, Kernel]:
+    # The top-level kernels/ folder is installed as avrkit.kernels, which static tools cannot see.
+    return {kernel.name: kernel for kernel in importlib.import_module("avrkit.kernels").KERNELS}
+
+
+def find_kernel(name: str) -> Kernel:
+    if not isinstance(name, str) or name not in catalogue():
+        raise unknown("kernel", name, catalogue())
+    return catalogue()[name]
 
 
 def load(name: str, bits: Number = USUAL_BITS, **parameters: Any) -> CompiledKernel:
@@ -20,15 +37,15 @@ def load(name: str, bits: Number = USUAL_BITS, **parameters: Any) -> CompiledKer
     The parameters set the modulus (`u` or `modulus`) and a method's options, such as a block
     width or a curve's field. `avrkit list` names each kernel's.
     """
-    kernel = catalogue.find(name)
-    if kernel.is_curve:
-        return load_curve(kernel, bits, parameters, catalogue.find)
+    kernel = find_kernel(name)
+    if isinstance(kernel, CurveKernel):
+        return CompiledCurve(link_curve(kernel, bits, parameters, find_kernel))
     return CompiledKernel(compile_kernel(kernel, *kernel.configure(bits, **parameters)))
 
 
 def sizes() -> dict[str, tuple[int, ...]]:
     """The name of each kernel in the catalogue, with the sizes in bits that `load` accepts."""
-    return {name: tuple(kernel.sizes) for name, kernel in catalogue.entries().items()}
+    return {name: tuple(kernel.sizes) for name, kernel in catalogue().items()}
 
 
 def explore(
@@ -40,4 +57,4 @@ def explore(
     """Step through a kernel, a run or a named method; with `other`, through two side by side."""
     from avrkit.show.widgets.explorer import Explorer
 
-    return Explorer(catalogue.entries(), load, kernel, other, bits)
+    return Explorer(catalogue(), load, kernel, other, bits)

@@ -12,8 +12,8 @@ from avrkit.errors import InputError, unknown
 from avrkit.machine.routine import Routine
 from avrkit.spec.contracts import Contract
 from avrkit.spec.models import Model, model_contract
+from avrkit.spec.named_contracts import WHOLE_BYTES, contract_sizes, make_contract
 from avrkit.spec.numbers import Number, read_number
-from avrkit.spec.signatures import WHOLE_BYTES, contract_sizes, make_contract
 from avrkit.targets.avr.kernel import Kernel, Source
 from avrkit.targets.avr.toolchain.build import build as build_program
 from avrkit.targets.avr.toolchain.sources import Built, build_file, build_text

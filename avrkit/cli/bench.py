@@ -7,8 +7,8 @@ from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from avrkit.api import catalogue
-from avrkit.api.experiments import Job, Row, measure_all
+from avrkit.api.load import catalogue
+from avrkit.api.sweep import Job, Row, measure_all
 from avrkit.cli.report import report, table
 from avrkit.cli.speed import measure_speed
 from avrkit.host import toolchain
@@ -21,7 +21,7 @@ _LONGEST_VARIABLE_TIME = 256  # Each of those rows is the mean of many runs.
 def measured_table(with_c: bool = True) -> list[Row]:
     jobs = [
         Job(name, bits, {})
-        for name, kernel in catalogue.entries().items()
+        for name, kernel in catalogue().items()
         if with_c or not kernel.is_c
         for bits in _BITS
         if bits in kernel.sizes and (kernel.constant_time or bits <= _LONGEST_VARIABLE_TIME)

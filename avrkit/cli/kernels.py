@@ -2,15 +2,14 @@
 
 from argparse import Namespace
 
-from avrkit.api import catalogue
 from avrkit.api.kernel import CompiledKernel
-from avrkit.api.load import load
+from avrkit.api.load import catalogue, load
 from avrkit.cli.report import report, table
 from avrkit.errors import InputError
 
 
 def show_catalogue(arguments: Namespace) -> int:
-    kernels = catalogue.entries().values()
+    kernels = catalogue().values()
     facts = [
         {
             "name": k.name,

@@ -3,9 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
-from avrkit.api import catalogue
 from avrkit.api.kernel import CompiledKernel
-from avrkit.api.load import load
+from avrkit.api.load import catalogue, load
 from avrkit.api.own import build
 from avrkit.cli.kernels import settings
 from avrkit.cli.report import report
@@ -48,7 +47,7 @@ def prove(arguments: Namespace) -> int:
 
 def _to_prove(arguments: Namespace) -> CompiledKernel:
     name, contract = arguments.name, arguments.contract
-    if name in catalogue.entries() or not (Path(name).suffix or Path(name).exists()):
+    if name in catalogue() or not (Path(name).suffix or Path(name).exists()):
         kernel = load(name, **settings(arguments))
         if contract not in (None, kernel.contract) or arguments.entry not in (None, name):
             raise InputError(f"{name} is ours, a {kernel.contract}. Leave out --as and --entry.")

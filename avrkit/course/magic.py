@@ -102,7 +102,7 @@ def _is_avrkit(value: object) -> bool:
 
 def _contract(word: str, namespace: MutableMapping[str, Any]) -> Any:
     """One of ours, or else the notebook's function of that name."""
-    from avrkit.spec.signatures import contract_sizes
+    from avrkit.spec.named_contracts import contract_sizes
 
     try:
         contract_sizes(word)

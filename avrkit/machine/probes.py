@@ -12,7 +12,7 @@ from avrkit.analysis.arithmetic.factors import Vector
 from avrkit.machine.routine import Call
 from avrkit.machine.trace import Trace
 from avrkit.spec.inputs.general import uniform
-from avrkit.spec.signatures import contract_parameters, make_contract
+from avrkit.spec.named_contracts import contract_parameters, make_contract
 from avrkit.targets.avr.instructions import Group
 
 _PROBES = 16

@@ -6,11 +6,11 @@ from support import SMALL_MUL, assemble, load
 from avrkit.analysis.costs.cycles import breakdown, convention_cycles
 from avrkit.analysis.values.dataflow import dataflow
 from avrkit.analysis.values.liveness import Content, Stay, liveness
-from avrkit.api import catalogue
 from avrkit.api.curves import sample_run
+from avrkit.api.load import catalogue
 from avrkit.targets.avr.instructions import Group
 
-ON_NUMBERS = [name for name, kernel in catalogue.entries().items() if not kernel.is_curve]
+ON_NUMBERS = [name for name, kernel in catalogue().items() if not kernel.is_curve]
 
 
 def test_a_breakdown_that_can_be_counted_by_hand():

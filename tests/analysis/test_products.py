@@ -2,8 +2,8 @@ import pytest
 from support import SMALL_MUL, altered, assemble, load
 
 from avrkit.analysis.arithmetic.products import MULTIPLICATION, REDUCTION, SQUARING, products
-from avrkit.api import catalogue
 from avrkit.api.curves import sample_run
+from avrkit.api.load import catalogue
 
 
 def of(name, bits):
@@ -56,11 +56,7 @@ NOT_A_RHOMBUS = ("opf_mul16", "opf_mul16_unrolled", "opf_inv")
 
 @pytest.mark.parametrize(
     "name",
-    [
-        name
-        for name, k in catalogue.entries().items()
-        if name not in NOT_A_RHOMBUS and not k.is_curve
-    ],
+    [name for name, k in catalogue().items() if name not in NOT_A_RHOMBUS and not k.is_curve],
 )
 def test_every_multiplication_of_every_method_is_accounted_for(name):
     run = sample_run(load(name))

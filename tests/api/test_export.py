@@ -7,7 +7,7 @@ import avrkit
 from avrkit.host import programs, toolchain
 from avrkit.machine.program import Program
 from avrkit.machine.routine import Routine
-from avrkit.spec.signatures import make_contract
+from avrkit.spec.named_contracts import make_contract
 from avrkit.targets.avr.toolchain.build import build
 
 MIT = ["SPDX-License-Identifier: MIT"]

@@ -1,10 +1,13 @@
 """The public interface. What is pinned here is promised to users: add to it, never change it."""
 
 import inspect
+import subprocess
+import sys
 
 import gmpy2
+import jedi
 import pytest
-from support import SMALL_MUL, load
+from support import CHECKOUT, SMALL_MUL, load
 
 import avrkit
 from avrkit import builder
@@ -69,6 +72,25 @@ def test_the_public_names_and_arguments():
         "body correct cycles instructions loads operands result stack_bytes stores trace"
     )
     assert public(avrkit.rhombus(kernel)) == "data provenance save to_plotly to_svg"
+
+
+def test_a_star_import_and_an_editor_see_every_public_name():
+    imported = {}
+    exec("from avrkit import *", imported)
+    assert imported.keys() - {"__builtins__"} == {*SIGNATURES, *ERRORS}
+    script = jedi.Script("import avrkit\navrkit.", project=jedi.Project(CHECKOUT))
+    assert {each.name for each in script.complete()} >= {*SIGNATURES, *ERRORS}
+
+
+def test_a_public_name_is_imported_only_when_it_is_used():
+    script = "import sys, avrkit; avrkit.InputError; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-S", "-c", script], cwd=CHECKOUT, text=True)
+    assert sorted(name for name in loaded.split() if "avrkit" in name) == [
+        "avrkit",
+        "avrkit.errors",
+    ]
+    with pytest.raises(AttributeError, match="no attribute 'lode'"):
+        _ = avrkit.lode
 
 
 def test_operands_may_be_int_mpz_or_text():

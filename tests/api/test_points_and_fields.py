@@ -8,7 +8,7 @@ from support import load
 import avrkit
 from avrkit.api.curves import sample_run
 from avrkit.machine.routine import Routine
-from avrkit.spec.curves import glv_curve, montgomery_curve
+from avrkit.spec.curves.curve import glv_curve, montgomery_curve
 from avrkit.targets.avr.toolchain.build import build
 
 # The cheapest kernel that both multiplies and squares.

@@ -4,12 +4,12 @@ import pytest
 from support import CHECKOUT, breaches, case, is_ever_wrong, load
 
 import avrkit
-from avrkit.api import catalogue
+from avrkit.api.load import catalogue
 from avrkit.spec.inputs.vectors import hard_vectors
-from avrkit.spec.signatures import contract_parameters, make_contract
+from avrkit.spec.named_contracts import contract_parameters, make_contract
 
 # A call on a curve takes millions of cycles, so test_curves.py spends fewer on each.
-KERNELS = {name: kernel for name, kernel in catalogue.entries().items() if not kernel.is_curve}
+KERNELS = {name: kernel for name, kernel in catalogue().items() if not kernel.is_curve}
 
 
 def having(parameter):
@@ -68,7 +68,7 @@ def test_every_hard_vector_runs_and_agrees_with_its_stored_answer():
     for vector in hard_vectors():
         contract = make_contract(vector.contract, vector.bits, **vector.parameters)
         assert vector.suits(contract)
-        names = [k.name for k in catalogue.entries().values() if k.contract == vector.contract]
+        names = [k.name for k in catalogue().values() if k.contract == vector.contract]
         names = [name for name in names if vector.bits in KERNELS[name].sizes]
         assert names
         for name in names:
@@ -78,7 +78,7 @@ def test_every_hard_vector_runs_and_agrees_with_its_stored_answer():
 
 def test_every_source_file_is_listed():
     listed = set()
-    for kernel in catalogue.entries().values():
+    for kernel in catalogue().values():
         path = kernel.source if kernel.is_rolled else kernel.source.__code__.co_filename
         listed |= {str(file).split("kernels/avr/")[-1] for file in (path, *kernel.includes)}
     present = {

@@ -8,23 +8,23 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from support import CHECKOUT, load
 
 from avrkit.analysis.safety.leakage import leaks
-from avrkit.api import catalogue
 from avrkit.api.curves import sample_run
+from avrkit.api.load import catalogue, find_kernel
 from avrkit.machine.entry import Caller
-from avrkit.spec.curves import CURVE_BITS, glv_curve, montgomery_curve, p192_curve
-from avrkit.spec.inputs import general as inputs
+from avrkit.spec.curves.curve import CURVE_BITS, glv_curve, montgomery_curve, p192_curve
+from avrkit.spec.inputs.general import carry_heavy
 from avrkit.targets.avr.check.convention import keeps_convention
 from avrkit.targets.avr.chips import RAM_END
 from avrkit.verify.check.trials import trials
 
 P192 = ["p192_scalar_mul", "p192_window"]
 PRODUCTS = [*P192, "opf_ladder", "opf_glv", "opf_double_and_add"]
-FORMULAS = [name for name, k in catalogue.entries().items() if k.is_curve and name not in PRODUCTS]
+FORMULAS = [name for name, k in catalogue().items() if k.is_curve and name not in PRODUCTS]
 NIST_KEY_PAIRS = CHECKOUT.parent / "shared/vectors/nist_p192_key_pairs.txt"
 
 
 def smallest(name):
-    return load(name, catalogue.find(name).sizes[0])
+    return load(name, find_kernel(name).sizes[0])
 
 
 def is_right(run):
@@ -58,14 +58,12 @@ def test_random_operands_are_right_within_the_limit(name, bits, limit):
 def test_scalars_at_the_edges_and_bad_operands(name):
     kernel = smallest(name)
     contract = kernel.internals.contract
-    calls = [
-        kernel.internals.routine.call(each) for each in islice(inputs.carry_heavy(contract), 17)
-    ]
+    calls = [kernel.internals.routine.call(each) for each in islice(carry_heavy(contract), 17)]
     assert all(call.is_right for call in calls)
     for call in calls:
         is_bad_scalar = not 0 < call.operands[0] < kernel.order
         assert call.status == (1 if is_bad_scalar else 2 * bool(contract.objection(call.operands)))
-    assert (len({call.cycles for call in calls}) == 1) == catalogue.find(name).constant_time
+    assert (len({call.cycles for call in calls}) == 1) == find_kernel(name).constant_time
 
 
 @pytest.mark.parametrize("name", ["opf_ladder", "opf_glv", "opf_double_and_add"])
@@ -77,8 +75,8 @@ def test_the_top_bit_of_the_longest_scalar(name):
 @pytest.mark.parametrize("name", PRODUCTS)
 def test_no_step_of_a_whole_run_depends_on_a_secret_unless_it_is_marked_so(name):
     found = leaks(smallest(name).internals.sample)
-    assert any("k" in leak.secrets for leak in found) != catalogue.find(name).constant_time
-    assert not (found and catalogue.find(name).constant_time)
+    assert any("k" in leak.secrets for leak in found) != find_kernel(name).constant_time
+    assert not (found and find_kernel(name).constant_time)
 
 
 @pytest.mark.parametrize("name", FORMULAS)

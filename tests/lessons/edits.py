@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lessons.session import CHECK, affected_by
 
 import avrkit
-from avrkit.api import catalogue
+from avrkit.api.load import catalogue
 from avrkit.show.figures.figure import Figure
 
 _OPTIONS = {"d", "e", "n", "depth", "registers", "width", "height", "reach", "k", "a", "b"}
@@ -55,7 +55,7 @@ def _in_python(source, functions):
 
 def _choices(tree, functions):
     for node in ast.walk(tree):
-        if isinstance(node, ast.Constant) and node.value in catalogue.entries():
+        if isinstance(node, ast.Constant) and node.value in catalogue():
             yield "method", node, _rivals(node.value)
         for name, value in _named_values(node, functions):
             for number in _numbers(value):
@@ -103,7 +103,7 @@ def _numbers(node):
 
 def _rivals(name):
     """Two other kernels for the same job: the next in the catalogue, and the furthest off."""
-    jobs = {other: _job(str(kernel.contract)) for other, kernel in catalogue.entries().items()}
+    jobs = {other: _job(str(kernel.contract)) for other, kernel in catalogue().items()}
     names = [other for other, job in jobs.items() if job == jobs[name]]
     at = names.index(name)
     return {names[(at + step) % len(names)] for step in (1, len(names) // 2)} - {name}

@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 
 from avrkit.machine.layout import lay_out
-from avrkit.spec.signatures import make_contract
+from avrkit.spec.named_contracts import make_contract
 from avrkit.targets.avr.decode import decode
 from avrkit.targets.avr.instructions import OPS, Effect
 from avrkit.targets.avr.simulator.core import Guarded, Mode, execute

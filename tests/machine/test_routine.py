@@ -7,7 +7,7 @@ from avrkit import BuildError, InputError
 from avrkit.machine.entry import Caller
 from avrkit.machine.program import Program
 from avrkit.machine.routine import Routine
-from avrkit.spec.signatures import make_contract
+from avrkit.spec.named_contracts import make_contract
 from avrkit.targets.avr.simulator import core
 from avrkit.targets.avr.toolchain.build import build
 

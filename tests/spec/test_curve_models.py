@@ -5,9 +5,9 @@ from itertools import islice
 import gmpy2
 import pytest
 
-from avrkit.spec.curves import CURVE_BITS, glv_curve, montgomery_curve, p192_curve
-from avrkit.spec.inputs import general as inputs
-from avrkit.spec.signatures import make_contract
+from avrkit.spec.curves.curve import CURVE_BITS, glv_curve, montgomery_curve, p192_curve
+from avrkit.spec.inputs.general import carry_heavy, uniform
+from avrkit.spec.named_contracts import make_contract
 
 GLV = [glv_curve(bits) for bits in CURVE_BITS]
 MONTGOMERY = [*map(montgomery_curve, CURVE_BITS), montgomery_curve(160, 65356)]
@@ -43,7 +43,7 @@ def test_x_alone_agrees_with_the_whole_point():
 @pytest.mark.parametrize("name", ["glv_point_add", "glv_point_double", "ladder_point_add"])
 def test_a_projective_result_may_have_any_z_but_must_be_the_right_point(name):
     contract = make_contract(name, 160)
-    operands = next(inputs.uniform(contract))
+    operands = next(uniform(contract))
     point = contract.decode(contract.expected(operands), contract.result)
     assert contract.accepts(operands, contract.encode(point, contract.result, z=12345))
     assert not contract.accepts(operands, contract.expected(operands) ^ 1)
@@ -53,8 +53,6 @@ def test_a_projective_result_may_have_any_z_but_must_be_the_right_point(name):
 @pytest.mark.parametrize("name", ["scalar_mul", "glv_scalar_mul", "ladder_scalar_mul"])
 def test_hard_inputs_hold_each_kind_of_bad_operand_and_uniform_ones_none(name):
     contract = make_contract(name, 192)
-    objections = " ".join(
-        map(str, map(contract.objection, islice(inputs.carry_heavy(contract), 17)))
-    )
+    objections = " ".join(map(str, map(contract.objection, islice(carry_heavy(contract), 17))))
     assert all(kind in objections for kind in ("out of range", "not below p", "not on the curve"))
-    assert not any(map(contract.objection, islice(inputs.uniform(contract), 3)))
+    assert not any(map(contract.objection, islice(uniform(contract), 3)))

@@ -5,9 +5,9 @@ import pytest
 from support import load
 
 import avrkit
-from avrkit.spec.inputs import general as inputs
+from avrkit.spec.inputs.general import carry_heavy, result_targeted, uniform
+from avrkit.spec.named_contracts import make_contract
 from avrkit.spec.primes import P192, default_u, opf_modulus
-from avrkit.spec.signatures import make_contract
 
 X, Y = 3**120, 5**80
 
@@ -61,7 +61,7 @@ def test_a_contract_accepts_incomplete_results_and_no_others():
     assert not make_contract("mul", 16).accepts((3, 5), 16)
 
 
-@pytest.mark.parametrize("kind", [inputs.uniform, inputs.carry_heavy, inputs.result_targeted])
+@pytest.mark.parametrize("kind", [uniform, carry_heavy, result_targeted])
 @pytest.mark.parametrize(("name", "bits"), [("mul", 24), ("rsr_mul", 192), ("opf_mul", 64)])
 def test_inputs_fit_and_follow_their_seed(kind, name, bits):
     contract = make_contract(name, bits)
@@ -73,5 +73,5 @@ def test_inputs_fit_and_follow_their_seed(kind, name, bits):
 @pytest.mark.parametrize("name", ["mul", "rsr_mul", "opf_mul"])
 def test_targeted_results_have_long_runs(name):
     contract = make_contract(name, 192)
-    results = [f"{contract.expected(x):x}" for x in islice(inputs.result_targeted(contract), 200)]
+    results = [f"{contract.expected(x):x}" for x in islice(result_targeted(contract), 200)]
     assert sum("f" * 12 in result or "0" * 12 in result for result in results) > len(results) / 2

@@ -6,8 +6,8 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from avrkit.api.kernel import CompiledKernel
-from avrkit.api.measurements import measure
 from avrkit.api.published import published_tables
+from avrkit.api.sweep import measure
 from avrkit.errors import InputError, unknown
 from avrkit.show.figures.drawing.palette import MOST_SERIES
 from avrkit.show.figures.drawing.scene import Point

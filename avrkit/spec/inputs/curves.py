@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator
 from itertools import zip_longest
 from random import Random
 
-from avrkit.spec.curve_contracts import Coordinates, CurveContract, PointOperation
+from avrkit.spec.curves.contracts import Coordinates, CurveContract, PointOperation
 
 Operands = tuple[int, ...]
 
 
-def drawn(
+def valid_points(
     contract: CurveContract, random: Random, draw: Callable[[int], int]
 ) -> Iterator[Operands]:
     """Valid operands without end. `draw(n_bytes)` gives each scalar, and each Z."""
@@ -33,7 +33,7 @@ def _multiple(contract: CurveContract, k: int) -> Coordinates:
     return point[: contract.n_coordinates]
 
 
-def edges(contract: CurveContract) -> Iterator[Operands]:
+def edge_points(contract: CurveContract) -> Iterator[Operands]:
     """Scalars at both ends of the range and just outside it, in turn with bad points."""
     if isinstance(contract, PointOperation):
         return

@@ -11,8 +11,8 @@ from random import Random
 import gmpy2
 
 from avrkit.spec.contracts import Contract, Operation
-from avrkit.spec.curve_contracts import CurveContract
-from avrkit.spec.inputs import curves as curve_inputs
+from avrkit.spec.curves.contracts import CurveContract
+from avrkit.spec.inputs.curves import edge_points, valid_points
 
 Operands = tuple[int, ...]
 
@@ -20,7 +20,7 @@ Operands = tuple[int, ...]
 def uniform(contract: Contract, seed: int = 0) -> Iterator[Operands]:
     random = Random(seed)
     if isinstance(contract, CurveContract):
-        yield from curve_inputs.drawn(contract, random, lambda n: random.getrandbits(8 * n))
+        yield from valid_points(contract, random, lambda n: random.getrandbits(8 * n))
     while True:
         yield from _covered(
             contract, [random.getrandbits(8 * x.n_bytes) for x in contract.operands]
@@ -30,7 +30,7 @@ def uniform(contract: Contract, seed: int = 0) -> Iterator[Operands]:
 def carry_heavy(contract: Contract, seed: int = 0) -> Iterator[Operands]:
     """Every combination of extreme values, then operands made of long runs of 00 and ff."""
     if isinstance(contract, CurveContract):
-        yield from curve_inputs.edges(contract)
+        yield from edge_points(contract)
         yield from _patterned_operands(contract, seed)
     for values in product(*(_extremes(contract, x.n_bytes) for x in contract.operands)):
         yield from _covered(contract, values)
@@ -40,7 +40,7 @@ def carry_heavy(contract: Contract, seed: int = 0) -> Iterator[Operands]:
 def _patterned_operands(contract: Contract, seed: int) -> Iterator[Operands]:
     random = Random(seed)
     if isinstance(contract, CurveContract):
-        yield from curve_inputs.drawn(contract, random, lambda n: _patterned(random, n))
+        yield from valid_points(contract, random, lambda n: _patterned(random, n))
     while True:
         yield from _covered(contract, [_patterned(random, x.n_bytes) for x in contract.operands])
 

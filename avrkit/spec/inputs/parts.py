@@ -10,7 +10,7 @@ from random import Random
 
 from avrkit.spec.contracts import Contract, Operation
 from avrkit.spec.inputs.general import Operands, result_targeted
-from avrkit.spec.signatures import make_contract
+from avrkit.spec.named_contracts import make_contract
 
 _WHOLE_PRODUCTS = {Operation.MULTIPLY: "mul", Operation.SQUARE: "sqr"}
 _FEWEST_BITS = 24

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 from avrkit.spec.contracts import Contract
-from avrkit.spec.signatures import contract_parameters, make_contract
+from avrkit.spec.named_contracts import contract_parameters, make_contract
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from avrkit.machine.phases import phase_symbol
 from avrkit.spec.contracts import Argument, Contract, Role
-from avrkit.spec.curve_contracts import CurveContract
-from avrkit.spec.curves import Curve
-from avrkit.spec.signatures import contract_parameters, make_contract
+from avrkit.spec.curves.contracts import CurveContract
+from avrkit.spec.curves.curve import Curve
+from avrkit.spec.named_contracts import contract_parameters, make_contract
 from avrkit.targets.avr.c_text import c_array, c_prototype
 from avrkit.targets.avr.kernel import Kernel, Source, inlined, read_files
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from avrkit.errors import InputError, unknown
 from avrkit.spec.contracts import Argument, Contract, Role
+from avrkit.spec.named_contracts import contract_parameters, make_contract
 from avrkit.spec.numbers import Number, read_number
-from avrkit.spec.signatures import contract_parameters, make_contract
 from avrkit.targets.avr.builder.asm import Asm
 
 PRELUDE = Path(__file__).with_name("avrkit.inc")

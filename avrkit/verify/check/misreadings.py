@@ -7,7 +7,7 @@ from avrkit.errors import InputError, KernelFault
 from avrkit.machine.routine import Call, Routine
 from avrkit.spec.contracts import Contract, Operation
 from avrkit.spec.inputs.general import uniform
-from avrkit.spec.signatures import contract_sizes, make_contract, number_contracts
+from avrkit.spec.named_contracts import contract_sizes, make_contract, number_contracts
 from avrkit.verify.check.survey import WORK, survey
 from avrkit.verify.check.trials import CALL_CYCLES
 

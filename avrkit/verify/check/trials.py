@@ -9,9 +9,8 @@ from typing import NamedTuple
 from avrkit.machine.entry import Caller
 from avrkit.machine.routine import Call, Routine
 from avrkit.spec.contracts import Contract, Operation
-from avrkit.spec.inputs import general as inputs
 from avrkit.spec.inputs.factors import factored
-from avrkit.spec.inputs.general import Operands
+from avrkit.spec.inputs.general import Operands, carry_heavy, result_targeted, uniform
 from avrkit.spec.inputs.parts import part_targeted
 from avrkit.spec.inputs.vectors import hard_vectors
 from avrkit.verify.check.callers import NOISES, callers
@@ -33,9 +32,9 @@ class Trial(NamedTuple):
 def hard_operands(contract: Contract, seed: int) -> Iterator[list[Operands]]:
     """Endless rounds, each with operands of every kind, the uniform ones first."""
     kinds = [
-        inputs.uniform(contract, seed),
-        inputs.result_targeted(contract, seed),
-        inputs.carry_heavy(contract, seed),
+        uniform(contract, seed),
+        result_targeted(contract, seed),
+        carry_heavy(contract, seed),
         part_targeted(contract, seed),
         factored(contract, seed),
         (vector.operands for vector in hard_vectors() if vector.suits(contract)),

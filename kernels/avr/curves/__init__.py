@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from avrkit.spec.curves import CURVE_BITS
+from avrkit.spec.curves.curve import CURVE_BITS
 from avrkit.targets.avr.curve_kernel import CurveKernel
 from avrkit.targets.avr.kernel import Kernel
 

@@ -2,7 +2,7 @@
 
 import gmpy2
 
-from avrkit.spec.curves import Curve
+from avrkit.spec.curves.curve import Curve
 from avrkit.targets.avr.curve_kernel import Constants
 
 

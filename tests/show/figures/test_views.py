@@ -9,8 +9,8 @@ import avrkit
 from avrkit.analysis.arithmetic.folds import folding
 from avrkit.api.curves import sample_run
 from avrkit.api.figures.of_runs import carry_ripple, fold_diagram, memory_traffic, waterfall
+from avrkit.spec.named_contracts import make_contract
 from avrkit.spec.primes import P192
-from avrkit.spec.signatures import make_contract
 
 P256 = 2**256 - 2**224 + 2**192 + 2**96 - 1
 

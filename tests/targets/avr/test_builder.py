@@ -4,7 +4,7 @@ import pytest
 from support import contract_breaches, generate
 
 from avrkit import BuildError
-from avrkit.spec.signatures import make_contract
+from avrkit.spec.named_contracts import make_contract
 from avrkit.targets.avr.builder import chains, memory
 from avrkit.targets.avr.builder.asm import Asm
 from avrkit.targets.avr.builder.registers import R0

@@ -1,6 +1,6 @@
 """An entry of the catalogue whose source is a file."""
 
-from avrkit.spec.signatures import make_contract
+from avrkit.spec.named_contracts import make_contract
 from avrkit.targets.avr.kernel import Kernel
 
 

@@ -8,7 +8,7 @@ from support import SMALL_MUL, assemble, is_ever_wrong, load
 from avrkit.machine.routine import Routine
 from avrkit.spec.inputs.factors import factored
 from avrkit.spec.inputs.general import uniform
-from avrkit.spec.signatures import make_contract
+from avrkit.spec.named_contracts import make_contract
 from avrkit.targets.avr.toolchain.build import build
 from avrkit.verify.check.trials import trials
 

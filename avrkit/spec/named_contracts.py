@@ -8,8 +8,8 @@ import gmpy2
 
 from avrkit.errors import InputError, unknown
 from avrkit.spec.contracts import Argument, Contract, Operation, Role
-from avrkit.spec.curve_contracts import point_operation, scalar_multiplication
-from avrkit.spec.curves import CURVE_BITS, Curve, glv_curve, montgomery_curve, p192_curve
+from avrkit.spec.curves.contracts import point_operation, scalar_multiplication
+from avrkit.spec.curves.curve import CURVE_BITS, Curve, glv_curve, montgomery_curve, p192_curve
 from avrkit.spec.numbers import Number, read_number
 from avrkit.spec.primes import (
     OPF_BITS,

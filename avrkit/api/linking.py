@@ -1,13 +1,19 @@
-"""Choosing the field kernels under a curve: a named field, with any `mul` and `sqr` in place."""
+"""Linking a curve with field kernels: a named set, whose `mul` and `sqr` may be swapped."""
 
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
 
+from avrkit.api.internals import KernelInternals
 from avrkit.api.kernel import CompiledKernel
 from avrkit.errors import InputError, unknown
+from avrkit.machine.routine import Routine
 from avrkit.spec.contracts import Contract
+from avrkit.spec.numbers import Number
 from avrkit.targets.avr.curve_kernel import CurveKernel, Part, field_contract, part_of
 from avrkit.targets.avr.kernel import Kernel
+from avrkit.targets.avr.toolchain.build import build
 
 CHOICES = ("field", "mul", "sqr")
 # The contracts that can multiply, and square, in each kind of field. A whole product is reduced
@@ -19,7 +25,24 @@ _P192 = {
 }
 
 
-def choose_parts(
+def link_curve(
+    kernel: CurveKernel, bits: Number, parameters: Mapping[str, Any], find: Callable[[str], Kernel]
+) -> KernelInternals:
+    """`find` looks up a `mul` or `sqr` that is given by name."""
+    choices = {name: parameters[name] for name in CHOICES if parameters.get(name) is not None}
+    others = {name: value for name, value in parameters.items() if name not in CHOICES}
+    contract, _ = kernel.configure(bits, **others)
+    parts = _choose_parts(kernel, contract, choices, find)
+    source = kernel.link(contract, parts)
+    routine = Routine(build(source.files), kernel.name, contract)
+    if not (parts["mul"].constant_time and parts["sqr"].constant_time):
+        kernel = replace(kernel, constant_time=False)
+    named = {name: getattr(given, "name", given) for name, given in choices.items()}
+    linked = kernel.linked(parts)
+    return KernelInternals(kernel.name, kernel, source, routine, named, linked)
+
+
+def _choose_parts(
     kernel: CurveKernel,
     contract: Contract,
     choices: Mapping[str, object],

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import gmpy2
 
 from avrkit.spec.contracts import Argument, Contract, Operation, Role
-from avrkit.spec.curves import Curve
+from avrkit.spec.curves.curve import Curve
 
 Coordinates = tuple[int, ...]  # (x, y), or (x,) on a Montgomery curve.
 

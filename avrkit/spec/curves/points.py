@@ -5,7 +5,7 @@ from typing import Any
 
 from avrkit.errors import InputError
 from avrkit.spec.contracts import Argument
-from avrkit.spec.curve_contracts import Coordinates, CurveContract
+from avrkit.spec.curves.contracts import Coordinates, CurveContract
 from avrkit.spec.numbers import read_number
 
 

@@ -1,0 +1,41 @@
+"""The public names. `__init__.py` reads this list, and imports each name on its first use."""
+
+from avrkit.api.excerpt import excerpt as excerpt
+from avrkit.api.figures.of_long_runs import leakage as leakage
+from avrkit.api.figures.of_long_runs import profile as profile
+from avrkit.api.figures.of_runs import carry_ripple as carry_ripple
+from avrkit.api.figures.of_runs import cycle_breakdown as cycle_breakdown
+from avrkit.api.figures.of_runs import fold_diagram as fold_diagram
+from avrkit.api.figures.of_runs import memory_traffic as memory_traffic
+from avrkit.api.figures.of_runs import register_usage as register_usage
+from avrkit.api.figures.of_runs import rhombus as rhombus
+from avrkit.api.figures.of_runs import waterfall as waterfall
+from avrkit.api.figures.of_tables import cycles_against_flash as cycles_against_flash
+from avrkit.api.figures.of_tables import published_beside_measured as published_beside_measured
+from avrkit.api.figures.of_tables import size_sweep as size_sweep
+from avrkit.api.load import explore as explore
+from avrkit.api.load import load as load
+from avrkit.api.load import sizes as sizes
+from avrkit.api.own import build as build
+from avrkit.api.published import compare as compare
+from avrkit.api.published import look_ahead_ratios as look_ahead_ratios
+from avrkit.api.published import reproduce as reproduce
+from avrkit.api.schedule import schedule as schedule
+from avrkit.api.snippet import snippet as snippet
+from avrkit.api.sweep import sweep as sweep
+from avrkit.course.exercise import exercise as exercise
+from avrkit.errors import AvrkitError as AvrkitError
+from avrkit.errors import BuildError as BuildError
+from avrkit.errors import CheckFailed as CheckFailed
+from avrkit.errors import InputError as InputError
+from avrkit.errors import KernelFault as KernelFault
+from avrkit.errors import SetupError as SetupError
+from avrkit.show.widgets.vary import vary as vary
+from avrkit.spec.forms import from_montgomery as from_montgomery
+from avrkit.spec.forms import from_rsr as from_rsr
+from avrkit.spec.forms import to_montgomery as to_montgomery
+from avrkit.spec.forms import to_rsr as to_rsr
+from avrkit.spec.look_ahead import look_ahead_model as look_ahead_model
+from avrkit.spec.primes import find_opf_u as find_opf_u
+
+def load_ipython_extension(shell: object) -> None: ...

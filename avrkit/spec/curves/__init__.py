@@ -1,0 +1,1 @@
+"""Elliptic curves: their arithmetic, the contracts on their points, and reading points."""
