@@ -12,7 +12,7 @@ from pathlib import Path, PurePath
 from avrkit.errors import BuildError, InputError
 from avrkit.sources import limits
 from avrkit.sources.syntax import Line, read_lines
-from avrkit.sources.text import decode, read_bytes, retyped
+from avrkit.sources.text import decode, is_text, read_bytes, retyped
 from avrkit.targets.avr.kernel import PRELUDE
 
 OUTSIDE = "A submission may read only files in its own folder. Copy the file there."
@@ -46,7 +46,7 @@ class Gathered:
 
     def add(self, text: str, shown: str, copy: str, beside: Path | None) -> None:
         self._count(shown, len(text.encode()), text.count("\n"))
-        if "\0" in text:
+        if not is_text(text):
             raise BuildError(f"{shown} is not text. Save the code as plain text, such as UTF-8.")
         self.written[shown] = text
         plain = retyped(text)

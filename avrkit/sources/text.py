@@ -1,6 +1,6 @@
 """From the bytes of a file, or pasted text, to lines as a programmer would have typed them."""
 
-import codecs
+import math
 import os
 import re
 import stat
@@ -12,12 +12,10 @@ from avrkit.errors import InputError
 # A string or a character. An unclosed string runs to the end of its line.
 QUOTED = r""""(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)'"""
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Code is ASCII, on which all code pages agree, so another one garbles only comments and strings.
+# With more to choose from, the dash of `st –X, r0` in Windows-1252 is taken for half of a Japanese
+# character. Latin-1 gives every byte a meaning, so some encoding always fits.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
 _LINE_END = re.compile("\r\r\n|\r\n|[\r\x85\u2028\u2029]")
 _LOOK_ALIKES = {
     "-": "\xad\u2212\u02d7\u2043",  # Some PDFs give a soft hyphen for every minus.
@@ -50,28 +48,23 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    """Text with `\\n` line ends. What is not Unicode is read as Windows-1252.
+    """A user's bytes as text, with `\\n` line ends."""
+    from charset_normalizer import from_bytes  # Slow to import, and our kernels do not need it.
 
-    Other code pages agree with that one on ASCII, so only their comments come out wrong.
-    """
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return with_plain_line_ends(data.decode(encoding, "replace"))
-    # Code is mostly ASCII, so UTF-16 has a zero in most of its high bytes, and few elsewhere.
-    even, odd = data[0::2].count(0), data[1::2].count(0)
-    if abs(even - odd) > len(data) // 8:
-        encoding = "utf-16-le" if odd > even else "utf-16-be"
-        return with_plain_line_ends(data.decode(encoding, "replace"))
-    lines = data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
-    return with_plain_line_ends("".join(map(_decode_line, lines)))
+    matches = from_bytes(
+        data,
+        cp_isolation=_ENCODINGS,
+        threshold=math.inf,  # By default it gives up on text that is unlike prose, as code is.
+        preemptive_behaviour=False,  # An editor does not obey a "coding:" in the text either.
+        steps=1,  # Later samples would start at another place in each encoding.
+        chunk_size=2048,
+    )
+    return with_plain_line_ends(str(matches.best()))
 
 
-def _decode_line(line: bytes) -> str:
-    """Line by line, since a file that went through two editors can have two encodings."""
-    try:
-        return line.decode("utf-8")
-    except UnicodeDecodeError:
-        return line.decode("cp1252", "replace")
+def is_text(text: str) -> bool:
+    """Binary data has zero bytes or, if it was taken for UTF-16, no ASCII character at all."""
+    return "\0" not in text and (not text or min(text).isascii())
 
 
 def with_plain_line_ends(text: str) -> str:

@@ -1,5 +1,8 @@
 """However a source was saved or pasted, it gives the same code at the same lines."""
 
+import gzip
+import random
+
 import pytest
 
 from avrkit.errors import BuildError
@@ -31,8 +34,50 @@ def test_decoding_gives_the_text_back(encoding, end):
     assert decode(SOURCE.replace("\n", end).encode(encoding)) == SOURCE
 
 
-def test_each_line_has_its_own_encoding_and_dos_marks_the_end():
-    assert decode("; é\n".encode() + "; é…\n".encode("cp1252") + b"\x1a") == "; é\n; é…\n"
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "ret\n",
+        "mul r22, r20 ; µ\nret\n",
+        "ld r0, Z\nst –X, r0\nret\n",
+        "ldi\xa0r16, \u2018a\u2019\n",
+        ";" * 80 + "\n; coding: utf-16\n" + "nop\n" * 1000 + "ret ; é\n",
+    ],
+    ids=lambda text: ascii(text[:12]),
+)
+def test_a_short_file_or_a_lone_accent_is_enough_to_go_by(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+def test_a_few_bytes_that_could_be_utf_16_are_built_or_refused_with_the_cause(tmp_path):
+    (tmp_path / "k.S").write_bytes("ret ; µ\n".encode("cp1252"))
+    try:
+        assert build_file(tmp_path / "k.S").program.flash == b"\x08\x95"
+    except BuildError as error:
+        assert "Save the code as plain text, such as UTF-8" in str(error)
+
+
+@pytest.mark.parametrize("prose", ["اضرب عددين", "二つの整数を掛ける", "a₀·b₁ ≤ 2¹⁶ ═══╗"])
+def test_utf_8_keeps_every_character(prose):
+    text = f"; {prose}\n" * 30 + SOURCE
+    assert decode(text.encode()) == text
+
+
+def test_the_mark_that_ends_a_dos_file_is_dropped():
+    assert decode(SOURCE.encode("cp1252") + b"\x1a") == SOURCE
+
+
+@pytest.mark.parametrize(
+    "data",
+    [random.Random(1).randbytes(5000), gzip.compress(SOURCE.encode(), mtime=0), b"\x8c\x94" * 99],
+    ids=["random", "gzip", "no zero byte"],
+)
+def test_a_binary_file_is_refused(tmp_path, data):
+    (tmp_path / "k.S").write_bytes(data)
+    with pytest.raises(BuildError, match=r"k\.S is not text\. Save"):
+        build_file(tmp_path / "k.S")
 
 
 @pytest.mark.parametrize(
@@ -97,9 +142,19 @@ def test_names_that_differ_in_case_alone_stay_apart():
     assert built.program.flash == build_text("ldi r16,1\nldi r16,2\nrjmp .-2", "cell").program.flash
 
 
-@pytest.mark.parametrize("encoding", ["shift_jis", "gbk", "cp1251"])
-def test_comments_in_other_code_pages_hide_no_code(tmp_path, encoding):
-    comment = {"shift_jis": "表", "gbk": "乘", "cp1251": "умножение"}[encoding]
+@pytest.mark.parametrize(
+    ("encoding", "comment"),
+    [
+        ("shift_jis", "表"),  # Its second byte is that of a backslash.
+        ("big5", "成功"),  # Likewise.
+        ("gbk", "乘"),
+        ("euc_kr", "곱셈"),
+        ("cp1251", "умножение"),
+        ("cp1250", "Ťuk"),  # Windows-1252 has no character for its first byte.
+        ("cp850", "Größe"),
+    ],
+)
+def test_comments_in_other_code_pages_hide_no_code(tmp_path, encoding, comment):
     text = f"char f(char a) {{ // {comment}\n    return a + 1;\n}}\n"
     (tmp_path / "K.C").write_bytes(text.encode(encoding))
     assert "subi r24, 255" in build_file(tmp_path / "K.C").program.disassembly()
