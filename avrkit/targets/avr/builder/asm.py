@@ -1,8 +1,8 @@
 """`Asm`: collects a generator's instructions and wraps them as a function that C can call."""
 
+import inspect
 import linecache
 import re
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -76,9 +76,10 @@ class Asm(Instructions):
             self._phase = outer
 
     def emit(self, text: str, comment: str = "") -> None:
-        frame = sys._getframe(1)
+        frame = inspect.currentframe()
+        assert frame
         while frame.f_back and frame.f_globals.get("__package__") == __package__:
-            frame = frame.f_back  # Out of the builder, to the generator's own line.
+            frame = frame.f_back  # Skip the builder's frames, to find the generator's line.
         line = f"        {text:<20}; {comment}" if comment else f"        {text}"
         self._lines.append(_Line(line, self._phase, frame.f_code.co_filename, frame.f_lineno))
 
@@ -107,18 +108,21 @@ class Asm(Instructions):
         )
 
     def generator_texts(self) -> dict[str, str]:
-        """The Python that emitted the instructions, by the file names in the line marks."""
+        """The Python that emitted the instructions, by its file names in the debug information."""
         names = self._file_names
         return {name: "".join(linecache.getlines(file)) for file, name in names.items()}
 
 
 def _short_names(lines: list[_Line]) -> dict[str, str]:
-    """A notebook gives each cell a file name that does not exist, and changes with every start."""
+    """A name for each generator's file, which is the same on every machine and in every run.
+
+    Jupyter invents a new path for a notebook cell each time it starts, so those are numbered.
+    """
     files = dict.fromkeys(line.file for line in lines)
-    cells = [file for file in files if not Path(file).exists()]
+    in_notebook = [file for file in files if not Path(file).exists()]
     return {
         **{file: re.sub(r"[^\w.-]", "_", Path(file).name, flags=re.ASCII) for file in files},
-        **{file: f"cell{number if number > 1 else ''}" for number, file in enumerate(cells, 1)},
+        **{file: f"cell{i if i > 1 else ''}" for i, file in enumerate(in_notebook, 1)},
     }
 
 

@@ -66,7 +66,10 @@ def sign_mask(asm: Asm, byte: Reg) -> Reg:
 
 
 def add_signed_byte(asm: Asm, total: Sequence[Reg], byte: Reg) -> None:
-    """total += byte, which may be negative. Frees the byte. The signed carry out is r0 + C."""
+    """total += byte, which may be negative. Frees the byte.
+
+    Leaves the byte's sign in r0, as 0 or -1. The carry out is r0 + C, which is -1, 0 or 1.
+    """
     asm.mov(R0, byte)
     asm.lsl(R0)
     asm.sbc(R0, R0)
@@ -100,7 +103,7 @@ def copy_into(asm: Asm, to: Sequence[Reg], number: Sequence[Reg]) -> None:
     """to := number, with `movw` wherever two bytes make an aligned pair on both sides. Keeps C."""
     moves = {new.number: (new, old) for new, old in zip(to, number, strict=True)}
     for new, old in moves.values():
-        _, beside = moves.get(new.number ^ 1, (new, old))
+        _, beside = moves.get(new.number ^ 1, (new, old))  # What moves into new's partner.
         if beside.number != old.number ^ 1 or (new.number ^ old.number) & 1:
             asm.mov(new, old)
         elif new.number % 2 == 0:
@@ -108,9 +111,10 @@ def copy_into(asm: Asm, to: Sequence[Reg], number: Sequence[Reg]) -> None:
 
 
 def add_carries(asm: Asm, total: Sequence[Reg], carries: Mapping[int, Reg]) -> None:
-    """Add small signed bytes at the given places of `total`, in one pass, and free them.
+    """total += each carries[k] * 256^k, in one pass. They are small signed bytes, and are freed.
 
-    Each stretch passes its own carry on to the next byte. The last leaves it as r0 + C.
+    Each is added only as far as the place of the next, and what carries out of that stretch is
+    added to the next. The last carry out is r0 + C, as in `add_signed_byte`.
     """
     for start, stop in pairwise([*sorted(carries), len(total)]):
         add_signed_byte(asm, total[start:stop], carries[start])

@@ -1,5 +1,8 @@
 """Bytes in memory and on the stack, and moving them to and from registers.
 
+A `Byte` is wherever a generator keeps one: a `Reg`, a `Cell` in memory, or `Pushed` on the stack.
+A number is a list of them, least significant first.
+
 Loads, stores, pushes and pops leave the flags alone, so they may sit inside a carry chain.
 `seek` and the frame functions do not.
 """
@@ -16,7 +19,7 @@ from avrkit.targets.avr.chips import MAX_DISPLACEMENT, POINTERS, SPH, SPL, SREG
 
 @dataclass(eq=False)
 class Pointer:
-    """X, Y or Z, and the offset within a buffer at which it stands just now."""
+    """X, Y or Z, and the offset in its buffer to which it points at this place in the code."""
 
     letter: str
     registers: list[Reg]
@@ -33,7 +36,7 @@ class Pointer:
 
 @dataclass(frozen=True)
 class Cell:
-    """One byte of a buffer."""
+    """One byte of memory: an offset in the buffer behind a pointer."""
 
     pointer: Pointer
     offset: int
@@ -59,7 +62,7 @@ def split(number: list[Cell], size: int) -> list[list[Cell]]:
 
 
 def point(asm: Asm, letter: str, name: str, address: Sequence[Byte] = ()) -> Pointer:
-    """Aim X, Y or Z at the argument `name`, or at an `address` that was put aside. Frees that."""
+    """Point X, Y or Z at the argument `name`, or at a saved `address`. Frees what held it."""
     pointer = _claim(asm, letter, name)
     low, high = address or asm.arguments[name]
     if isinstance(low, Reg) and isinstance(high, Reg):
@@ -82,12 +85,12 @@ def restore(asm: Asm, pointer: Pointer, address: Sequence[Pushed], live: list[Re
 
 
 class Bookmark(NamedTuple):
-    """Where a pointer once stood, the two cells that hold that address, and who is to load it."""
+    """A pointer that was saved in memory."""
 
     pointer: Pointer
-    at: int
-    address: Sequence[Cell]
-    letter: str
+    at: int  # The offset to which it pointed.
+    address: Sequence[Cell]  # The two cells in which it is saved.
+    letter: str  # Which of X, Y and Z `reopen` loads it into.
 
 
 def bookmark(asm: Asm, pointer: Pointer, cells: Sequence[Cell]) -> Bookmark:
@@ -97,12 +100,12 @@ def bookmark(asm: Asm, pointer: Pointer, cells: Sequence[Cell]) -> Bookmark:
 
 
 def reopen(asm: Asm, *marks: Bookmark) -> None:
-    """Load released pointers again. A byte that has moved into one is first moved out of it."""
+    """Load released pointers again. Whatever now occupies their registers is moved away."""
     wanted = [POINTERS[mark.letter] + half for mark in marks for half in (0, 1)]
     reserved = [asm.pool.claim(n, "pointer") for n in wanted if asm.pool.is_free(n)]
-    for lodger in [held for held in map(asm.pool.holder, wanted) if held not in reserved]:
-        reserved += load(asm, lodger.name, [lodger])
-        asm.pool.exchange(lodger, reserved[-1])
+    for occupant in [held for held in map(asm.pool.holder, wanted) if held not in reserved]:
+        reserved += load(asm, occupant.name, [occupant])
+        asm.pool.exchange(occupant, reserved[-1])
     asm.release(*reserved)
     for mark in marks:
         pointer = mark.pointer
@@ -122,7 +125,7 @@ def seek(asm: Asm, cell: Cell) -> None:
 
 
 def move_to(asm: Asm, cell: Cell) -> None:
-    """Move the cell's pointer to it, so that Y or Z reaches all it can beyond. May change C."""
+    """Move the cell's pointer to it, even if it is in reach already. May change C."""
     pointer = cell.pointer
     if cell.offset != pointer.at:
         _move(asm, pointer, cell.offset - pointer.at)
@@ -228,14 +231,14 @@ def push(asm: Asm, registers: Sequence[Reg], keep: bool = False) -> list[Pushed]
 def spill(asm: Asm, number: Sequence[Reg], room: int) -> list[Byte]:
     """Push as few of a number's bytes as will leave `room` registers free, the lowest on top.
 
-    It picks those that leave whole pairs for `movw`.
+    It prefers bytes whose going frees an aligned pair, which `movw` can use.
     """
     numbers = {register.number for register in number}
 
     def rank(register: Reg) -> tuple[bool, bool, bool, int]:
         mate = register.number ^ 1
-        is_pointer = register.number >= POINTERS["X"]  # It is best that nothing stays in these.
-        return not asm.pool.is_free(mate), mate not in numbers, is_pointer, register.number
+        is_in_pointer = register.number >= POINTERS["X"]
+        return not asm.pool.is_free(mate), mate not in numbers, is_in_pointer, register.number
 
     chosen = sorted(number, key=rank)[: max(0, room - asm.pool.free_registers)]
     pushed = iter(push(asm, [register for register in number if register in chosen]))
@@ -266,7 +269,7 @@ def _unstack(asm: Asm, item: object, name: str) -> None:
 
 
 def open_frame(asm: Asm, letter: str, n_bytes: int) -> list[Cell]:
-    """Reserve stack, and aim Y or Z to reach its first 63 bytes. Changes C and r0."""
+    """Reserve a *frame* on the stack. Y or Z reaches its first 63 bytes. Changes C and r0."""
     frame = _claim(asm, letter, "frame")
     low, high = frame.registers
     asm.in_(low, SPL)
@@ -288,7 +291,8 @@ def close_frame(asm: Asm, cells: Sequence[Cell]) -> None:
 
 
 def _set_stack_pointer(asm: Asm, pointer: Pointer) -> None:
-    # No interrupt may see half of the new SP. One more instruction runs after SREG is restored.
+    # No interrupt may see half of the new SP, so they are off. Restoring SREG turns them on again,
+    # but the chip always runs one more instruction first, and that one writes SPL.
     asm.in_(R0, SREG)
     asm.cli()
     asm.out(SPH, pointer.registers[1])

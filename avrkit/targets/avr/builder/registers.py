@@ -1,4 +1,4 @@
-"""The pool from which a generator takes its registers. It checks; it never spills."""
+"""The pool from which a generator takes its registers. It never spills one to make room."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class Reg:
 
 R0, R1 = Reg(0, "r0"), Reg(1, "r1")  # Every `mul` overwrites them, so the pool never lends them.
 
-# Those that cost no push and pop come first.
+# The order in which they are taken: first those that a function need not save with push and pop.
 _ORDER = (*range(18, 28), 30, 31, *range(2, 18), 28, 29)
 
 
@@ -42,8 +42,8 @@ class Pool:
     def take(self, name: str, count: int, upper: bool = False) -> list[Reg]:
         """`count` registers, named name[0] and so on; with `upper`, from r16-r31.
 
-        They come in aligned pairs while those last, and a lone register comes from a broken
-        pair if there is one, so that whole pairs remain for `movw`.
+        `movw` copies an *aligned pair*: an even register and the next. So they come in such pairs
+        where possible, and an odd one out is a register whose partner is taken already.
         """
         free = [n for n in _ORDER if self.is_free(n) and (n >= 16 or not upper)]
         if len(free) < count:
@@ -83,7 +83,7 @@ class Pool:
         return self._holders[number]
 
     def exchange(self, one: Reg, other: Reg) -> None:
-        """Swap two holders' registers. Moving the values is the caller's job."""
+        """Swap the numbers of two registers. Emits nothing: the caller moves the values."""
         one.number, other.number = other.number, one.number
         self._holders |= {one.number: one, other.number: other}
 

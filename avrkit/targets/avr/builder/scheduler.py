@@ -1,8 +1,9 @@
 """The schedule compiler: z := a * b, with the byte products in a given order.
 
-Bytes of a, b and z share one budget of registers. When it runs out, the byte that is needed latest
-gives way (Belady 1966); a byte of z counts as half as far off, for it must be stored as well as
-loaded. There are a few strategies for pointers and carries, and the fastest is found by trying.
+Bytes of a, b and z share one budget of registers. When it runs out, the byte whose next use is
+furthest off is evicted (Belady 1966). For a byte of z that distance is halved, because evicting it
+costs a store as well as a load. There are a few strategies for pointers and carries: `fastest`
+tries them all.
 """
 
 from collections import deque
@@ -36,11 +37,13 @@ MOST_REGISTERS = 24  # r2-r31, less three pointers.
 STACK = "stack"
 
 _CYCLES = {op.mnemonic: op.cycles for op in OPS}
+_PRODUCT_CYCLES = _CYCLES["mul"] + _CYCLES["add"] + _CYCLES["adc"]
+_SAVE_CYCLES = _CYCLES["push"] + _CYCLES["pop"]
 
 
 class Strategy(NamedTuple):
     # X has no displacement, so it suits a buffer that is used in order: "z", "a" or "b". With
-    # STACK it serves a copy of both operands, which frees Z for tallies of carries.
+    # STACK, a and b are copied to the stack and X reads both, which frees Z for the tallies.
     behind_x: str
     catching: bool  # See `SpillingSum`.
 
@@ -80,13 +83,18 @@ def _in_place(asm: Asm, n: int, behind_x: str) -> tuple[list[Cell], list[Cell], 
 
 
 def _with_frame(asm: Asm, n: int) -> tuple[list[Cell], list[Cell], list[Cell], list[Cell]]:
-    """The same, and a frame: a and b are copied to its lower half, and Z is left at the upper."""
+    """The cells of z, of the copies of a and b, and of the stack frame that holds the copies.
+
+    | a: n bytes | b: n bytes | tallies: 2n bytes |
+    ^ X                       ^ Z
+    """
     with asm.phase("entry"):
         z = point(asm, "Y", "z").cells(2 * n)
     with asm.phase("copy operands"):
         frame = open_frame(asm, "Z", 4 * n)
+        copies, tallies = split(frame, 2 * n)
         move_to(asm, frame[0])
-        for name, copy in (("a", frame[:n]), ("b", frame[n : 2 * n])):
+        for name, copy in zip("ab", split(copies, n), strict=True):
             source = point(asm, "X", name)
             for cell, place in zip(source.cells(n), copy, strict=True):
                 store_byte(asm, place, in_register(asm, cell))
@@ -94,7 +102,7 @@ def _with_frame(asm: Asm, n: int) -> tuple[list[Cell], list[Cell], list[Cell], l
         address = asm.take_pair("&copy")
         asm.movw(address[0], frame[0].pointer.registers[0])
         a, b = split(point(asm, "X", "copy", address).cells(2 * n), n)
-        move_to(asm, frame[2 * n])
+        move_to(asm, tallies[0])
     return z, a, b, frame
 
 
@@ -112,13 +120,15 @@ def _limit(asm: Asm, registers: int) -> None:
 
 
 class _Placer:
+    """Places the loads and stores around each product."""
+
     def __init__(
         self, asm: Asm, order: Sequence[Pair], cache: OperandCache, total: SpillingSum
     ) -> None:
         self._asm, self._order, self._cache, self._total = asm, order, cache, total
         cache.plan(order)
         self._columns = [i + j for i, j in order]
-        self._times: dict[int, deque[int]] = {}  # Of each column's products to come.
+        self._times: dict[int, deque[int]] = {}  # When each column's remaining products come.
         for time, k in enumerate(self._columns):
             self._times.setdefault(k, deque()).append(time)
 
@@ -161,21 +171,21 @@ class _Placer:
 
     def _next_use(self, k: int) -> float:
         """When a product next lands on column k, or sends it a carry that it can catch."""
-        feeding = range(k - 1 - self._total.catches(k), k + 1)
+        feeding = range(k - 2 if self._total.catches(k) else k - 1, k + 1)
         return min((self._times[c][0] for c in feeding if c in self._times), default=inf)
 
 
 class _Stopwatch(Asm):
-    """Counts the cycles of straight code, and keeps none of it."""
+    """A builder that only counts the cycles of what is emitted."""
 
     cycles = 0
 
     def emit(self, text: str, comment: str = "") -> None:
-        self.cycles += _CYCLES.get(text.split()[0], 1)  # No alias takes longer.
+        self.cycles += _CYCLES.get(text.split()[0], 1)  # clr, lsl and rol are not listed.
 
 
 def fastest(contract: Contract, order: Sequence[Pair], registers: int) -> Strategy:
-    # The stack goes first: no order makes it very slow, so it cuts the other trials short.
+    # STACK is never very slow, so trying it first gives a limit that ends bad trials early.
     best = Strategy(STACK, catching=False)
     limit = _time(contract, order, registers, best, inf)
     for strategy in starmap(Strategy, product("zab", (False, True))):
@@ -187,15 +197,15 @@ def fastest(contract: Contract, order: Sequence[Pair], registers: int) -> Strate
 def _time(
     contract: Contract, order: Sequence[Pair], registers: int, strategy: Strategy, limit: float
 ) -> float:
-    """A strategy's cycles, less a constant; or infinity, once they are sure to pass `limit`."""
+    """A strategy's cycles, less those that all share; or infinity, if they will pass `limit`."""
     asm = _Stopwatch(contract)
     try:
         steps = scheduled(asm, order, contract.n_bytes, registers, strategy)
         for done, _ in enumerate(steps, 1):
-            if asm.cycles + 4 * (len(order) - done) > limit:
+            if asm.cycles + _PRODUCT_CYCLES * (len(order) - done) > limit:
                 return inf
     except BuildError:
         if strategy.behind_x != "z":
             raise
         return inf  # The order does not finish z from the bottom up, as X needs.
-    return asm.cycles + 4 * len(asm.pool.ever_taken.intersection(CALLEE_SAVED))
+    return asm.cycles + _SAVE_CYCLES * len(asm.pool.ever_taken.intersection(CALLEE_SAVED))

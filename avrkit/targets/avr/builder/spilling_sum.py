@@ -1,8 +1,12 @@
 """`SpillingSum`: a total of byte products that may come in any order, and outgrow the registers.
 
-A column is the sum of up to three bytes: a main register, a register that catches carries, and
-what was last stored in z. The most that each can hold is known while the code is generated, and so
-is the most that the total can. A carry is dropped only where those bounds say that there is none.
+Product scanning's accumulator finishes each column before the next, and keeps one bound for the
+whole sum. Here any column may be stored and taken up again, so each byte has a bound of its own.
+
+A column's value is the sum of up to three bytes: its *main* register, a *catcher* register that
+counts carries, and what was last stored in z. While the code is generated, we know the most that
+each can hold, and the most that the total can. A carry is dropped only where these bounds show
+that it is 0.
 """
 
 from collections.abc import Sequence
@@ -16,16 +20,21 @@ from avrkit.targets.avr.builder.registers import R0, R1, Reg
 
 @dataclass
 class _Term:
+    """A register, and the most that it can hold."""
+
     register: Reg
     bound: int
 
 
 class SpillingSum:
-    """Methods change C and r0. The caller sees to it that `registers_needed` are free.
+    """Methods change C and r0. The caller must keep `registers_needed` free.
 
-    With `catching`, a carry into a full register is counted in a second one. Without, it joins the
-    next product if that is one column up, and otherwise runs on. Once it leaves the registers and
-    none is free, it is counted in its column's byte of `tallies`; failing those, it runs through z.
+    A main register is *full* if it may hold 0xff, so that a carry into it may carry on. With
+    `catching`, such a carry is counted in a catcher. Without, it is added to the next product if
+    that lies one column up, and otherwise ripples upwards.
+
+    A carry may reach a column that has no register, when none is free. It is then counted in that
+    column's *tally*, a byte of scratch memory; or, if there are no `tallies`, it ripples through z.
     """
 
     def __init__(
@@ -33,11 +42,11 @@ class SpillingSum:
     ) -> None:
         self._asm, self._z, self._catching, self._tallies = asm, z, catching, tallies
         self.held: dict[int, list[_Term]] = {}  # By column: the main register, then any catcher.
-        self._stored: dict[int, int] = {}  # Bounds, of the bytes of z that count towards the total,
-        self._tallied: dict[int, int] = {}  # and of the tallies.
+        self._stored: dict[int, int] = {}  # The bound of each byte of z that is part of the total.
+        self._tallied: dict[int, int] = {}  # The bound of each tally in use.
         self._bound = 0
-        self._passed: Reg | None = None  # 0 or -1: a carry that the next product takes along.
-        self.carries: list[str] = []  # Where each has gone, in words.
+        self._passed: Reg | None = None  # 0 or -1: a carry to be added to the next product.
+        self.carries: list[str] = []  # Where each carry went, as text for the kernel's plan.
 
     def registers_needed(self, k: int) -> int:
         """How many more registers a product in column k may take."""
@@ -76,8 +85,8 @@ class SpillingSum:
         carry = self._add_to_column(k, _Term(R0, 0xFF), carry=False)
         if not self._add_to_column(k + 1, high, carry):
             return
-        is_awkward = not self.catches(k + 2) and (k + 2 in self.held or k + 2 in self._stored)
-        if is_awkward and next_column == k + 1 and not self._catching:
+        may_ripple = not self.catches(k + 2) and (k + 2 in self.held or k + 2 in self._stored)
+        if may_ripple and next_column == k + 1 and not self._catching:
             self._passed = carry_mask(asm, "-carry")  # `mul` will overwrite C.
             self.carries.append("to the next product")
         else:
@@ -89,7 +98,7 @@ class SpillingSum:
             self._merge(k, may_take=True)
 
     def store(self, k: int, must_free: bool = False) -> None:
-        """Move column k to z. With `must_free`, its carries take no more than a catcher frees."""
+        """Move column k to z. With `must_free`, at least one more register is free afterwards."""
         while len(self.held[k]) > 1 or k in self._stored:
             self._merge(k, may_take=len(self.held[k]) > 1 or not must_free)
         (main,) = self.held.pop(k)
@@ -128,7 +137,7 @@ class SpillingSum:
         return self._add(k, self.held[k][0], term, carry)
 
     def _merge(self, k: int, may_take: bool) -> None:
-        """Add a second byte of column k to its main one, and so on up while the chain lasts."""
+        """Add column k's catcher or stored byte to its main register; likewise up the chain."""
         carry = False
         while k in self.held and (len(self.held[k]) > 1 or k in self._stored):
             if len(self.held[k]) > 1:
@@ -142,11 +151,14 @@ class SpillingSum:
                 return
             k += 1
             if self.catches(k) and len(self.held[k]) == 1:
-                break  # The chain can end here, which filling this register would prevent.
+                break  # This register has room for the carry. Adding its stored byte would fill it.
         self._carry(k, may_take, may_catch=False)
 
     def _carry(self, start: int, may_take: bool, may_catch: bool) -> None:
-        """Add C at a column, and follow it up until the bounds say that it has stopped."""
+        """Add C at a column, and ripple up until the bounds show that there is no carry.
+
+        It `may_take` a free register for a column that has none, and `may_catch` in a new catcher.
+        """
         asm, zero, k = self._asm, _Term(self._asm.zero, 0), start
         while True:
             terms = self.held.get(k, [])
