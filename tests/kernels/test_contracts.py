@@ -1,5 +1,9 @@
 """Every entry of the catalogue, at every size, against its contract."""
 
+import sys
+from importlib import import_module
+from pathlib import Path
+
 import pytest
 from support import CHECKOUT, breaches, case, is_ever_wrong, load
 
@@ -8,7 +12,7 @@ from avrkit.api.load import catalogue
 from avrkit.spec.inputs.vectors import hard_vectors
 from avrkit.spec.named_contracts import contract_parameters, make_contract
 
-# A call on a curve takes millions of cycles, so test_curves.py spends fewer on each.
+# A call on a curve takes millions of cycles, so test_curves.py tests those, with fewer calls.
 KERNELS = {name: kernel for name, kernel in catalogue().items() if not kernel.is_curve}
 
 
@@ -17,7 +21,7 @@ def having(parameter):
 
 
 def sizes_to_test(kernel):
-    """Every size of a curve's field, and those at which a pointer's reach or a counter runs out."""
+    """Every size up to 256 bits, and those where a displacement or a loop counter overflows."""
     edges = (264, 288, 480, 512, 544, 1024, 1056, *kernel.sizes[-2:])
     return [bits for bits in kernel.sizes if bits <= 256 or bits in edges]
 
@@ -76,17 +80,18 @@ def test_every_hard_vector_runs_and_agrees_with_its_stored_answer():
             assert run.result % contract.modulus == vector.expected, vector.reason
 
 
-def test_every_source_file_is_listed():
-    listed = set()
-    for kernel in catalogue().values():
-        path = kernel.source if kernel.is_rolled else kernel.source.__code__.co_filename
-        listed |= {str(file).split("kernels/avr/")[-1] for file in (path, *kernel.includes)}
-    present = {
-        str(path.relative_to(CHECKOUT / "kernels/avr"))
-        for path in (CHECKOUT / "kernels/avr").glob("*/*.*")
-        if path.parent.name not in ("blocks", "__pycache__") and path.name != "__init__.py"
+def test_every_source_file_is_used_by_a_kernel_or_a_model():
+    for path in CHECKOUT.glob("kernels/avr/*/model.py"):
+        import_module(f"avrkit.kernels.avr.{path.parent.name}.model")
+    rolled = [kernel for kernel in catalogue().values() if kernel.is_rolled]
+    included = {path.resolve() for kernel in rolled for path in kernel.files()}
+    imported = {
+        Path(module.__file__).resolve()
+        for name, module in list(sys.modules.items())
+        if name.startswith("avrkit.kernels.")
     }
-    assert present == {file for file in listed if not file.startswith("blocks/")}
+    present = {path for path in CHECKOUT.glob("kernels/avr/*/*.*") if path.suffix != ".pyc"}
+    assert present - included - imported == set()
 
 
 @pytest.mark.parametrize("name", avrkit.sizes())

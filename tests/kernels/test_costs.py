@@ -1,9 +1,12 @@
-"""Cycle counts are exact, so the committed table pins them."""
+"""Our cycle counts are exact, and data/measured.csv is the one place that pins them."""
 
 import pytest
+from records import read_measured
 from support import CHECKOUT, load
 
 from avrkit.cli.bench import as_csv, measured_table
+
+MEASURED = read_measured(CHECKOUT / "data/measured.csv")
 
 
 def test_the_measured_table_is_fresh():
@@ -40,7 +43,11 @@ def test_the_measured_table_is_fresh():
     ],
 )
 def test_cycle_limits(name, bits, limit):
-    assert load(name, bits).internals.sample.cycles <= limit
+    """A limit is our target, or a rival's figure with entry and exit code; never a measurement.
+
+    Refreshing the table cannot make a kernel that has grown slower than this pass.
+    """
+    assert int(MEASURED[name, bits]["cycles"]) <= limit
 
 
 @pytest.mark.parametrize("n", [2, 3, 20, 33])
