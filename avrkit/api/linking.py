@@ -10,8 +10,9 @@ from avrkit.api.kernel import CompiledKernel
 from avrkit.errors import InputError, unknown
 from avrkit.machine.routine import Routine
 from avrkit.spec.contracts import Contract
+from avrkit.spec.named_contracts import field_contract
 from avrkit.spec.numbers import Number
-from avrkit.targets.avr.curve_kernel import CurveKernel, Part, field_contract, part_of
+from avrkit.targets.avr.curve_kernel import CurveKernel, Part, part_of
 from avrkit.targets.avr.kernel import Kernel
 from avrkit.targets.avr.toolchain.build import build
 
@@ -93,11 +94,11 @@ def _require_fit(role: str, given: object, allowed: tuple[str, ...], over: Contr
         )
     if isinstance(given, Kernel):
         return
-    if given.modulus != field_contract(given.contract, over).modulus:
-        assert over.modulus
+    wanted = field_contract(given.contract, over).field
+    if wanted and given.modulus != wanted.modulus:
+        settings = ", ".join(f"{name}={value}" for name, value in wanted.parameters.items())
         raise InputError(
-            f"{given.name} works modulo another prime than the curve's. "
-            f"Make it with u={over.modulus >> over.bits - 16}."
+            f"{given.name} works modulo another prime than the curve's. Make it with {settings}."
         )
     if not given.internals.source.standalone:
         raise InputError(f"{given.name} came as an ELF file. Build it from source to link it.")

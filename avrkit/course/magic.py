@@ -102,14 +102,9 @@ def _is_avrkit(value: object) -> bool:
 
 def _contract(word: str, namespace: MutableMapping[str, Any]) -> Any:
     """One of ours, or else the notebook's function of that name."""
-    from avrkit.spec.named_contracts import contract_sizes
+    from avrkit.spec.named_contracts import is_contract
 
-    try:
-        contract_sizes(word)
-    except InputError:
-        if callable(namespace.get(word)):
-            return namespace[word]
-    return word
+    return namespace[word] if not is_contract(word) and callable(namespace.get(word)) else word
 
 
 def register(shell: Any) -> None:

@@ -1,6 +1,7 @@
 """What a kernel promises, as data. Tests, labels, the leakage check and exports all read it."""
 
-from collections.abc import Sequence
+import dataclasses
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -44,18 +45,46 @@ class Argument:
 
 
 @dataclass(frozen=True)
+class Field:
+    """The integers modulo `modulus`, which need not be prime, as kernels store and pass them.
+
+    x is stored in `bits` bits as x * 2^shift. Plain form has a shift of 0, and Montgomery form one
+    of `bits`.
+    """
+
+    bits: int
+    modulus: int
+    modulus_text: str  # As an equation shows it.
+    shift: int = 0
+    # What a user sets to choose it, such as u, with the defaults filled in.
+    parameters: Mapping[str, int] = dataclasses.field(default_factory=dict, hash=False)
+    arguments: tuple[Argument, ...] = ()  # They pass it to a kernel, after the operands.
+    is_reduced: bool = False  # Whether numbers are below the modulus, or may be anything that fits.
+
+
+@dataclass(frozen=True)
 class Contract:
-    """z is the operation's result; or, given a modulus, is congruent to that over 2^shift."""
+    """An operation over a field or, if it has none, over the integers.
+
+    z is the operation's result. In a field, z is congruent to that result over 2^shift.
+    """
 
     name: str
     bits: int
     equation: str
     operation: Operation
     arguments: tuple[Argument, ...]
-    modulus: int | None = None
-    shift: int = 0
-    reduced_operands: bool = False  # Whether these must be below the modulus,
-    reduced_result: bool = False  # or may be anything that fits.
+    field: Field | None = None
+    shift: int = 0  # The field's shift where its elements are multiplied, and otherwise 0.
+
+    @property
+    def modulus(self) -> int | None:
+        return self.field.modulus if self.field else None
+
+    @property
+    def reduced_result(self) -> bool:
+        """Whether z must be below the modulus. Then so must the operands."""
+        return bool(self.field and self.field.is_reduced)
 
     @property
     def n_bytes(self) -> int:
@@ -100,7 +129,7 @@ class Contract:
 
     def refusal(self, operands: Sequence[int]) -> str | None:
         """Why the contract does not cover these operands, if it does not."""
-        if self.reduced_operands and self.modulus and max(operands) >= self.modulus:
+        if self.field and self.field.is_reduced and max(operands) >= self.field.modulus:
             return "The operands must be below the modulus. Reduce them with % kernel.modulus."
         if self.operation is Operation.INVERT and gmpy2.gcd(operands[0], self.modulus) != 1:
             return (

@@ -1,28 +1,69 @@
-"""The contracts, by name."""
+"""The contracts that have names. Each is an operation over a field, the integers or a curve."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Generic, TypeVar
 
-import gmpy2
-
-from avrkit.errors import InputError, unknown
-from avrkit.spec.contracts import Argument, Contract, Operation, Role
-from avrkit.spec.curves.contracts import point_operation, scalar_multiplication
+from avrkit.errors import unknown
+from avrkit.spec import fields
+from avrkit.spec.contracts import Argument, Contract, Field, Operation, Role
+from avrkit.spec.curves.contracts import point_addition, point_doubling, scalar_multiplication
 from avrkit.spec.curves.curve import CURVE_BITS, Curve, glv_curve, montgomery_curve, p192_curve
-from avrkit.spec.numbers import Number, read_number
-from avrkit.spec.primes import (
-    OPF_BITS,
-    OPF_U,
-    P192,
-    RSR_SHIFT,
-    default_modulus,
-    default_u,
-    opf_modulus,
-)
+from avrkit.spec.numbers import Number
+from avrkit.spec.primes import OPF_BITS
 
 WHOLE_BYTES = range(8, 2049, 8)
-_TWO_OPERANDS = (Operation.MULTIPLY, Operation.ADD, Operation.SUBTRACT)
+_Member = TypeVar("_Member", covariant=True)
+
+
+@dataclass(frozen=True)
+class _Family(Generic[_Member]):
+    """Fields, or curves, of one kind. `make(bits, **parameters)` gives one of them."""
+
+    make: Callable[..., _Member]
+    sizes: Sequence[int]  # In bits.
+    parameters: tuple[str, ...] = ()
+
+
+_INTEGERS = _Family(lambda bits: None, WHOLE_BYTES)
+_P192 = _Family(fields.p192_field, (192,))
+_RSR = _Family(fields.rsr_field, (192,))
+_MONTGOMERY = _Family(fields.montgomery_field, WHOLE_BYTES, ("modulus",))
+_REDUCED = _Family(fields.reduced_field, range(64, 2049, 8), ("modulus",))
+_OPF = _Family(fields.opf_field, OPF_BITS, ("u",))
+_P192_CURVE = _Family(p192_curve, (192,))
+_GLV_CURVES = _Family(glv_curve, CURVE_BITS)
+_MONTGOMERY_CURVES = _Family(montgomery_curve, CURVE_BITS, ("u",))
+
+_ON_NUMBERS: dict[str, tuple[Operation, _Family[Field | None]]] = {
+    "mul": (Operation.MULTIPLY, _INTEGERS),
+    "sqr": (Operation.SQUARE, _INTEGERS),
+    "p192_mul": (Operation.MULTIPLY, _P192),
+    "p192_add": (Operation.ADD, _P192),
+    "p192_sub": (Operation.SUBTRACT, _P192),
+    "p192_reduce": (Operation.REDUCE, _P192),
+    "rsr_mul": (Operation.MULTIPLY, _RSR),
+    "rsr_sqr": (Operation.SQUARE, _RSR),
+    "montgomery": (Operation.MULTIPLY, _MONTGOMERY),
+    "modmul": (Operation.MULTIPLY, _REDUCED),
+    "opf_mul": (Operation.MULTIPLY, _OPF),
+    "opf_sqr": (Operation.SQUARE, _OPF),
+    "opf_add": (Operation.ADD, _OPF),
+    "opf_sub": (Operation.SUBTRACT, _OPF),
+    "opf_mul16": (Operation.MULTIPLY, _OPF),
+    "opf_inv": (Operation.INVERT, _OPF),
+}
+_SHORT_B_BITS = {"opf_mul16": 16}  # Here b is a small plain integer, and no element of the field.
+_ON_POINTS: dict[str, tuple[Callable[[str, Curve], Contract], _Family[Curve]]] = {
+    "scalar_mul": (scalar_multiplication, _P192_CURVE),
+    "glv_scalar_mul": (scalar_multiplication, _GLV_CURVES),
+    "glv_point_add": (point_addition, _GLV_CURVES),
+    "glv_point_double": (point_doubling, _GLV_CURVES),
+    "ladder_scalar_mul": (scalar_multiplication, _MONTGOMERY_CURVES),
+    "ladder_point_add": (point_addition, _MONTGOMERY_CURVES),
+    "ladder_point_double": (point_doubling, _MONTGOMERY_CURVES),
+}
+_FAMILIES = {name: family for name, (_, family) in (_ON_NUMBERS | _ON_POINTS).items()}
 _FORMULAS = {
     Operation.MULTIPLY: "a * b",
     Operation.SQUARE: "a^2",
@@ -33,134 +74,13 @@ _FORMULAS = {
 }
 
 
-def _buffers(operation: Operation, z_bits: int, a_bits: int, b_bits: int = 0) -> list[Argument]:
-    buffers = [Argument("z", Role.RESULT, z_bits // 8), Argument("a", Role.OPERAND, a_bits // 8)]
-    if operation in _TWO_OPERANDS:
-        buffers.append(Argument("b", Role.OPERAND, (b_bits or a_bits) // 8))
-    return buffers
-
-
-def _words(bits: int) -> Argument:
-    """A size that is not whole words has no count of them to pass."""
-    return Argument("words", Role.SETTING, 1, bits // 32, is_passed=bits % 32 == 0)
-
-
-def _equation(operation: Operation, shift: int, modulus: str) -> str:
-    return f"z = {_FORMULAS[operation]}{f' / 2^{shift}' if shift else ''} (mod p), p = {modulus}"
-
-
-def _whole(name: str, bits: int, operation: Operation) -> Contract:
-    arguments = (*_buffers(operation, 2 * bits, bits), _words(bits))
-    return Contract(name, bits, f"z = {_FORMULAS[operation]}", operation, arguments)
-
-
-def _p192(name: str, bits: int, operation: Operation, shift: int = 0) -> Contract:
-    arguments = _buffers(operation, bits, 2 * bits if operation is Operation.REDUCE else bits)
-    equation = _equation(operation, shift, "2^192 - 2^64 - 1")
-    return Contract(name, bits, equation, operation, tuple(arguments), P192, shift)
-
-
-def _opf(
-    name: str, bits: int, operation: Operation, b_bits: int = 0, u: Number | None = None
-) -> Contract:
-    u = default_u(bits) if u is None else read_number(u, "u")
-    if u not in OPF_U:
-        raise InputError(
-            f"u must have exactly 16 bits. Choose from {OPF_U[0]} to {OPF_U[-1]}, "
-            f"or leave it out for {default_u(bits)}."
-        )
-    is_montgomery = operation in (Operation.MULTIPLY, Operation.SQUARE) and not b_bits
-    shift = bits if is_montgomery else 0
-    u_argument = Argument("u", Role.SETTING, 2, u, modulus_byte=bits // 8 - 2)
-    arguments = (*_buffers(operation, bits, bits, b_bits), _words(bits), u_argument)
-    equation = _equation(operation, shift, f"{u} * 2^{bits - 16} + 1")
-    return Contract(name, bits, equation, operation, arguments, opf_modulus(bits, u), shift)
-
-
-def _any_modulus(bits: int, m: int, companion: Argument) -> tuple[Argument, ...]:
-    modulus = Argument("m", Role.CONSTANT, bits // 8, m, modulus_byte=0)
-    return (*_buffers(Operation.MULTIPLY, bits, bits), _words(bits), modulus, companion)
-
-
-def _montgomery(name: str, bits: int, modulus: Number | None = None) -> Contract:
-    m = default_modulus(bits) if modulus is None else read_number(modulus, "modulus", bits)
-    if m < 3 or m % 2 == 0:
-        raise InputError("Montgomery's method divides by 2, so give an odd modulus of 3 or more.")
-    m_prime = Argument("m_prime", Role.CONSTANT, bits // 8, int(gmpy2.divm(-1, m, 1 << bits)))
-    equation = _equation(Operation.MULTIPLY, bits, hex(m))
-    arguments = _any_modulus(bits, m, m_prime)
-    return Contract(name, bits, equation, Operation.MULTIPLY, arguments, m, bits)
-
-
-def _modmul(name: str, bits: int, modulus: Number | None = None) -> Contract:
-    m = default_modulus(bits) if modulus is None else read_number(modulus, "modulus", bits)
-    if m.bit_length() != bits:
-        raise InputError(f"The quotient is estimated from the top. Give a {bits}-bit modulus.")
-    rho = Argument("rho", Role.CONSTANT, 9, (1 << 128) // (m >> (bits - 64)))
-    equation = _equation(Operation.MULTIPLY, 0, hex(m))
-    arguments = _any_modulus(bits, m, rho)
-    return Contract(name, bits, equation, Operation.MULTIPLY, arguments, m, 0, True, True)
-
-
-class _Family(NamedTuple):
-    make: Callable[..., Contract]
-    sizes: Sequence[int]  # In bits.
-    parameters: tuple[str, ...] = ()  # That `make` takes beside the name and the size.
-
-
-def _over_p192(operation: Operation, shift: int = 0) -> _Family:
-    return _Family(partial(_p192, operation=operation, shift=shift), (192,))
-
-
-def _over_opf(operation: Operation, b_bits: int = 0) -> _Family:
-    return _Family(partial(_opf, operation=operation, b_bits=b_bits), OPF_BITS, ("u",))
-
-
-def _on_curves(
-    make: Callable[[str, Curve], Contract], curve_of: Callable[..., Curve], *parameters: str
-) -> _Family:
-    def on_curve(name: str, bits: int, **given: Number) -> Contract:
-        return make(name, curve_of(bits, **given))
-
-    return _Family(on_curve, (192,) if curve_of is p192_curve else CURVE_BITS, parameters)
-
-
-_CONTRACTS = {
-    "mul": _Family(partial(_whole, operation=Operation.MULTIPLY), WHOLE_BYTES),
-    "sqr": _Family(partial(_whole, operation=Operation.SQUARE), WHOLE_BYTES),
-    "p192_mul": _over_p192(Operation.MULTIPLY),
-    "p192_add": _over_p192(Operation.ADD),
-    "p192_sub": _over_p192(Operation.SUBTRACT),
-    "p192_reduce": _over_p192(Operation.REDUCE),
-    "rsr_mul": _over_p192(Operation.MULTIPLY, RSR_SHIFT),
-    "rsr_sqr": _over_p192(Operation.SQUARE, RSR_SHIFT),
-    "montgomery": _Family(_montgomery, WHOLE_BYTES, ("modulus",)),
-    "modmul": _Family(_modmul, range(64, 2049, 8), ("modulus",)),
-    "opf_mul": _over_opf(Operation.MULTIPLY),
-    "opf_sqr": _over_opf(Operation.SQUARE),
-    "opf_add": _over_opf(Operation.ADD),
-    "opf_sub": _over_opf(Operation.SUBTRACT),
-    "opf_mul16": _over_opf(Operation.MULTIPLY, b_bits=16),
-    "opf_inv": _over_opf(Operation.INVERT),
-    "scalar_mul": _on_curves(scalar_multiplication, p192_curve),
-    "glv_scalar_mul": _on_curves(scalar_multiplication, glv_curve),
-    "glv_point_add": _on_curves(partial(point_operation, adds=True), glv_curve),
-    "glv_point_double": _on_curves(partial(point_operation, adds=False), glv_curve),
-    "ladder_scalar_mul": _on_curves(scalar_multiplication, montgomery_curve, "u"),
-    "ladder_point_add": _on_curves(partial(point_operation, adds=True), montgomery_curve, "u"),
-    "ladder_point_double": _on_curves(partial(point_operation, adds=False), montgomery_curve, "u"),
-}
-
-
-def _family(name: str) -> _Family:
-    if not isinstance(name, str) or name not in _CONTRACTS:
-        raise unknown("contract", name, _CONTRACTS)
-    return _CONTRACTS[name]
+def is_contract(name: object) -> bool:
+    return isinstance(name, str) and name in _FAMILIES
 
 
 def number_contracts() -> list[str]:
     """The names of those whose operands are numbers, not points."""
-    return [name for name in _CONTRACTS if "scalar" not in name and "point" not in name]
+    return list(_ON_NUMBERS)
 
 
 def contract_sizes(name: str) -> Sequence[int]:
@@ -171,7 +91,40 @@ def contract_parameters(name: str) -> tuple[str, ...]:
     return _family(name).parameters
 
 
-def make_contract(name: str, bits: int, **parameters: Number) -> Contract:
+def make_contract(name: str, bits: int, /, **parameters: Number) -> Contract:
     for parameter in parameters.keys() - contract_parameters(name):
         raise unknown(f"{name} parameter", parameter, ("bits", *contract_parameters(name)))
-    return _family(name).make(name, bits, **parameters)
+    if name in _ON_POINTS:
+        on_points, curves = _ON_POINTS[name]
+        return on_points(name, curves.make(bits, **parameters))
+    operation, family = _ON_NUMBERS[name]
+    return _on_numbers(name, bits, operation, family.make(bits, **parameters))
+
+
+def field_contract(name: str, over: Contract) -> Contract:
+    """The contract of that name, with the size of `over` and the parameters of its field."""
+    assert over.field
+    parameters = {key: over.field.parameters[key] for key in contract_parameters(name)}
+    return make_contract(name, over.bits, **parameters)
+
+
+def _family(name: str) -> _Family[object]:
+    if not is_contract(name):
+        raise unknown("contract", name, _FAMILIES)
+    return _FAMILIES[name]
+
+
+def _on_numbers(name: str, bits: int, operation: Operation, field: Field | None) -> Contract:
+    z_bits = bits if field else 2 * bits
+    a_bits = 2 * bits if operation is Operation.REDUCE else bits
+    buffers = [Argument("z", Role.RESULT, z_bits // 8), Argument("a", Role.OPERAND, a_bits // 8)]
+    if operation in (Operation.MULTIPLY, Operation.ADD, Operation.SUBTRACT):
+        buffers.append(Argument("b", Role.OPERAND, _SHORT_B_BITS.get(name, bits) // 8))
+    equation = f"z = {_FORMULAS[operation]}"
+    if field is None:
+        return Contract(name, bits, equation, operation, (*buffers, fields.word_count(bits)))
+    # Two stored elements each carry a factor 2^shift, and their product must carry only one.
+    is_product = operation in (Operation.MULTIPLY, Operation.SQUARE) and name not in _SHORT_B_BITS
+    shift = field.shift if is_product else 0
+    equation += f" / 2^{shift}" * bool(shift) + f" (mod p), p = {field.modulus_text}"
+    return Contract(name, bits, equation, operation, (*buffers, *field.arguments), field, shift)

@@ -157,17 +157,28 @@ def scalar_multiplication(name: str, curve: Curve) -> Contract:
     arguments = _buffers(curve, z=count, k=1, point=count)
     equation = f"z = k * point{', x only,' * curve.is_x_only} on {curve.name}"
     return ScalarMultiplication(
-        name, curve.bits, equation, Operation.CURVE, arguments, curve.p, curve=curve
+        name, curve.bits, equation, Operation.CURVE, arguments, curve.field, curve=curve
     )
 
 
-def point_operation(name: str, curve: Curve, adds: bool) -> Contract:
-    if curve.is_x_only:
-        lengths = {"z": 2, "a": 2} | ({"b": 2, "difference": 1} if adds else {})
-    else:
-        lengths = {"z": 3, "a": 3} | ({"b": 2} if adds else {})
-    equation = f"z = {'a + b' if adds else '2a'}{', x only,' * curve.is_x_only} on {curve.name}"
-    arguments = _buffers(curve, **lengths)
+def point_addition(name: str, curve: Curve) -> Contract:
+    """With x alone, a + b can be found only given the x of a - b. Otherwise b is affine."""
+    lengths = (
+        {"z": 2, "a": 2, "b": 2, "difference": 1} if curve.is_x_only else {"z": 3, "a": 3, "b": 2}
+    )
+    return _point_operation(name, curve, "a + b", _buffers(curve, **lengths))
+
+
+def point_doubling(name: str, curve: Curve) -> Contract:
+    count = 2 if curve.is_x_only else 3
+    return _point_operation(name, curve, "2a", _buffers(curve, z=count, a=count))
+
+
+def _point_operation(
+    name: str, curve: Curve, formula: str, arguments: tuple[Argument, ...]
+) -> Contract:
+    equation = f"z = {formula}{', x only,' * curve.is_x_only} on {curve.name}"
+    field = curve.field
     return PointOperation(
-        name, curve.bits, equation, Operation.CURVE, arguments, curve.p, curve.bits, curve=curve
+        name, curve.bits, equation, Operation.CURVE, arguments, field, field.shift, curve=curve
     )

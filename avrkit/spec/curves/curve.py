@@ -9,8 +9,10 @@ from typing import Any
 import gmpy2
 
 from avrkit.errors import InputError
+from avrkit.spec.contracts import Field
+from avrkit.spec.fields import opf_field, p192_field
 from avrkit.spec.numbers import Number, read_number
-from avrkit.spec.primes import P192, default_u, opf_modulus
+from avrkit.spec.primes import default_u
 
 CURVE_BITS = (160, 192, 224, 256)
 Point = tuple[int, int]  # Where a result may be the point at infinity, that is None.
@@ -21,7 +23,7 @@ class Curve:
     """B y^2 = x^3 + A x^2 + a x + b (mod p), and a point on it whose order is prime."""
 
     name: str
-    p: int
+    field: Field
     generator: Point
     order: int
     a: int = 0
@@ -35,8 +37,12 @@ class Curve:
     basis: tuple[tuple[int, ...], ...] = ()
 
     @property
+    def p(self) -> int:
+        return self.field.modulus
+
+    @property
     def bits(self) -> int:
-        return self.p.bit_length()
+        return self.field.bits
 
     @property
     def is_x_only(self) -> bool:
@@ -83,7 +89,7 @@ def p192_curve(bits: int = 192) -> Curve:
     """From NIST's FIPS 186."""
     return Curve(
         name="NIST P-192",
-        p=P192,
+        field=p192_field(),
         generator=(
             0x188DA80EB03090F67CBF20EB43A18800F4FF0AFD82FF1012,
             0x07192B95FFC8DA78631011ED6B24CDD573F977A11E794811,
@@ -112,9 +118,10 @@ def montgomery_curve(bits: int, u: Number | None = None) -> Curve:
 
 
 def _over_opf(equation: str, row: dict[str, Any]) -> Curve:
+    field = opf_field(row["bits"], row["u"])
     return Curve(
-        name=f"{equation} modulo {row['u']} * 2^{row['bits'] - 16} + 1",
-        p=opf_modulus(row["bits"], row["u"]),
+        name=f"{equation} modulo {field.modulus_text}",
+        field=field,
         generator=(int(row["x"], 16), int(row["y"], 16)),
         order=int(row["order"], 16),
     )

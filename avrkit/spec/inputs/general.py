@@ -61,8 +61,8 @@ def result_targeted(contract: Contract, seed: int = 0) -> Iterator[Operands]:
 
 def _covered(contract: Contract, values: Sequence[int]) -> Iterator[Operands]:
     """The values, reduced if the contract needs that; or nothing, if it refuses them."""
-    if contract.reduced_operands and contract.modulus:
-        values = [value % contract.modulus for value in values]
+    if contract.field and contract.field.is_reduced:
+        values = [value % contract.field.modulus for value in values]
     if not contract.refusal(values):
         yield tuple(map(int, values))
 

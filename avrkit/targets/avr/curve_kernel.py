@@ -8,7 +8,7 @@ from avrkit.machine.phases import phase_symbol
 from avrkit.spec.contracts import Argument, Contract, Role
 from avrkit.spec.curves.contracts import CurveContract
 from avrkit.spec.curves.curve import Curve
-from avrkit.spec.named_contracts import contract_parameters, make_contract
+from avrkit.spec.named_contracts import field_contract
 from avrkit.targets.avr.c_text import c_array, c_prototype
 from avrkit.targets.avr.kernel import Kernel, Source, inlined, read_files
 
@@ -69,15 +69,6 @@ class CurveKernel(Kernel):
         ending = f"{phase_symbol(0, ())}:\n"
         built = {name: text + ending * name.endswith(".S") for name, text in theirs.items()}
         return Source(ours | built, main | theirs, ours | theirs)
-
-
-def field_contract(name: str, over: Contract) -> Contract:
-    """The contract of that name, in the field of the curve that `over` is on."""
-    assert over.modulus
-    takes_u = "u" in contract_parameters(name)
-    return make_contract(
-        name, over.bits, **{"u": over.modulus >> over.bits - 16} if takes_u else {}
-    )
 
 
 def part_of(kernel: Kernel, over: Contract) -> Part:
