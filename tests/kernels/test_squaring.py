@@ -1,12 +1,18 @@
 """The ways of squaring: their speed, their order of work, their traffic and their options."""
 
-from itertools import combinations, groupby
+import inspect
+from itertools import combinations, groupby, product
+from random import Random
 
 import pytest
-from support import breaches, load
+from avrkit.kernels.avr.squaring import model
+from avrkit.kernels.avr.squaring.karatsuba import ROOMY_BYTES
+from support import breaches, case, load
 
 import avrkit
 from avrkit.errors import InputError
+
+from .phase_states import follow, kinds
 
 OPTIONS = {
     "sqr_carry_catcher": ("d", 5),
@@ -49,7 +55,7 @@ def diagonal(n):
         ("sqr_karatsuba", 256, 3166),
     ],
 )
-def test_cycle_limits(name, bits, limit):
+def test_no_slower_than_the_published_code(name, bits, limit):
     assert load(name, bits).run(3).cycles <= limit
 
 
@@ -133,6 +139,73 @@ def test_karatsuba_squares_both_halves_and_their_difference(n):
         for phase, x in (("L", low), ("H", high), ("M", difference))
     ]
     assert (run.loads("a"), run.stores()) == (3 * half, 6 * half)
+
+
+def hard_operands(n):
+    """Halves that are extreme, equal or one apart, and random ones."""
+    random, v = Random(n), 16**n
+    halves = (0, 1, v // 2, v - 2, v - 1)
+    extreme = [low + high * v for low, high in product(halves, repeat=2)]
+    return [(a,) for a in extreme + [random.getrandbits(8 * n) for _ in range(20)]]
+
+
+def follow_karatsuba(n, sqr_karatsuba=model.sqr_karatsuba):
+    """The model finds the second quarter at once, and the kernel in one "combine" for each part."""
+    parts = len(range(0, n // 2, 4 if n // 2 <= ROOMY_BYTES else 2))
+
+    def aligned(a, note):
+        for _ in range(parts - 1):
+            note("M: combine")
+        return sqr_karatsuba(a, n, note)
+
+    return follow(load("sqr_karatsuba", 8 * n), aligned, hard_operands(n))
+
+
+@pytest.mark.parametrize("n", [case(n, is_quick=n in (4, 24, 32)) for n in range(4, 33, 4)])
+def test_karatsuba_takes_the_models_steps_and_keeps_them_where_its_header_says(n):
+    places, half = follow_karatsuba(n), n // 2
+    quarters = {"L_A": 0, "second": 1, "G_A": 2, "third": 2, "G_B": 3, "fourth": 3}
+    for (_, symbol), found in places.items():
+        if symbol in quarters:
+            start = quarters[symbol] * half
+            assert all(f"z[{start + i}]" in found[i] for i in range(half))
+        else:
+            assert "r" in kinds(found)
+
+    run = load("sqr_karatsuba", 8 * n).run(3)
+    assert not run.instructions.keys() & {"bst", "bld", "set", "clt"}
+    assert {run.trace.phase(step) for step in steps_of(run, "push")} <= {("entry",)}
+
+
+@pytest.mark.parametrize("n", [24, 32])
+def test_the_hard_operands_reach_every_carry_into_the_top_quarter(n):
+    seen = set()
+    for (a,) in hard_operands(n):
+        result = model.sqr_karatsuba(a, n, lambda _, **values: seen.add(values.get("net_carry")))
+        assert result == a * a
+    assert seen == {None, -1, 0, 1}
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "complaint"),
+    [
+        ("L_A + second * V", "L_B + second * V", "results differ"),
+        # These leave the result right.
+        (
+            "L_A - M_A, V)\n    carry, second = divmod(second + G_A",
+            "L_A + G_A, V)\n    carry, second = divmod(second - M_A",
+            "is nowhere",
+        ),
+        ('note("L",', 'note("difference",', "is nowhere"),
+    ],
+)
+def test_a_model_with_other_steps_is_rejected(right, wrong, complaint):
+    source = inspect.getsource(model.sqr_karatsuba)
+    assert right in source
+    names = dict(vars(model))
+    exec(source.replace(right, wrong), names)
+    with pytest.raises(AssertionError, match=complaint):
+        follow_karatsuba(8, names["sqr_karatsuba"])
 
 
 @pytest.mark.parametrize("name", [*SCHOOLBOOK, "sqr_karatsuba"])

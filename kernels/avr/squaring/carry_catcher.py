@@ -1,8 +1,8 @@
 """z := a^2 in hybrid order, doubling every cross product as it is made.
 
 Columns of d-byte words are summed one at a time, and inside a word product the bytes go by rows.
-Each a[i] * a[j] with i < j is added twice. Its carries do not ripple: spare registers count them,
-and are added in once, at the end of the column.
+Each a[i] * a[j] with i < j is added twice. Its carries do not ripple: spare registers, the
+*carry catchers*, count them, and are added in once, at the end of the column.
 
 Requires  a: any n-byte value, least significant byte first; 2 <= n <= 32.
 Ensures   z is the whole 2n-byte square.
@@ -24,7 +24,7 @@ from .hybrid_order import store_word, word_columns
 from .options import check_width
 
 WIDEST = 5  # 2d + 1 registers of sum, 2d - 2 catchers and d + 1 bytes of a, out of 25.
-# By n. Short operands do not repay the pushes and pops that the widest words cost.
+# The best d for each n, where it is not the widest: more registers cost more pushes and pops.
 FASTEST = {4: 2, 5: 3, 6: 2, 7: 2, 8: 2, 9: 3, 10: 4, 11: 4, 12: 4, 16: 4}
 
 

@@ -1,7 +1,7 @@
 """z := a^2 in hybrid order, doubling each column's cross products once, after summing them.
 
-The cross products of a column of d-byte words go into a sum of their own. That is doubled, and
-only then joined by the column's squares and by what the column before it carried.
+The cross products (a[i] * a[j] with i < j) of a column of d-byte words go into a sum of their own.
+That is doubled. Only then are the column's squares added, and the carry from the column before.
 
 Requires  a: any n-byte value, least significant byte first; 2 <= n <= 32.
 Ensures   z is the whole 2n-byte square.
@@ -23,7 +23,7 @@ from .hybrid_order import store_word, word_columns
 from .options import REGISTERS, check_width
 
 WIDEST = 4  # The sums take 5d of them, and a row of products needs d + 1 bytes of a.
-FASTEST = {3: 2, 5: 3}  # By n. Otherwise single bytes win, for they need no catchers.
+FASTEST = {3: 2, 5: 3}  # The best d for each n. Otherwise it is 1, which needs no carry catchers.
 
 
 def sqr_lazy_doubling(asm: Asm, n: int, *, d: int | None = None) -> None:

@@ -1,4 +1,4 @@
-"""z := a^2: the triangle one row at a time, and then a pass that doubles it.
+"""z := a^2: the cross products one row at a time, and then a pass that doubles their sum.
 
 Row i adds a[i] * a[i+1..] to the result so far, which lives in memory. The last pass loads that
 result again, doubles it, and adds the squares a[i]^2.
@@ -12,7 +12,7 @@ Source    Yang et al., as described by Seo and Kim (2014), Figure 3(a). That is 
 """
 
 from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import load_byte, point, seek
+from avrkit.targets.avr.builder.memory import load_byte, move_to, point, seek
 from avrkit.targets.avr.builder.operand_cache import OperandCache
 
 from ..schoolbook.operand_scanning import add_row, first_row
@@ -21,15 +21,14 @@ from .triangle import diagonal, double_in_place
 
 def sqr_operand_scanning(asm: Asm, n: int) -> None:
     with asm.phase("entry"):
-        z_pointer = point(asm, "Z", "z")
-        z = z_pointer.cells(2 * n)
+        z = point(asm, "Z", "z").cells(2 * n)
         a = point(asm, "Y", "a").cells(n)
 
     a_i = asm.take_one("a[i]")
     for i in range(n - 1):
         with asm.phase("row", i):
-            asm.adiw(z_pointer.registers[0], 1)  # Rows start two bytes apart, and each steps one.
-            z_pointer.at += 1
+            # Rows start two bytes apart. A row's first store moves Z by one, and this by the other.
+            move_to(asm, z[2 * i + 1])
             load_byte(asm, a_i, a[i])
             (add_row if i else first_row)(asm, z[2 * i + 1 : n + i + 1], a_i, a[i + 1 :])
     asm.release(a_i)

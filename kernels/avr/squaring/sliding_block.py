@@ -1,9 +1,10 @@
-"""z := a^2: the whole triangle by columns, and then one pass that doubles it.
+"""z := a^2: all cross products by columns, and then one pass that doubles their sum.
 
-The registers hold two blocks of e bytes. Up to the middle column, the lowest e bytes of a stay
-and the other block slides up past them. From there the highest e stay, and the lower block slides.
-If n > 2e, that row misses the products among the bytes in between. They form a smaller triangle,
-which is done first, in the same way. The last pass doubles z and adds the squares a[i]^2.
+The cross products, a[i] * a[j] with i < j, form a triangle. The registers hold two blocks of e
+bytes of a. Up to the middle column, the lowest e bytes stay and the other block slides up past
+them. From there the highest e stay, and the lower block slides. Such a pass is a *row*. If n > 2e,
+it misses the products among the bytes in between. They form a smaller triangle, which is done
+first, in the same way. The last pass doubles z and adds the squares a[i]^2.
 
 Requires  a: any n-byte value, least significant byte first; 2 <= n <= 32.
 Ensures   z is the whole 2n-byte square.
@@ -23,7 +24,8 @@ from .options import check_width
 from .triangle import diagonal, double_in_place, scan_columns, triangle_columns
 
 WIDEST = 11  # 2e bytes of a and three of sum, out of 25 registers.
-FASTEST = {7: 3, 13: 6, 19: 9}  # By n. Here one more load is cheaper than one more saved register.
+# The best e for each n, where it is not the widest: one more load beats one more saved register.
+FASTEST = {7: 3, 13: 6, 19: 9}
 
 
 def sqr_sliding_block(asm: Asm, n: int, *, e: int | None = None) -> None:

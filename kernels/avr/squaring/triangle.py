@@ -1,9 +1,12 @@
-"""What the ways of squaring share.
+"""The identity behind every way of squaring, and its two steps: summing and doubling.
 
-    a^2 = 2 T + D       T = sum of a[i] a[j] 256^(i+j) over i < j       D = sum of a[i]^2 256^(2i)
+    a^2 = 2 triangle + diagonal
 
-T is the *triangle*, one half of the rhombus, and D is the *diagonal*. The methods differ in the
-order in which they cross the triangle, and in when they double it.
+    triangle = the sum of a[i] a[j] 256^(i+j) over i < j
+    diagonal = the sum of a[i]^2 256^(2i)
+
+The triangle's *cross products* are those that a multiplication would make twice. The methods differ
+in the order in which they make them, and in when they double them.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,7 +22,7 @@ from ..common.rows import keep_product
 
 
 def idle_registers(asm: Asm) -> int:
-    """How many registers are free and have been used before, so cost no further push and pop."""
+    """How many free registers have been used before. Taking those costs no new push and pop."""
     return sum(map(asm.pool.is_free, asm.pool.ever_taken))
 
 
@@ -38,12 +41,14 @@ def triangle_columns(start: int, stop: int) -> dict[int, list[Pair]]:
 def scan_columns(
     asm: Asm, cache: OperandCache, columns: Mapping[int, list[Pair]], stored: Mapping[int, Cell]
 ) -> Iterator[Reg]:
-    """The bytes of a triangle as each is done: one for each column, and one more. Changes C.
+    """Sum a triangle by product scanning, and yield each byte as it is finished. Changes C.
 
-    `stored` holds, by column, the sum of any of its products that `columns` leaves out.
+    There is a byte for each column, and one more. If earlier rows summed some of the triangle's
+    products, `stored` has that sum's bytes, by column.
     """
     last = max(columns)
-    total = Accumulator(asm, last + 2)  # Row i of T is below 255 * 256^(n+i), so T < 256^(2n-1).
+    # Row i is below 255 * 256^(n+i), so the triangle is below 256^(2n-1).
+    total = Accumulator(asm, n_columns=last + 2)
     for k, pairs in columns.items():
         with asm.phase("column", k):
             if k in stored:
@@ -57,16 +62,19 @@ def scan_columns(
 
 
 class Doubler:
-    """Turns T into 2 T + D, from the low end, an even number of bytes at a time."""
+    """Works out 2 triangle + diagonal from the low end, an even number of bytes at a time."""
 
     def __init__(self, asm: Asm, cache: OperandCache, triangle: Iterator[Reg]) -> None:
-        """`triangle` gives bytes 1 to 2n - 2 of T. The two outside them are zero."""
+        """`triangle` gives bytes 1 to 2n - 2 of the triangle. Its first and last are zero."""
         self._asm, self._cache, self._triangle = asm, cache, triangle
-        self._carry = asm.take_one("-carry")
-        self.done = 0  # How many squares of D have been added.
+        self._carry = asm.take_one("-carry")  # Minus the carry from one part into the next.
+        self.done = 0  # How many squares of the diagonal have been added.
 
     def next_bytes(self, n_squares: int, plus: Sequence[Reg] = ()) -> list[Reg]:
-        """The next 2 * n_squares bytes, with `plus` added if the total still fits. Changes C."""
+        """The next 2 * n_squares bytes, plus `plus`, which is freed. Changes C.
+
+        The caller must know that the whole total still fits 2n bytes.
+        """
         asm, start, stop = self._asm, self.done, self.done + n_squares
         top = 2 * len(self._cache.a) - 1
         part = [
@@ -86,16 +94,19 @@ class Doubler:
                 add(asm, part, term)
                 if not is_last:
                     asm.sbc(self._carry, asm.zero)
-        asm.release(*parked, *plus, *[self._carry] * is_last)
+        asm.release(*parked, *plus)
+        if is_last:
+            asm.release(self._carry)
         return part
 
     def _squares(self, start: int, stop: int) -> list[Reg]:
-        """Part of D, plus the carry. The last square stays in r1:r0; returns the bytes below it."""
+        """Part of the diagonal, plus the carry. Returns all but its last square, left in r1:r0."""
         parked = []
         for i in range(start, stop):
             self._cache.multiply(i, i)
             if i == start and start > 0:
-                # The carry is at most 3, and the low byte of a square at most 249: no overflow.
+                # Doubling, the diagonal and `plus` each carried at most 1, and the low byte of a
+                # square is at most 249: no overflow.
                 self._asm.sub(R0, self._carry)
             if i < stop - 1:
                 parked += keep_product(self._asm)
@@ -103,10 +114,11 @@ class Doubler:
 
 
 def double_in_place(asm: Asm, z: Sequence[Cell], cache: OperandCache) -> None:
-    """z := 2 z + D, where z holds T in all but its first and last bytes. Changes C."""
+    """z := 2 triangle + diagonal. z holds the triangle, but for its two end bytes. Changes C."""
     with asm.phase("last pass"):
         doubler = Doubler(asm, cache, (load(asm, cell.name, [cell])[0] for cell in z[1:-1]))
         while (start := doubler.done) < len(cache.a):
-            # Longer steps save fewer carries. m squares need 4m - 2 registers, and one for a.
+            # Each part must save its carry, so long parts are quicker. One of m squares needs
+            # 4m - 2 registers, and one more for a byte of a.
             count = min(max(1, (idle_registers(asm) + 1) // 4), len(cache.a) - start)
             store(asm, z[2 * start : 2 * (start + count)], doubler.next_bytes(count))
