@@ -54,7 +54,7 @@ def square(n):
         ("p192_mul_coc", 192, 4122),
     ],
 )
-def test_cycle_limits(name, bits, limit):
+def test_no_slower_than_the_published_code(name, bits, limit):
     assert run(name, bits // 8).cycles <= limit
 
 

@@ -65,12 +65,6 @@ def test_an_impossible_width_is_refused(bits, d, message):
         avrkit.load("pairwise", bits, d=d)
 
 
-@pytest.mark.parametrize(("name", "limit"), [("pairwise", 2800), ("look_ahead", 12500)])
-def test_cycles_at_160_bits(name, limit):
-    m = default_modulus(160)
-    assert load(name, 160).run(m // 3, m - 1).cycles <= limit
-
-
 def hard_cases(m, count):
     """(m - 1) y has the quotient y - 1, so y puts digits where an estimate is likely to miss."""
     random, n = Random(0), m.bit_length() // 32

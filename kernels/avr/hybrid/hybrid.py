@@ -7,7 +7,7 @@ product holds d bytes of b and takes a's bytes one at a time: 2d loads for d^2 p
 
 A byte product lands in the middle of that long sum, and its carry must go somewhere. Without
 carry catchers it travels along the row of products, and then up through the rest of the sum. With
-them it is counted in a spare register, which joins the sum when the column ends.
+them it is counted in a spare register, a *catcher*, which is added when the column ends.
 
 Requires  a, b: any n-byte values, least significant byte first; 2 <= n <= 32.
           1 <= d <= 4 with carry catchers, and 1 <= d <= 6 without.
@@ -16,8 +16,8 @@ Overlap   a may equal b; z overlaps neither.
 Timing    No branches. Addresses depend on the pointers only.
 Source    Gura et al. (2004); carry catchers from Scott and Szczechowiak (2007); Seo and Kim
           (2014), Figures 1(c) and 4. Both ways of carrying are inferred, and may not be the
-          authors': a catcher that the next column can use is left to it. If d does not divide
-          n, the top word is short.
+          authors': our upper catchers go on counting in the next column, and are added only
+          then. If d does not divide n, the top word is short.
 """
 
 from collections.abc import Sequence
@@ -32,11 +32,12 @@ from avrkit.targets.avr.builder.registers import R0, R1, Reg
 from ..product_scanning.product_scanning import column
 
 REGISTERS = 30  # r2-r31.
+PRODUCT_BYTES = 2  # So the lowest byte that a product's carry can go into is byte 2.
 
 # The defaults, from trying every choice at every n. Catchers must be cleared, emptied and saved,
-# so for each d (None: the best one) they pay only from some n on.
+# so they are faster only from some n on. This gives that n for each d, and for d left out.
 CATCHERS_PAY_FROM = {None: 6, 2: 6, 3: 5, 4: 6}
-# The widest word is the fastest, but for these n, which mostly divide better into narrower ones.
+# The widest d is the fastest, with these exceptions: {catching: {d: the n for which it wins}}.
 NARROWER_WINS: dict[bool, dict[int, tuple[int, ...]]] = {
     True: {1: (2, 3), 2: (4,), 3: (5, 6, 9)},
     False: {2: (4,), 3: (6, 9), 4: (7, 8, 16, 31, 32), 5: (10, 13, 14, 15, 19, 20, 25)},
@@ -67,19 +68,23 @@ def hybrid(asm: Asm, n: int, *, d: int | None = None, carry_catchers: int | None
 class WordSum:
     """The sum of a column of word products: at most 32 and a carry, so below 256^(2d + 1).
 
-    Both lists stop early at the top of z. The product fits, so no carry is lost there.
+        total       0   1   2  ...  2d - 1   2d
+        catchers            0  ...  2d - 3
+
+    Unlike common/accumulator.py it has a fixed layout, as in the papers, which is cleared at the
+    start of each column. Both lists stop early at the top of z, where no carry can arise.
     """
 
     d: int
     catching: bool
     total: list[Reg] = field(default_factory=list)
-    catchers: list[Reg] = field(default_factory=list)  # For bytes 2 to 2d - 1 of the total.
+    catchers: list[Reg] = field(default_factory=list)
 
     def widen(self, asm: Asm, z: Sequence[Cell]) -> None:
         """Take the registers that a column needs, if it starts at z[0]."""
         places = [cell.offset for cell in z[: 2 * self.d + 1]]
         names = [f"sum[{place}]" for place in places[len(self.total) :]]
-        caught = places[2 + len(self.catchers) : 2 * self.d] if self.catching else []
+        caught = places[PRODUCT_BYTES + len(self.catchers) : 2 * self.d] if self.catching else []
         fresh = zeros(asm, [*names, *(f"catcher[{place}]" for place in caught)])
         self.total += fresh[: len(names)]
         self.catchers += fresh[len(names) :]
@@ -97,16 +102,17 @@ class WordSum:
         asm.release(*held)
 
     def counters(self) -> list[Reg]:
-        """Where carries into byte 2 and up go. Only carries reach byte 2d: it catches its own."""
+        """Where carries into bytes 2 to 2d go. Byte 2d gets only carries, so needs no catcher."""
         return self.catchers + self.total[2 * self.d :]
 
     def shift_out(self, asm: Asm, z: Sequence[Cell]) -> None:
         """Finish and store the low bytes. The rest is the carry into the next column. Changes C."""
         done = len(z)
         if spent := self.catchers[:done]:
-            # These are the catchers that the next column has no use for. The next one up catches
-            # the carry out of their chain.
-            add(asm, self.total[2 : 2 + len(spent)] + self.counters()[done : done + 1], spent)
+            # Add the lowest catchers, which the next column would not use. The carry out of that
+            # chain is counted by the next catcher up.
+            caught = self.total[PRODUCT_BYTES:][: len(spent)]
+            add(asm, caught + self.counters()[done : done + 1], spent)
             asm.release(*spent)
         store(asm, z, self.total[:done])
         del self.total[:done], self.catchers[:done]
@@ -119,11 +125,11 @@ def catching_row(
     for j, y_j in enumerate(y):
         asm.mul(x, y_j)
         # A catcher counts at most 32 products and one chain of catchers: it never overflows.
-        add(asm, [*total[j : j + 2], *catchers[j : j + 1]], [R0, R1])
+        add(asm, [*total[j : j + PRODUCT_BYTES], *catchers[j : j + 1]], [R0, R1])
 
 
 def propagating_row(asm: Asm, total: Sequence[Reg], x: Reg, y: Sequence[Reg]) -> None:
-    """total += x * y. Each carry joins the next product, the last runs up. Changes C."""
+    """total += x * y. Each carry is added to the next product; the last ripples up. Changes C."""
     carry = None
     for j, y_j in enumerate(y):
         asm.mul(x, y_j)
@@ -131,7 +137,7 @@ def propagating_row(asm: Asm, total: Sequence[Reg], x: Reg, y: Sequence[Reg]) ->
             asm.sub(R1, carry)  # A product's high byte is at most 0xfe, so it has room for 1.
             asm.release(carry)
         if j < len(y) - 1:
-            add(asm, total[j : j + 2], [R0, R1])
+            add(asm, total[j : j + PRODUCT_BYTES], [R0, R1])
             carry = carry_mask(asm, "-carry")  # `mul` will overwrite C.
         else:
             add(asm, total[j:], [R0, R1])
@@ -144,7 +150,7 @@ def zeros(asm: Asm, names: Sequence[str]) -> list[Reg]:
         register.name = name
     pairs = [number for number in registers if number % 2 == 0 and number + 1 in registers]
     for number, register in registers.items():
-        if number & ~1 not in pairs[1:]:
+        if number - number % 2 not in pairs[1:]:
             asm.clr(register)
     for number in pairs[1:]:
         asm.movw(registers[number], registers[pairs[0]])

@@ -1,6 +1,7 @@
 """z := a * b by consecutive operand caching: each row starts on the bytes that the last one kept.
 
-Cut the rhombus into r by r tiles (I, J) of e by e products. Row k is a stair:
+Tile I of a is its bytes from I e to I e + e - 1, and likewise for b, so each has r = n / e tiles.
+(I, J) stands for the products of tile I of a and tile J of b. Row k has the shape of a stair:
 
     (0, k-1) ... (r-1-k, k-1)                     a slides past tile k - 1 of b,
                  (r-1-k, k) ... (r-1, k)          b steps up one tile, and a slides on.
@@ -45,7 +46,8 @@ def consecutive_rows(
     """z := a * b. Needs `asm.zero` and 2e + 3 more registers. Changes C."""
     n = len(a)
     last = (n - 1) // e
-    tile_of_b = [(j + -n % e) // e for j in range(n)]
+    missing = -n % e  # The bytes that b's bottom tile lacks.
+    tile_of_b = [(j + missing) // e for j in range(n)]
 
     def row_of(i: int, j: int) -> int:
         """Row J takes the upper part of a past tile J of b, and row J + 1 the lower part."""

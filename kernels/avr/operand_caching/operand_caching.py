@@ -3,7 +3,7 @@
 Row r has the products a[i] * b[j] with min(i, n - 1 - j) div e = r, which form an L. First b
 slides past e fixed bytes of a; then a slides past the e bytes on which b stopped. So a column
 loads one new factor for its e products. The price is that each row reloads and stores again the
-bytes of z that the rows before it wrote. The shortest row, a square, comes first.
+bytes of z that the rows before it wrote. The shortest row, in the corner, comes first.
 
     stores = 2 (n + (n - e) + (n - 2e) + ...)        loads = 2 * stores - 2n
 

@@ -1,7 +1,7 @@
 """z := a * b (mod p), p = 2^192 - 2^64 - 1: consecutive operand caching, then NIST's reduction.
 
-The whole 384-bit product goes to the stack (mul/consecutive_operand_caching.py, with the largest
-cache) and is read back to be reduced (blocks/p192_reduction.py).
+The whole 384-bit product goes to the stack (operand_caching/consecutive_operand_caching.py, with
+the largest cache) and is read back to be reduced, as in mul.py.
 
 Requires  a, b: any 24-byte values, least significant byte first.
 Ensures   z < 2^192. z is congruent, but may be p or more.

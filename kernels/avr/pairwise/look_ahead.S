@@ -3,22 +3,25 @@
    void look_ahead(uint8_t *z, const uint8_t *a, const uint8_t *b, uint8_t words,
                    const uint8_t *m, const uint8_t *rho);
 
-   The comments use the slides' symbols: X = a, Y = b and P = m have n digits in base B = 2^32,
-   and Z is the quotient. A signed accumulator A gathers X Y - P Z from the top digit down. With
-   d_i = x_i y_i and r = p_i z_i - d_i, step i adds to digit i + j of A
+   The comments use the slides' symbols, but keep X, Y and Z for the pointers. x = a, y = b and
+   P = m have n digits in base B = 2^32, and the z_i are the digits of the quotient x y div P. A
+   signed accumulator A gathers x y - P * quotient from the top digit down. With d_i = x_i y_i and
+   r = p_i z_i - d_i, step i adds these *terms* to digit i + j of A:
 
        r + (x_i + x_j)(y_i + y_j)  if j < i,      -r  if j = i,
        r - (p_i + p_j)(z_i + z_j)  if j > i.
 
-   It needs z_i first. So it looks ahead: it adds the three highest terms that are still due to
-   the top of A, and multiplies by rho, the reciprocal of the top of P. All this takes
-   n^2 + 7n - 3 digit multiplications. avrkit.spec.look_ahead is the same method in Python.
+   A term is *due* until it has been added. Step i needs z_i first, so it looks ahead: it adds
+   the three highest terms that are due to the top digits of A, and multiplies by rho, the
+   reciprocal of the top of P. All this takes n^2 + 7n - 3 digit multiplications.
+   avrkit.look_ahead_model is the same method in Python.
 
-   Bounds. A term that is due is below 3 B^2, so those left out move the top by less than 11.
-   With rho's rounding, the estimate before its own rounding is off by less than e = 32 / B. So
-   what remains to be divided after step i lies between -e and 1 + e times P B^i, and one
-   correction always suffices. A differs from that by the terms still due, so it is then within
-   5 B^(i+n) of zero: i + n digits and a signed byte hold it, and all above is dropped.
+   Bounds. A term is below 3 B^2, so the due terms that the look-ahead omits would change its
+   result by less than 11. Counting the rounding of rho too, the estimate of z_i is off by less
+   than eps = 32 / B before it is rounded down. So what remains to be divided after step i lies
+   between -eps and 1 + eps times P B^i, and one correction always suffices. A differs from that
+   remainder by the terms due, so it is then within 5 B^(i+n) of zero. Thus i + n digits and a
+   signed byte hold A, and all above them is dropped.
 
    Requires  n = words, 2 <= n <= 16. m has its top bit set; a, b < m. All are 4n bytes, least
              significant first. rho = 2^128 div (the top 64 bits of m), in 9 bytes.
@@ -33,21 +36,35 @@
 #include "wide_digits.inc"
 
 #define COUNT r17
-/* The stack holds the variables, then a record for each digit j, then the 2n digits of A. */
-#define X_J       1   /* A record. Its pointer stands one byte below it, as Y does. */
+
+/* Sizes in bytes. */
+#define DIGIT     4
+#define DOUBLE    8   /* Two digits, as in a product. */
+#define WIDE      9   /* Two digits and a signed byte, as in the sum T. */
+
+/* The stack frame, from low addresses to high:
+
+       | variables | record 0 | ... | record n - 1 | A: 2n digits |
+      Y
+
+   Record j holds what belongs to digit j. Its pointer stands one byte below it, as Y does.
+
+       | x_j | y_j | p_j |    d_j    | z_j |  p_j z_j  |
+                                     |    DUE_J   |                                             */
+#define X_J       1
 #define Y_J       5
 #define P_J       9
 #define D_J      13
 #define Z_J      21
 #define PZ_J     25   /* p_j z_j. */
-#define DUE_J    21   /* Until z_j is known: 9 bytes, minus the term due at digit j + n - 1. */
+#define DUE_J    21   /* Until z_j is known: the term due at digit j + n - 1, negated. */
 #define RECORD   32
 
 /* The variables, at Y. They begin with x_i, y_i, p_i and z_i, at their offsets in a record. */
-#define R_I      25   /* r, in 9 bytes. */
-#define AHEAD    25   /* Until r is known: the 9 bytes that the look-ahead gives. */
+#define R_I      25   /* r. This and the next two are WIDE. */
+#define AHEAD    25   /* Until r is known: what the look-ahead gives. */
 #define RHO      34
-#define RESULT   43
+#define RESULT   43   /* Points to z. */
 #define OLD_SP   45
 #define LAST     47   /* Points to record n - 1, */
 #define CURRENT  49   /* to record i, */
@@ -125,13 +142,13 @@
 function look_ahead, CALLEE_SAVED
 
 phase set_up
-        movw T4, r16                    ; m, for COUNT takes its register.
+        movw T4, r16                    ; Move m's address, since COUNT is its high byte.
         in   YL, SPL
         in   YH, SPH
         movw T0, YL
         sbiw YL, RECORDS
         mov  COUNT, r18
-1:      sbiw YL, RECORD + 8
+1:      sbiw YL, RECORD + DOUBLE    ; Each digit has a record, and two digits of A.
         dec  COUNT
         brne 1b
         set_stack_pointer YL, YH
@@ -164,14 +181,14 @@ phase set_up
         put  Y, LAST, ZL, ZH
         put  Y, CURRENT, ZL, ZH
         rcall clear_digits
-        sbiw XL, 4
+        sbiw XL, DIGIT
         put  Y, A_LOW, XL, XH
-        adiw XL, 4
+        adiw XL, DIGIT
         rcall clear_digits
-        sbiw XL, 12
+        sbiw XL, 3 * DIGIT
         put  Y, A_HIGH, XL, XH
 
-; No digit of Z is known yet, so the top is that of X Y alone. Its one pairwise product goes into
+; No z_j is known yet, so the first look-ahead sees only x y. Its one pairwise product goes into
 ; A at once, and the T flag tells the first update to leave it out.
 phase look_ahead
         set
@@ -180,15 +197,15 @@ phase look_ahead
         clear_sum
         rcall add_xy_pair
         put  X, 0, ALL_T
-        take_from_sum Z, D_J, 8
-        take_from_sum Z, RECORD+D_J, 8
+        take_from_sum Z, D_J, DOUBLE
+        take_from_sum Z, RECORD+D_J, DOUBLE
         shift_signed_sum
-        add_to_sum Z, RECORD+D_J, 8
+        add_to_sum Z, RECORD+D_J, DOUBLE
         rjmp estimate
 
 next_step:
-        step_down A_LOW, 4
-        step_down A_HIGH, 4
+        step_down A_LOW, DIGIT
+        step_down A_HIGH, DIGIT
         step_down CURRENT, RECORD
         rcall take_digit
         brtc 1f
@@ -205,7 +222,7 @@ next_step:
         rcall find_top_term
 2:      brtc 3f
         get  Y, CURRENT, ZL, ZH         ; At step n - 2 this term is on the diagonal: just d_i.
-        take_from_sum Z, D_J, 8
+        take_from_sum Z, D_J, DOUBLE
         clt
         rjmp 4f
 3:      get  Y, CURRENT, XL, XH
@@ -216,11 +233,11 @@ next_step:
 ; T := (A + the three terms) div B^(i+n-1).
 4:      get  Y, A_HIGH, XL, XH
         complement ALL_T                ; The carry that this sets completes the negation.
-        chain adc, adc, X, 0, 4, ALL_T
+        chain adc, adc, X, 0, DIGIT, ALL_T
         shift_signed_sum
-        add_to_sum X, 0, 9
+        add_to_sum X, 0, WIDE
         get  Y, CURRENT, ZL, ZH
-        take_from_sum Z, DUE_J, 9
+        take_from_sum Z, DUE_J, WIDE
 
 ; T := T * rho div B^2. Each factor is two digits and a ninth byte, which needs no multiplication:
 ; rho's is 1 or 2, and T's is -1, 0 or 1.
@@ -230,40 +247,42 @@ phase estimate
         clear_sum
         add_product Y, AHEAD, Y, RHO
         shift_sum
-        add_product Y, AHEAD, Y, RHO+4
-        add_product Y, AHEAD+4, Y, RHO
+        add_product Y, AHEAD, Y, RHO+DIGIT
+        add_product Y, AHEAD+DIGIT, Y, RHO
         shift_sum
-        add_product Y, AHEAD+4, Y, RHO+4
-        ldd  COUNT, Y + RHO + 8
-1:      add_to_sum Y, AHEAD, 9
+        add_product Y, AHEAD+DIGIT, Y, RHO+DIGIT
+        ldd  COUNT, Y + RHO + DOUBLE
+1:      add_to_sum Y, AHEAD, WIDE
         dec  COUNT
         brne 1b
-        ldd  COUNT, Y + AHEAD + 8
+        ldd  COUNT, Y + AHEAD + DOUBLE
         tst  COUNT
         breq 3f
         brmi 2f
-        add_to_sum Y, RHO, 8
+        add_to_sum Y, RHO, DOUBLE
         rjmp 3f
-2:      take_from_sum Y, RHO, 8
+2:      take_from_sum Y, RHO, DOUBLE
 
-; The estimate is T8 * B + z_i. If it is no digit, the last one was off by one: mend A, not Z.
+; The estimate is T8 * B + z_i. If T8 is not 0, then z_(i+1) was off by one. We leave that digit
+; as it is, and correct A by P B^(i+1).
 3:      get  Y, CURRENT, ZL, ZH
         put  Z, Z_J, HIGH_T
         put  Y, Z_J, HIGH_T
         tst  T8
         breq update
         get  Y, A_LOW, XL, XH
-        adiw XL, 4
+        adiw XL, DIGIT
         rcall correct
 
-; T runs along A. It holds one term and the carry from the last, so it is within 6 B^2 of zero.
+; Add the terms of step i, one digit of A at a time. T holds a term and the carry from the one
+; before, so it is within 6 B^2 of zero.
 update:
 phase update
         clear_sum
         add_product Y, P_J, Y, Z_J
         get  Y, CURRENT, ZL, ZH
         put  Z, PZ_J, LOW_T, HIGH_T
-        take_from_sum Z, D_J, 8
+        take_from_sum Z, D_J, DOUBLE
         put  Y, R_I, ALL_T
         clear_sum
         get  Y, A_LOW, XL, XH
@@ -279,7 +298,7 @@ phase update.product
         cpi  COUNT, 1
         breq 2f
 1:      rcall add_xy_pair
-2:      add_to_sum Y, R_I, 9
+2:      add_to_sum Y, R_I, WIDE
         finish_digit adc
         dec  COUNT
         breq own_digit
@@ -287,7 +306,7 @@ phase update.product
 
 own_digit:
 phase update
-        take_from_sum Y, R_I, 9
+        take_from_sum Y, R_I, WIDE
         finish_digit adc
         complement ALL_T                ; From here on, adding to T subtracts from the true sum.
         ldd  COUNT, Y + WORDS
@@ -298,7 +317,7 @@ phase update
 higher_digit:
 phase update.reduction
         rcall add_pz_pair
-        take_from_sum Y, R_I, 9
+        take_from_sum Y, R_I, WIDE
         complement LOW_T
         finish_digit sbc
 1:      dec  COUNT
@@ -346,7 +365,7 @@ phase store
         ldd  COUNT, Y + WORDS
 1:      get  Z, 0, LOW_T
         put  X, 0, LOW_T
-        adiw ZL, 4
+        adiw ZL, DIGIT
         dec  COUNT
         brne 1b
         get  Y, OLD_SP, ZL, ZH
@@ -372,7 +391,7 @@ phase look_ahead
 .endr
         ret
 
-; T := minus the term due at digit k + n - 1, for the record k at X, which also keeps it.
+; T := minus the term due at digit k + n - 1, for the record k at X, and also stored in its DUE_J.
 find_top_term:
         get  Y, LAST, ZL, ZH
         clear_sum
@@ -384,8 +403,8 @@ find_top_term:
 add_term:
         adiw XL, P_J
         add_product X, 0, Z, Z_J
-        add_to_sum X, 0, 8
-        add_to_sum Z, PZ_J, 8
+        add_to_sum X, 0, DOUBLE
+        add_to_sum Z, PZ_J, DOUBLE
         ret
 
 ; Adds P to the n digits at X if T8 is negative, and otherwise subtracts it. What carries out
@@ -409,7 +428,7 @@ phase digit_sums
 add_xy_pair:
         add_digits X_J, Y_J
 
-; T += F * B. Every digit multiplication passes through here.
+; T += FACTOR_F * FACTOR_B. Every digit multiplication passes through here.
 multiply:
 phase multiply
         add_f_times_b

@@ -7,13 +7,14 @@ for any two digits, with no recursion:
 
 Summing over the pairs j < i,
 
-    a b = sum of (a_i + a_j)(b_i + b_j) B^(i+j)  +  2 sum of D_i B^(2i)  -  sum of W_k B^k,
+    a b = sum of (a_i + a_j)(b_i + b_j) B^(i+j)  +  2 sum of D_i B^(2i)  -  sum of owed_k B^k.
 
-where each D_i is subtracted in the n columns from i up, and W_k is column k's share of that.
-W changes by only two digits from one column to the next, so it is kept as a running sum.
+The last sum subtracts each D_i in the n columns from i up. That includes its own column, 2i, where
+it should be added, and so the middle sum adds it twice. owed_k is the total of the digits that are
+subtracted in column k. It differs from the next by only two digits, so it is a running sum.
 
 A sum of two digits is one bit wider than a digit. Hardware widens its multiplier for that. Here
-the low d bytes are multiplied, and masks add what the two carry bits stand for.
+the low d bytes are multiplied, and the terms due to the two carry bits are added under masks.
 
 Requires  a, b: any values of n d bytes, least significant byte first; n >= 2, 4 <= n d <= 32.
           The option d is from 1 to 4. The widest that divides the size is the fastest.
@@ -49,8 +50,8 @@ def pairwise(asm: Asm, n_bytes: int, *, d: int | None = None) -> None:
         b = split(point(asm, "Z", "b").cells(n_bytes), d)
     with asm.phase("set up"):
         asm.keep_zero()
-    w = diagonal(asm, z, a, b)
-    columns(asm, z, a, b, w)
+    owed = diagonal(asm, z, a, b)
+    columns(asm, z, a, b, owed)
 
 
 def digit_bytes(n_bytes: int, d: int | None) -> int:
@@ -68,22 +69,23 @@ def digit_bytes(n_bytes: int, d: int | None) -> int:
 
 
 def diagonal(asm: Asm, z: Digits, a: Digits, b: Digits) -> dict[int, list[Pushed]]:
-    """Leave each D_i in digits 2i and 2i + 1 of z, and push W_k from the top column down to 1.
+    """Leave each D_i in digits 2i and 2i + 1 of z, and push owed_k from the top column down to 1.
 
-    D_i's low digit counts in columns i to i + n - 1, and its high digit one column higher. W sums
-    at most 64 digits, so one more byte holds it; and it loses only what it has gained.
+    D_i's low digit counts in columns i to i + n - 1, and its high digit one column higher. owed_k
+    sums at most 64 digits, so d + 1 bytes hold it. Only digits that were added are subtracted
+    again, so it is never negative.
     """
     n, d = len(a), len(a[0])
     pushed = {}
     with asm.phase("set up"):
-        w = cleared(asm, "W", d + 1)
+        owed = cleared(asm, "owed", d + 1)
     for i in reversed(range(n)):
         with asm.phase("diagonal", i):
             a_i, b_i = load(asm, "a_i", a[i]), load(asm, "b_i", b[i])
             product = multiply_digits(asm, a_i, b_i)
-            add(asm, w, product[d:])
-            pushed[i + n] = push(asm, w, keep=True)
-            add(asm, w, product[:d])
+            add(asm, owed, product[d:])
+            pushed[i + n] = push(asm, owed, keep=True)
+            add(asm, owed, product[:d])
             seek(asm, z[2 * i][0])
             store(asm, z[2 * i] + z[2 * i + 1], product)
             asm.release(*b_i)
@@ -91,17 +93,17 @@ def diagonal(asm: Asm, z: Digits, a: Digits, b: Digits) -> dict[int, list[Pushed
         for k in reversed(range(1, n)):
             for digit in z[2 * k + 1 : 2 * k + 3]:  # The two that begin at column k + 1.
                 seek(asm, digit[0])
-                subtract(asm, w, digit)
-            pushed[k] = push(asm, w, keep=True)
-    asm.release(*w)
+                subtract(asm, owed, digit)
+            pushed[k] = push(asm, owed, keep=True)
+    asm.release(*owed)
     return pushed
 
 
-def columns(asm: Asm, z: Digits, a: Digits, b: Digits, w: dict[int, list[Pushed]]) -> None:
+def columns(asm: Asm, z: Digits, a: Digits, b: Digits, owed: dict[int, list[Pushed]]) -> None:
     """Finish z, a digit at a time. Digit 0 is D_0's low digit, which is there already.
 
-    The sum is kept modulo 2^8 B^2. Once a column has all its pairs the sum is not negative, for
-    each pair's product covers the two D_i that it owes; and 16 pairs leave it below 2^7 B^2.
+    The sum is kept modulo 2^8 B^2. Once a column has all its pairs the sum is not negative,
+    because a pair's product is at least D_i + D_j. At most 16 pairs leave it below 2^7 B^2.
     """
     n, d = len(a), len(a[0])
     with asm.phase("set up"):
@@ -115,7 +117,7 @@ def columns(asm: Asm, z: Digits, a: Digits, b: Digits, w: dict[int, list[Pushed]
             for _ in range(2):
                 add(asm, carried, digit)  # Below 2^7 B + 2 B: no carry out.
             asm.release(*digit)
-            subtract(asm, carried, w[k])
+            subtract(asm, carried, owed[k])
             if k < 2 * n - 1:
                 for register in fresh:
                     asm.sbc(register, register)  # Extends the sign.

@@ -8,11 +8,11 @@
 
 #include "words.inc"
 
-#define F0    r22   /* The factor that B0..B3 is multiplied by. */
+#define F0    r22   /* FACTOR_F is multiplied by FACTOR_B, which is B0..B3 of words.inc. */
 #define F1    r23
 #define F2    r24
 #define F3    r25
-#define CARRY r15   /* The 33rd bit of F, as a mask. It is A01 once the rows begin. */
+#define CARRY r15   /* The 33rd bit of FACTOR_F, as a mask. The rows reuse it as A01. */
 
 #define FACTOR_F  F0, F1, F2, F3
 #define FACTOR_B  B0, B1, B2, B3
@@ -92,7 +92,8 @@
         adc  T8, ZERO
 .endm
 
-/* T += F * B. Changes F, B and C. The rows build the upper half of their sum apart from T. */
+/* T += FACTOR_F * FACTOR_B. Changes both, and C. The rows add their lower half to T at once, but
+   sum their upper half in other registers, which are added at the end. */
 .macro add_f_times_b
         row  F0, T0, T1, T2, T3, PL, PH, QL, QH, T3     ; Byte 4 is in PH.
         row  F1, T1, T2, T3, PH, QL, QH, PL, PH, QL     ; Bytes 4 and 5 are in QL and QH.
@@ -101,9 +102,9 @@
         add_high QL, QH, B3, A01
 .endm
 
-/* F and B := the low 32 bits of two sums, each of a digit at Y and the digit at Z with the same
-   offset. T gains all of the sums' product but F * B: with carry bits s and t, that is
-   (t F + s B) * 2^32 + s t * 2^64. Changes C. */
+/* Prepares the product of two 33-bit sums, each of a digit at Y and the digit at Z with the same
+   offset. Their low 32 bits, f and g, go to FACTOR_F and FACTOR_B. With their carry bits s and t,
+   the product is f g + (t f + s g) * 2^32 + s t * 2^64. This adds all but f g to T. Changes C. */
 .macro add_digits f_offset, b_offset
         get  Y, \f_offset, FACTOR_F
         chain add, adc, Z, \f_offset, 4, FACTOR_F

@@ -49,5 +49,5 @@ def product_scanning(asm: Asm, n: int) -> None:
 
 
 def column(k: int, n: int) -> list[tuple[int, int]]:
-    """The (i, j) with i + j = k, from the top of the rhombus down."""
+    """The products (i, j) with i + j = k, from the highest i down."""
     return [(i, k - i) for i in reversed(range(n)) if 0 <= k - i < n]

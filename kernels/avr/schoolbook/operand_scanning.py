@@ -61,7 +61,7 @@ def add_row(asm: Asm, z: list[Cell], a_i: Reg, b: list[Cell]) -> None:
             load_byte(asm, high, z[j + 1])
         asm.mul(a_i, b_j)
         if j > 0:
-            asm.sub(R1, carry)  # The last carry joins this high byte, which is at most 0xfe.
+            asm.sub(R1, carry)  # Adds the previous carry to a high byte of at most 0xfe.
         asm.add(low, R0)
         asm.adc(high, R1)
         if not is_last:  # The row fits n + 1 bytes, so the last product never carries out.
