@@ -4,7 +4,7 @@ from itertools import product
 from random import Random
 
 import pytest
-from avrkit.kernels.opf import mul16_unrolled
+from avrkit.kernels.avr.opf import unrolled_mul16
 from support import breaches, load
 
 import avrkit
@@ -98,10 +98,10 @@ def test_mul16_where_the_quotient_steps(u):
 
 
 def test_mul16_with_too_short_a_ratio_is_caught(monkeypatch):
-    monkeypatch.setattr(mul16_unrolled, "ratio_bytes", lambda n, p: 3)
+    monkeypatch.setattr(unrolled_mul16, "ratio_bytes", lambda n, p: 3)
     kernel = avrkit.load("opf_mul16_unrolled", 160, u=0xFFFD)
     assert not all(accepts(kernel, a, b) for a, b in short_quotients(kernel))
 
 
 def test_mul16_needs_at_most_five_bytes_of_the_ratio():
-    assert {mul16_unrolled.ratio_bytes(20, opf_modulus(160, u)) for u in OPF_U} == {3, 4, 5}
+    assert {unrolled_mul16.ratio_bytes(20, opf_modulus(160, u)) for u in OPF_U} == {3, 4, 5}

@@ -1,112 +1,58 @@
-"""Arithmetic in optimal prime fields, p = u * 2^k + 1."""
+"""Arithmetic in optimal prime fields (OPFs), whose prime is p = u 2^k + 1 for a 16-bit u.
 
+A rolled_* kernel is a loop in assembly, which takes the size and u as arguments. An unrolled_*
+kernel is generated for one size and one u. model.py has the unrolled products on plain integers.
+"""
+
+from collections.abc import Callable
 from pathlib import Path
 
 from avrkit.targets.avr.kernel import Kernel
 
-from ..common import COMMON
-from .add_unrolled import opf_add_unrolled
-from .mul16_unrolled import opf_mul16_unrolled
-from .mul_unrolled import opf_mul_unrolled
-from .prime import OPF_UNROLLED_SIZES
-from .sqr_unrolled import opf_sqr_unrolled
-from .sub_unrolled import opf_sub_unrolled
+from .unrolled_add_sub import opf_add_unrolled, opf_sub_unrolled
+from .unrolled_mul import opf_mul_unrolled
+from .unrolled_mul16 import opf_mul16_unrolled
+from .unrolled_sqr import opf_sqr_unrolled
 
-_HERE = Path(__file__).parent
+_REFERENCE = "Liu, Großschädl and Wong (2014)"
+_OPERATIONS = {
+    "mul": "Montgomery multiplication",
+    "sqr": "Montgomery squaring",
+    "add": "Incomplete addition",
+    "sub": "Incomplete subtraction",
+    "mul16": "Multiplication by a 16-bit constant",
+    "inv": "Binary inversion",
+}
+
+
+def _rolled(operation: str) -> Kernel:
+    return Kernel(
+        name=f"opf_{operation}",
+        title=f"{_OPERATIONS[operation]} over an optimal prime field, rolled",
+        reference=_REFERENCE,
+        contract=f"opf_{operation}",
+        sizes=range(64, 2049, 32),
+        source=Path(__file__).with_name(f"rolled_{operation}.S"),
+        constant_time=operation != "inv",
+    )
+
+
+def _unrolled(operation: str, generator: Callable[..., None]) -> Kernel:
+    return Kernel(
+        name=f"opf_{operation}_unrolled",
+        title=f"{_OPERATIONS[operation]} over an optimal prime field, unrolled",
+        reference=_REFERENCE,
+        contract=f"opf_{operation}",
+        sizes=(160, 192, 224, 256),  # Those that the paper times.
+        source=generator,
+    )
+
 
 KERNELS = (
-    Kernel(
-        name="opf_mul",
-        title="Montgomery multiplication over an optimal prime field, rolled",
-        reference="Liu, Großschädl and Wong (2014)",
-        contract="opf_mul",
-        sizes=range(64, 2049, 32),
-        source=_HERE / "opf_mul.S",
-        includes=(COMMON / "words.inc", _HERE / "opf_montgomery.inc"),
-    ),
-    Kernel(
-        name="opf_sqr",
-        title="Montgomery squaring over an optimal prime field, rolled",
-        reference="Liu, Großschädl and Wong (2014)",
-        contract="opf_sqr",
-        sizes=range(64, 2049, 32),
-        source=_HERE / "opf_sqr.S",
-        includes=(COMMON / "words.inc", COMMON / "word_squares.inc", _HERE / "opf_montgomery.inc"),
-    ),
-    Kernel(
-        name="opf_add",
-        title="Incomplete addition over an optimal prime field, rolled",
-        reference="Liu, Großschädl and Wong (2014)",
-        contract="opf_add",
-        sizes=range(64, 2049, 32),
-        source=_HERE / "opf_add.S",
-        includes=(_HERE / "opf_sum.inc", _HERE / "ripple.inc"),
-    ),
-    Kernel(
-        name="opf_sub",
-        title="Incomplete subtraction over an optimal prime field, rolled",
-        reference="Liu, Großschädl and Wong (2014)",
-        contract="opf_sub",
-        sizes=range(64, 2049, 32),
-        source=_HERE / "opf_sub.S",
-        includes=(_HERE / "opf_sum.inc", _HERE / "ripple.inc"),
-    ),
-    Kernel(
-        name="opf_mul16",
-        title="Multiplication by a 16-bit constant over an optimal prime field, rolled",
-        reference="Liu, Großschädl and Wong (2014)",
-        contract="opf_mul16",
-        sizes=range(64, 2049, 32),
-        source=_HERE / "opf_mul16.S",
-        includes=(_HERE / "ripple.inc",),
-    ),
-    Kernel(
-        name="opf_inv",
-        title="Binary inversion over an optimal prime field, rolled",
-        reference="Liu, Großschädl and Wong (2014)",
-        contract="opf_inv",
-        sizes=range(64, 2049, 32),
-        source=_HERE / "opf_inv.S",
-        constant_time=False,
-    ),
-    Kernel(
-        name="opf_mul_unrolled",
-        title="Montgomery multiplication over an optimal prime field, unrolled",
-        reference="Liu, Großschädl and Wong (2014)",
-        contract="opf_mul",
-        sizes=OPF_UNROLLED_SIZES,
-        source=opf_mul_unrolled,
-    ),
-    Kernel(
-        name="opf_sqr_unrolled",
-        title="Montgomery squaring over an optimal prime field, unrolled",
-        reference="Liu, Großschädl and Wong (2014)",
-        contract="opf_sqr",
-        sizes=OPF_UNROLLED_SIZES,
-        source=opf_sqr_unrolled,
-    ),
-    Kernel(
-        name="opf_add_unrolled",
-        title="Incomplete addition over an optimal prime field, unrolled",
-        reference="Liu, Großschädl and Wong (2014)",
-        contract="opf_add",
-        sizes=OPF_UNROLLED_SIZES,
-        source=opf_add_unrolled,
-    ),
-    Kernel(
-        name="opf_sub_unrolled",
-        title="Incomplete subtraction over an optimal prime field, unrolled",
-        reference="Liu, Großschädl and Wong (2014)",
-        contract="opf_sub",
-        sizes=OPF_UNROLLED_SIZES,
-        source=opf_sub_unrolled,
-    ),
-    Kernel(
-        name="opf_mul16_unrolled",
-        title="Multiplication by a 16-bit constant over an optimal prime field, unrolled",
-        reference="Liu, Großschädl and Wong (2014)",
-        contract="opf_mul16",
-        sizes=OPF_UNROLLED_SIZES,
-        source=opf_mul16_unrolled,
-    ),
+    *map(_rolled, _OPERATIONS),
+    _unrolled("mul", opf_mul_unrolled),
+    _unrolled("sqr", opf_sqr_unrolled),
+    _unrolled("add", opf_add_unrolled),
+    _unrolled("sub", opf_sub_unrolled),
+    _unrolled("mul16", opf_mul16_unrolled),
 )

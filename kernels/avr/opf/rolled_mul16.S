@@ -17,7 +17,7 @@
              Ours is inferred, and may not be theirs. */
 
 #include "avrkit.inc"
-#include "ripple.inc"
+#include "rolled_carry.inc"
 
 #define U0    r16
 #define U1    r17

@@ -2,8 +2,8 @@
 
    With s = n / 4, the low columns 0 to s - 1 leave the quotient Q in z, and the high columns
    write the result over it. Z walks up z once for each. */
-#ifndef OPF_MONTGOMERY_INC
-#define OPF_MONTGOMERY_INC
+#ifndef ROLLED_REDUCTION_INC
+#define ROLLED_REDUCTION_INC
 
 #include "words.inc"
 

@@ -16,7 +16,7 @@
              here and 0 there. */
 
 #include "avrkit.inc"
-#include "opf_sum.inc"
+#include "rolled_add_sub.inc"
 
 function opf_sub, YL, YH
         opf_sum sub, sbc, add, adc

@@ -1,7 +1,13 @@
 """z := a * b / 2^(8n)  (mod p),  p = u * 2^(8n-16) + 1,  by Karatsuba and then reduction.
 
-The product T = a b goes to a frame on the stack, but for as much of its upper half as
-Karatsuba leaves in registers. Reducing it takes 2n more byte products, all with u.
+    phase                what it leaves
+    set up               a frame on the stack, with z's address; Y points at it, X at a and Z at b
+    product              a b: the lower half in the frame, and most of the upper in registers
+    subtract q u         (a b - q p) / 2^(8n), for Montgomery's quotient q; C is its sign
+    add p if negative    z
+
+One register holds zero throughout. Only Karatsuba uses the T flag. unrolled_reduction.py draws the
+frame, and `opf_mul` in model.py takes the same steps on plain integers.
 
 Requires  a, b: any n-byte values, least significant byte first; n = 20, 24, 28 or 32.
           2^15 <= u < 2^16. u is built into the code: the arguments `words` and `u` are ignored.
@@ -13,10 +19,10 @@ Source    Liu, Großschädl and Wong (2014), Algorithm 1. They loop over 32-bit 
 """
 
 from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import Byte, point
+from avrkit.targets.avr.builder.memory import point
 
 from ..karatsuba.karatsuba import karatsuba_upper_half
-from .reduction import montgomery_reduce, open_product
+from .unrolled_reduction import montgomery_reduce, open_product_frame
 
 
 def opf_mul_unrolled(asm: Asm, n: int) -> None:
@@ -24,9 +30,9 @@ def opf_mul_unrolled(asm: Asm, n: int) -> None:
         a = point(asm, "X", "a").cells(n)
         b = point(asm, "Z", "b").cells(n)
     with asm.phase("set up"):
-        frame = open_product(asm, n)
+        frame = open_product_frame(asm, n)
         asm.keep_zero()
 
     with asm.phase("product"):
-        upper: list[Byte] = [*karatsuba_upper_half(asm, frame.product, a, b)]
+        upper = karatsuba_upper_half(asm, frame.product, a, b)
     montgomery_reduce(asm, frame, upper)

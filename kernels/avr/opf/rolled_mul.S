@@ -17,7 +17,7 @@
 
 #include "avrkit.inc"
 #include "words.inc"
-#include "opf_montgomery.inc"
+#include "rolled_reduction.inc"
 
 function opf_mul, CALLEE_SAVED
         movw ZL, r24

@@ -1,6 +1,6 @@
 /* Sending a carry or a borrow through a number in memory, in constant time. */
-#ifndef RIPPLE_INC
-#define RIPPLE_INC
+#ifndef ROLLED_CARRY_INC
+#define ROLLED_CARRY_INC
 
 /* Applies `op`, adc or sbc, to the `count` words at Z, which it passes. The number that it adds
    or subtracts is C plus the register `first`. Clears `count` and `first`, and leaves the carry

@@ -1,9 +1,10 @@
 """z := a * b  (mod p),  p = u * 2^k + 1,  k = 8n - 16,  for a 16-bit b, in one pass.
 
-With R = 2^(8n), any Q such that 0 <= a b - Q p < R will do. So Q may fall short of a b / p by up
-to (R - p) / p, besides being rounded down, and the top few bytes of a are enough to find it. Then
+With R = 2^(8n), any quotient q such that 0 <= a b - q p < R will do. So q need not be exact: before
+it is rounded down, it may fall short of a b / p by up to (R - p) / p. The top few bytes of a are
+enough for such an estimate. Then
 
-    z = a b - Q - Q u 2^k   (mod R)
+    z = a b - q - q u 2^k   (mod R)
 
 is summed from the low end. There is no Montgomery factor, so z is in whatever form a was.
 
@@ -25,12 +26,14 @@ from avrkit.targets.avr.builder.memory import Cell, load, point, store
 from avrkit.targets.avr.builder.registers import R0, R1, Reg
 
 from ..common.rows import multiply
-from .prime import constant, u_of
+from .unrolled_reduction import U_BYTES, built_in_u, load_constant
+
+B_BYTES = 2
 
 
 def opf_mul16_unrolled(asm: Asm, n: int) -> None:
     with asm.phase("entry"):
-        b_cells = point(asm, "X", "b").cells(2)
+        b_cells = point(asm, "X", "b").cells(B_BYTES)
         a = point(asm, "Z", "a").cells(n)
     with asm.phase("set up"):
         b = load(asm, "b", b_cells)
@@ -39,27 +42,32 @@ def opf_mul16_unrolled(asm: Asm, n: int) -> None:
         asm.keep_zero()
 
     with asm.phase("quotient"):
-        minus_q, sign = negated_quotient(asm, ratio(asm, a), b)
+        (*minus_q, minus_q_top), sign = negated_quotient(asm, ratio(asm, a), b)
     with asm.phase("top of Q p"):
-        top, u = load(asm, "top", [sign, sign]), constant(asm, "u", u_of(asm), 2)
-        add_low_product(asm, top, minus_q[:2], u)
+        top = load(asm, "top", [sign] * U_BYTES)
+        u = load_constant(asm, asm.take("u", U_BYTES, upper=True), built_in_u(asm))
+        add_low_product(asm, top, minus_q, u)
         asm.release(*u)
 
     with asm.phase("product"):
-        # -Q p is the window and then, from its third byte on, what each row adds on the way.
-        middle = [asm.zero, asm.zero, minus_q[2], *[sign] * (n - 5)]
-        window = multiply(asm, a[:-2], b, minus_q[:2], plus=middle, low_to=z[:-2])
-        asm.release(minus_q[2], sign)
+        # The bytes of -q p are added on the way, as a b is summed by rows:
+        #     | minus_q: 2 bytes | minus_q_top | sign, sign, ... | top: 2 bytes |
+        #       the first window   one byte for each row           added last
+        a_low, a_top = a[:-U_BYTES], a[-U_BYTES:]
+        middle = [*[asm.zero] * len(minus_q), minus_q_top]
+        middle += [sign] * (len(a_low) - len(middle))
+        window = multiply(asm, a_low, b, minus_q, plus=middle, low_to=z[:-U_BYTES])
+        asm.release(minus_q_top, sign)
         add(asm, top, window)  # 0 <= z < R, so from here on, whatever carries out cancels.
         asm.release(*window)
-        add_low_product(asm, top, load(asm, "a", a[-2:]), b)
-        store(asm, z[-2:], top)
+        add_low_product(asm, top, load(asm, "a", a_top), b)
+        store(asm, z[-U_BYTES:], top)
 
 
 def ratio_bytes(n: int, p: int) -> int:
-    """The fewest bytes t of a / p that keep Q within (R - p) / p.
+    """The fewest bytes t of a / p that keep q's estimate within (R - p) / p of a b / p.
 
-    `ratio` falls short by less than t + 2 units of 2^(1 - 8t): one each for cutting short a, the
+    `ratio` falls short by less than t + 2 units of 2^(1 - 8t): one each for truncating a, the
     reciprocal and the result, and one for each of the t - 1 rows that leave products out.
     """
     return next(t for t in count(3) if 2 * (t + 2) * 0xFFFF * p <= (256**n - p) * 256**t)
@@ -68,7 +76,7 @@ def ratio_bytes(n: int, p: int) -> int:
 def ratio(asm: Asm, a: list[Cell]) -> list[Reg]:
     """2^(8t - 1) a / p or a little less, in t bytes: the upper half of a times a reciprocal."""
     n = len(a)
-    p = opf_modulus(8 * n, u_of(asm))
+    p = opf_modulus(8 * n, built_in_u(asm))
     t = ratio_bytes(n, p)
     reciprocal = (256 ** (n + t) // (2 * p)).to_bytes(t, "little")  # It fits, for 2p > R.
     y: list[Reg] = []
@@ -76,25 +84,26 @@ def ratio(asm: Asm, a: list[Cell]) -> list[Reg]:
     for byte, cell in zip(reciprocal, reversed(a), strict=False):
         # Each row starts one byte lower in a, so all start in the same column.
         y = load(asm, cell.name, [cell]) + y
-        total = multiply(asm, constant(asm, "reciprocal", byte, 1), y, total, keep_x=False)
+        x = load_constant(asm, asm.take("reciprocal", 1, upper=True), byte)
+        total = multiply(asm, x, y, total, keep_x=False)
     asm.release(*y, total[0])
     return total[1:]
 
 
 def negated_quotient(asm: Asm, fraction: list[Reg], b: list[Reg]) -> tuple[list[Reg], Reg]:
-    """-Q in three bytes, and its sign as a mask. Uses up the fraction that `ratio` gave."""
+    """-q in three bytes, and its sign as a mask. Uses up the fraction that `ratio` gave."""
     *below, half, low, high = multiply(asm, b, fraction)
     asm.release(*below, *fraction)
-    asm.lsl(half)
+    asm.lsl(half)  # `ratio` gave half of a / p, so double the product.
     asm.rol(low)
     asm.rol(high)
-    third = carry_mask(asm, "-Q[2]")  # Q < 2 b has 17 bits.
+    third = carry_mask(asm, "-q[2]")  # q < 2 b has 17 bits.
     asm.release(half)
-    minus_q = [*cleared(asm, "-Q", 2), third]
+    minus_q = [*cleared(asm, "-q", 2), third]
     subtract(asm, minus_q, [low, high])
     asm.release(low, high)
     (sign,) = load(asm, "sign", [third])
-    asm.asr(sign)  # Of 0, -1 or -2.
+    asm.asr(sign)  # The top byte is 0, -1 or -2, so one shift spreads its sign.
     return minus_q, sign
 
 

@@ -17,7 +17,7 @@
              which we take 2p. */
 
 #include "avrkit.inc"
-#include "opf_sum.inc"
+#include "rolled_add_sub.inc"
 
 function opf_add, YL, YH
         opf_sum add, adc, sub, sbc

@@ -3,10 +3,10 @@
    The sum is held as H * 2^k + (middle words, in z) * 2^16 + L. Each masked correction applies
    u to H at once, and leaves p's lowest bit for later. So both masks come from H alone, and one
    pass over the middle words serves both corrections. */
-#ifndef OPF_SUM_INC
-#define OPF_SUM_INC
+#ifndef ROLLED_ADD_SUB_INC
+#define ROLLED_ADD_SUB_INC
 
-#include "ripple.inc"
+#include "rolled_carry.inc"
 
 #define ZERO    r1
 #define U0      r16
