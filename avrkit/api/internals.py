@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 from avrkit.analysis.costs.cycles import Breakdown, breakdown, convention_cycles
 from avrkit.analysis.safety.leakage import leaks
 from avrkit.machine.routine import Call, Routine
+from avrkit.sources.source import Source
 from avrkit.spec.contracts import Contract
 from avrkit.spec.inputs.general import uniform
 from avrkit.targets.avr.curve_kernel import Part
-from avrkit.targets.avr.kernel import Kernel, Source
+from avrkit.targets.avr.kernel import Kernel
 
 if TYPE_CHECKING:
     from avrkit.api.kernel import CompiledKernel

@@ -4,19 +4,20 @@ import inspect
 import os
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from avrkit.api.internals import KernelInternals
-from avrkit.api.kernel import CompiledKernel
+from avrkit.api.kernel import CompiledKernel, compile_kernel
 from avrkit.errors import InputError, unknown
 from avrkit.machine.routine import Routine
+from avrkit.sources.source import Built
 from avrkit.spec.contracts import Contract
 from avrkit.spec.models import Model, model_contract
 from avrkit.spec.named_contracts import WHOLE_BYTES, contract_sizes, make_contract
 from avrkit.spec.numbers import Number, read_number
-from avrkit.targets.avr.kernel import Kernel, Source
-from avrkit.targets.avr.toolchain.build import build as build_program
-from avrkit.targets.avr.toolchain.sources import Built, build_file, build_text
+from avrkit.targets.avr.kernel import Kernel
+from avrkit.targets.avr.toolchain.user_kernel import build_file, build_text
 
 CELL = "cell"  # The file name of text that has no file.
 _FILE_NAME = re.compile(r"[^\n;#]*\.(s|asm|c|elf|o|sx|inc|out|hex|ipynb|txt)", re.IGNORECASE)
@@ -75,14 +76,12 @@ def likely_entries(contract: Contract, name: str | None = None) -> tuple[str, ..
 
 def adopt(built: Built, contract: Contract, name: str | None = None) -> CompiledKernel:
     """A built program, as a kernel that is meant to meet `contract`."""
-    main_file = Path(next(iter(built.standalone), built.name))
+    main_file = Path(next(iter(built.source.standalone), built.name))
     kernel = Kernel(built.entry, "", "", contract.name, (contract.bits,), main_file)
-    source = Source(built.files, built.standalone, built.written)
-    built.program.attach_source(built.written)
     routine = Routine(built.program, built.entry, contract)
     name = name or built.entry
     return CompiledKernel(
-        KernelInternals(name, kernel, source, routine, warnings=built.warnings, is_own=True)
+        KernelInternals(name, kernel, built.source, routine, warnings=built.warnings, is_own=True)
     )
 
 
@@ -107,8 +106,5 @@ def _generated(
     promised = contract_of(contract, bits, parameters)
     about = inspect.getdoc(generator) or promised.equation
     kernel = Kernel(symbol, "", "", promised.name, (promised.bits,), generator, about=about)
-    source = kernel.write(promised, options)
-    routine = Routine(build_program(source.files), symbol, promised)
-    return CompiledKernel(
-        KernelInternals(name or symbol, kernel, source, routine, options, is_own=True)
-    )
+    internals = compile_kernel(kernel, promised, options)
+    return CompiledKernel(replace(internals, name=name or symbol, is_own=True))

@@ -14,7 +14,7 @@ from avrkit.targets.avr.chips import FLAGS, POINTERS
 from avrkit.targets.avr.instructions import Effect
 from avrkit.targets.avr.simulator.core import State
 from avrkit.targets.avr.simulator.fragment import run_fragment
-from avrkit.targets.avr.toolchain.sources import build_text
+from avrkit.targets.avr.toolchain.user_kernel import build_text
 
 _SHOWN_STEPS = 60
 _HEADER = ("line", "instruction", "cycles", "what it wrote", "C", "Z")
@@ -123,7 +123,6 @@ def snippet(
     except (AttributeError, TypeError):
         raise InputError("Give memory as bytes by their address: {0x100: [1, 2, 3]}.") from None
     built = build_text(source, CELL, folder=Path.cwd())
-    built.program.attach_source(built.written)
     return Snippet(*run_fragment(built.program, start, sreg, ram), built.warnings)
 
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from avrkit.api.own import contract_of
 from avrkit.errors import InputError, unknown
+from avrkit.sources.text import decode
 from avrkit.spec.contracts import Contract
 from avrkit.spec.numbers import read_number
-from avrkit.targets.avr.toolchain.sources import decode
 
 FORMAT = 1
 _MOST_BYTES = 100_000

@@ -6,7 +6,6 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from avrkit.errors import BuildError
 from avrkit.host import health
 from avrkit.host.folders import cache_folder, writing_to
 
@@ -20,10 +19,11 @@ def identity(file: Path) -> str:
 
 
 def cached(ingredients: object, suffix: str, make: Callable[[Path], Path]) -> Path:
-    """The ELF file for `ingredients`; on a miss, `make(empty_folder)` builds it.
+    """The file for `ingredients`; on a miss, `make(empty_folder)` builds it.
 
     An entry appears by one atomic rename, so processes can share the cache with no lock. It
-    ends with its own hash, which ELF readers ignore, so a damaged entry is rebuilt, not loaded.
+    ends with its own hash, so a damaged entry is rebuilt, not loaded. The loader of a shared
+    library ignores those last bytes.
     """
     folder = cache_folder()
     entry = folder / (hashlib.sha256(repr(ingredients).encode()).hexdigest()[:32] + suffix)
@@ -39,10 +39,8 @@ def cached(ingredients: object, suffix: str, make: Callable[[Path], Path]) -> Pa
 def _made(make: Callable[[Path], Path], work: Path) -> Path:
     try:
         return make(work)
-    except Exception as error:
+    except Exception:
         health.require_room(work)
-        if isinstance(error, BuildError):
-            health.require_working_tools(work)
         raise
 
 

@@ -61,6 +61,7 @@ class Limits:
 
 @dataclass(frozen=True)
 class Ended:
+    program: str
     status: int
     log: str  # Standard error.
     timed_out: bool
@@ -119,4 +120,4 @@ def run_limited(
         printed = log.read().decode(errors="replace")
     if process.returncode in (126, 127):
         raise SetupError(f"Cannot start {command[0]}. Run `avrkit doctor`.")
-    return Ended(process.returncode, printed, timed_out.is_set(), limits)
+    return Ended(Path(command[0]).name, process.returncode, printed, timed_out.is_set(), limits)

@@ -13,7 +13,6 @@ from avrkit.errors import BuildError, InputError
 from avrkit.sources import limits
 from avrkit.sources.syntax import Line, read_lines
 from avrkit.sources.text import decode, is_text, read_bytes, retyped
-from avrkit.targets.avr.kernel import PRELUDE
 
 OUTSIDE = "A submission may read only files in its own folder. Copy the file there."
 _REQUEST = re.compile(
@@ -21,13 +20,15 @@ _REQUEST = re.compile(
     (?:"(?P<name>[^"]++)"|<(?P<system>[^>]++)>)(?P<rest>.*)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_DEVICE_FILE = re.compile(r"\w{1,20}def\.inc", re.IGNORECASE)
-# The translation supplies the device's names. The last two lines serve sources in mixed syntax.
-_DEVICE = """#define _M128DEF_INC_
-#define __ATmega128__ 1
-#define _BV(bit) (1 << (bit))
-#define _SFR_IO_ADDR(name) (name)
-"""
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """Assembly that takes the place of a missing include, if that has one of certain names."""
+
+    names: re.Pattern[str]
+    copy: str
+    text: str
 
 
 @dataclass
@@ -37,9 +38,11 @@ class Gathered:
     is_c: bool
     folder: Path | None
     confined: bool
+    prelude: Path  # The target's macros, which any source may include by name.
+    stand_in: StandIn | None = None
     lines: dict[str, list[Line]] = field(default_factory=dict)
     written: dict[str, str] = field(default_factory=dict)
-    names_a_device: bool = False  # As only Atmel's syntax does.
+    uses_stand_in: bool = False
     _copies: dict[Path, str] = field(default_factory=dict)
     _bytes: int = 0
     _line_count: int = 0
@@ -96,9 +99,9 @@ class Gathered:
                 return
             if path:
                 copy = self._copies.get(path) or self._copy(path)
-            elif _DEVICE_FILE.fullmatch(name) and not self.is_c:
-                copy, self.names_a_device = "atmel_device.inc", True
-                self.lines[copy] = read_lines(_DEVICE, copy)
+            elif self.stand_in and self.stand_in.names.fullmatch(name) and not self.is_c:
+                copy, self.uses_stand_in = self.stand_in.copy, True
+                self.lines[copy] = read_lines(self.stand_in.text, copy)
             elif how[0] == ".":
                 raise InputError(f"There is no file {name} to include. Put it beside the source.")
             else:
@@ -113,8 +116,8 @@ class Gathered:
 
     def _find(self, name: str, beside: Path | None) -> Path | None:
         """The real path of a file. What is outside gets one answer, whether it exists or not."""
-        if name.lower() == PRELUDE.name:
-            return PRELUDE
+        if name.lower() == self.prelude.name:
+            return self.prelude
         if self.folder is None and (os.path.isabs(name) or ".." in PurePath(name).parts):
             if self.confined:
                 raise InputError(OUTSIDE)

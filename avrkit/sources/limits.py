@@ -3,6 +3,7 @@
 import time
 
 from avrkit.errors import BuildError
+from avrkit.host.programs import Limits
 
 MAX_SOURCE_BYTES = 2_000_000  # A source and the files that it includes, together.
 MAX_SOURCE_LINES = 100_000
@@ -14,11 +15,8 @@ READING_CPU_SECONDS = 10  # Enough to translate a source that fills the flash.
 
 # For each run of a tool. CPU time is the same on a busy computer; the clock only ends a tool that
 # waits for ever.
-TOOL_CPU_SECONDS = 2
-COMPILER_CPU_SECONDS = 5
-TOOL_CLOCK_SECONDS = 30
-TOOL_MEMORY_BYTES = 512_000_000
-TOOL_OUTPUT_BYTES = 16_000_000
+TOOLS = Limits(cpu_seconds=2, clock_seconds=30, memory_bytes=512_000_000, file_bytes=16_000_000)
+COMPILER_CPU_SECONDS = 5  # The C compiler gets longer.
 
 
 class ReadingClock:

@@ -1,11 +1,10 @@
 """Lines as text for the tools, marked so that the tools report the author's places."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
 from avrkit.sources.syntax import Line
-from avrkit.targets.avr.toolchain import tools
 
 _BLOCK = re.compile(r"(?i)\.(macro|endm|rept|irpc?|endr)\b")
 _CONDITION_END = re.compile(r"(?i)\s*+[#.]\s*+(else|elif|endif)(?!.*\\$)")
@@ -15,10 +14,14 @@ def plain(lines: Sequence[Line]) -> str:
     return "".join(f"{row}\n" for line in lines for row in line.rows())
 
 
-def marked(lines: Sequence[Line], *, in_macros: bool = False) -> str:
-    """The assembler puts all of a `.rept` at its `.endr`, unless each line says where it is.
+def marked(
+    lines: Sequence[Line], block_mark: Callable[[Line, bool], str], *, in_macros: bool = False
+) -> str:
+    """`lines` with `#line` marks, and with a `block_mark` before each line that is in a block.
 
-    It puts all of a macro at its call, which is the better place unless `in_macros` is wanted.
+    Without the latter, an assembler reports all of a `.rept` at its `.endr`, and all of a macro at
+    its call. The call is the better place, so macros are marked only if `in_macros` is set.
+    `block_mark` is given the line, and whether it is in a macro.
     """
     rows, macros, repeats = [], 0, 0
     expected: tuple[str, int] | None = None  # The place that the tools give the next row.
@@ -29,10 +32,7 @@ def marked(lines: Sequence[Line], *, in_macros: bool = False) -> str:
         expected, mark = (line.file, line.number + 1), ""
         code = "" if line.is_directive else row.partition(";")[0]
         if code.strip() and ((macros and in_macros) or (repeats and not macros)):
-            # The label keeps the mark in the block: alone, it would be obeyed at once.
-            mark = f'99999: .linefile {line.number + tools.mark_offset()} "{line.file}" $ '
-            # Newer assemblers put a macro's faults at its call unless a .file is the latest mark.
-            mark += f'.file "{line.file}" $ ' * bool(macros)
+            mark = block_mark(line, bool(macros))
         for word in _BLOCK.findall(code.lower()) if "." in code else ():
             macros = max(0, macros + {"macro": 1, "endm": -1}.get(word, 0))
             repeats = max(0, repeats + {"macro": 0, "endm": 0, "endr": -1}.get(word, 1))

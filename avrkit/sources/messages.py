@@ -2,12 +2,10 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from avrkit.sources.symbols import Symbols
-from avrkit.sources.syntax import Line, Statement, parse
-from avrkit.targets.avr.toolchain.advice import advise, for_atmel
+from avrkit.sources.syntax import Line
 
 _MAX_SHOWN = 5
 _MAX_READ = 60
@@ -47,17 +45,19 @@ def read_log(log: str, *, in_macros: bool = False) -> list[Complaint]:
 
 
 class Explainer:
-    """It quotes only the text that `gather` read."""
+    """Words a log for the author, quoting only the text that `gather` read.
+
+    `advise` is the target's: it turns a tool's complaint about a line into advice.
+    """
 
     def __init__(
         self,
         name: str,
         written: Mapping[str, str],
         lines: Sequence[Line],
-        symbols: Symbols,
-        is_atmel: bool = False,
+        advise: Callable[[str, Line | None], str],
     ) -> None:
-        self._name, self._symbols, self._is_atmel = name, symbols, is_atmel
+        self._name, self._advise = name, advise
         self._written = {file: text.split("\n") for file, text in written.items()}
         self._lines = {(line.file, line.number): line for line in lines if line.file in written}
 
@@ -74,7 +74,7 @@ class Explainer:
                 continue
             reports[place] = ""
             if len(reports) <= _MAX_SHOWN:
-                reports[place] = f"{place}: {self._advice(complaint, body or line)}"
+                reports[place] = f"{place}: {self._advise(complaint.text, body or line)}"
                 reports[place] += f"\n    {self._quote(line)}" if line else ""
                 if body and body is not line:
                     reports[place] += (
@@ -85,14 +85,14 @@ class Explainer:
             *filter(None, reports.values()),
             *["More lines have errors."] * (more > 0),
         ]
-        return "\n".join(shown) or f"{self._name}: avr-gcc cannot build this. Check its directives."
+        return "\n".join(shown) or f"{self._name}: This cannot be built. Check its directives."
 
     def warnings(self, log: str) -> list[tuple[Line, str]]:
         placed = ((self._line(complaint), complaint) for complaint in read_log(log))
-        return [(line, self._advice(complaint, line)) for line, complaint in placed if line]
+        return [(line, self._advise(complaint.text, line)) for line, complaint in placed if line]
 
     def _line(self, complaint: Complaint) -> Line | None:
-        """Of some faults, the assembler tells only when the source has ended."""
+        """The assembler reports some faults at the end of the source, so they are looked for."""
         if label := re.search(r'local label `"(\d+)"', complaint.text):
             uses = (line for line in self._lines.values() if f"{label[1]}f" in line.code)
             return [None, *uses][-1]
@@ -105,21 +105,6 @@ class Explainer:
                     opened = opened[:-1] if word == "endr" else [*opened[-50:], line]
             return opened[0] if opened else None
         return self._lines.get((complaint.file, complaint.number))
-
-    def _advice(self, complaint: Complaint, line: Line | None) -> str:
-        found = (
-            [each for each in parse(line.code) if each.word]
-            if line and not line.is_directive
-            else []
-        )
-        at = found[0] if len(found) == 1 else Statement((), "", ())
-        if (
-            at.word in self._symbols.values
-            or at.word.partition("(")[0].upper() in self._symbols.values
-        ):
-            at = Statement((), "", ())  # The preprocessor made other statements of it.
-        advice = advise(complaint.text, at, self._symbols.names, self._symbols.macros)
-        return for_atmel(advice) if self._is_atmel else advice
 
     def _place(self, line: Line | None) -> str:
         return f"{line.file}:{line.number}" if line else self._name

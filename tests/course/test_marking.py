@@ -3,6 +3,7 @@
 import errno
 import resource
 import zipfile
+from dataclasses import replace
 
 import pytest
 from classes import MAGIC, ONE_BYTE, RIGHT, SLOW, STUB, WRONG, notebook, write, zipped
@@ -186,6 +187,6 @@ def test_a_failed_build_on_a_nearly_full_disk_is_no_0(tmp_path):
 
 
 def test_a_build_that_a_busy_computer_cuts_short_is_no_0(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "TOOL_CLOCK_SECONDS", 0)
+    monkeypatch.setattr(limits, "TOOLS", replace(limits.TOOLS, clock_seconds=0))
     result = marked(tmp_path, {"x.S": RIGHT + ".equ not_in_the_cache, 1\n"})
     assert (result.total, result.is_our_failure) == (None, True)

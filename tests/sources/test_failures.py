@@ -2,6 +2,7 @@
 
 import errno
 import os
+from dataclasses import replace
 
 import pytest
 
@@ -9,7 +10,7 @@ from avrkit.errors import BuildError, SetupError
 from avrkit.host import health, toolchain
 from avrkit.sources import limits
 from avrkit.targets.avr.toolchain.build import build
-from avrkit.targets.avr.toolchain.sources import build_text
+from avrkit.targets.avr.toolchain.user_kernel import build_text
 
 FULL = os.strerror(errno.ENOSPC)
 
@@ -51,7 +52,7 @@ def test_a_tool_that_fails_on_right_code(break_gcc, argument, command, words):
 
 def test_a_tool_that_waits(break_gcc, monkeypatch):
     break_gcc("-E", "sleep 60")
-    monkeypatch.setattr(limits, "TOOL_CLOCK_SECONDS", 0.1)
+    monkeypatch.setattr(limits, "TOOLS", replace(limits.TOOLS, clock_seconds=0.1))
     with pytest.raises(SetupError, match="less busy"):
         build_text("ret", "k.S")
 

@@ -8,7 +8,7 @@ import pytest
 from avrkit.errors import AvrkitError, BuildError, InputError
 from avrkit.host import programs, toolchain
 from avrkit.targets.avr.toolchain.build import build
-from avrkit.targets.avr.toolchain.sources import build_file, build_text
+from avrkit.targets.avr.toolchain.user_kernel import build_file, build_text
 
 TWO = ".global a, b\na: ret\nb: ret\n"
 
@@ -30,7 +30,7 @@ TWO = ".global a, b\na: ret\nb: ret\n"
 def test_the_entry_is_found(text, options, entry, pc):
     built = build_text(text, "cell", **options)
     assert (built.entry, built.program.entry(built.entry)) == (entry, pc)
-    alone = build(built.standalone)
+    alone = build(built.source.standalone)
     assert (alone.flash, alone.entry(entry)) == (built.program.flash, pc)
 
 
@@ -53,8 +53,8 @@ def test_includes_are_cleaned_and_a_change_to_one_is_noticed(tmp_path):
         built = build_file(tmp_path / "k.S", confined=True)
         assert built.program.flash == bytes([7, 0xE0, 0x10 + value, 0xE0, 8, 0x95, 2, 3])
     assert [*built.program.line_starts.values()] == ["Body.S:2", "k.inc:1", "k.S:2"]
-    assert [*built.written] == ["k.S", "Body.S", "k.inc"]
-    assert build(built.standalone).flash == built.program.flash
+    assert [*built.source.written] == ["k.S", "Body.S", "k.inc"]
+    assert build(built.source.standalone).flash == built.program.flash
 
 
 def test_a_macro_may_name_a_file_in_the_folder(tmp_path):
@@ -77,7 +77,7 @@ def prebuilt(tmp_path_factory):
 @pytest.mark.parametrize("name", ["k.o", "k.elf"])
 def test_objects_and_programs_are_loaded(prebuilt, name):
     built = build_file(prebuilt / name)
-    assert (built.entry, built.standalone) == ("f", {})
+    assert (built.entry, built.source.standalone) == ("f", {})
     assert built.program.line(built.program.entry("f")) == "k.c:1"
 
 

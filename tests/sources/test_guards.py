@@ -2,13 +2,14 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from avrkit.errors import BuildError, InputError
 from avrkit.host import programs
 from avrkit.sources import limits
-from avrkit.targets.avr.toolchain.sources import build_file, build_text
+from avrkit.targets.avr.toolchain.user_kernel import build_file, build_text
 
 
 @pytest.fixture
@@ -87,7 +88,7 @@ def test_a_submission_that_is_a_link_to_the_outside_is_refused(folder):
     ],
 )
 def test_what_is_too_big_or_endless_is_refused_in_a_thread(tmp_path, monkeypatch, text, words):
-    monkeypatch.setattr(limits, "TOOL_CPU_SECONDS", 1)
+    monkeypatch.setattr(limits, "TOOLS", replace(limits.TOOLS, cpu_seconds=1))
     os.mkfifo(tmp_path / "pipe")
     (tmp_path / "self.inc").write_text('#include "self.inc"\n')
     with ThreadPoolExecutor() as pool, pytest.raises(BuildError, match=words):

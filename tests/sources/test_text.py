@@ -6,7 +6,8 @@ import random
 import pytest
 
 from avrkit.errors import BuildError
-from avrkit.targets.avr.toolchain.sources import build_file, build_text, decode
+from avrkit.sources.text import decode
+from avrkit.targets.avr.toolchain.user_kernel import build_file, build_text
 
 SOURCE = """\
 ; Größe: 16 bits
@@ -49,14 +50,6 @@ def test_decoding_gives_the_text_back(encoding, end):
 )
 def test_a_short_file_or_a_lone_accent_is_enough_to_go_by(text, encoding):
     assert decode(text.encode(encoding)) == text
-
-
-def test_a_few_bytes_that_could_be_utf_16_are_built_or_refused_with_the_cause(tmp_path):
-    (tmp_path / "k.S").write_bytes("ret ; µ\n".encode("cp1252"))
-    try:
-        assert build_file(tmp_path / "k.S").program.flash == b"\x08\x95"
-    except BuildError as error:
-        assert "Save the code as plain text, such as UTF-8" in str(error)
 
 
 @pytest.mark.parametrize("prose", ["اضرب عددين", "二つの整数を掛ける", "a₀·b₁ ≤ 2¹⁶ ═══╗"])

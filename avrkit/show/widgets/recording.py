@@ -17,10 +17,10 @@ from avrkit.analysis.values.story import Story
 from avrkit.machine.program import Program
 from avrkit.machine.trace import Trace
 from avrkit.show.figures.drawing import palette
+from avrkit.sources.source import Source
 from avrkit.targets.avr.decode import Instruction
 from avrkit.targets.avr.glosses import gloss
 from avrkit.targets.avr.instructions import Effect, Group
-from avrkit.targets.avr.kernel import Source
 from avrkit.targets.avr.toolchain.macro_lines import macro_lines
 
 _Columns = dict[str, Iterable[int] | NDArray[Any]]

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from avrkit.machine.phases import phase_symbol
+from avrkit.sources.source import Source
 from avrkit.spec.contracts import Argument, Contract, Role
 from avrkit.spec.curves.contracts import CurveContract
 from avrkit.spec.curves.curve import Curve
 from avrkit.spec.named_contracts import field_contract
 from avrkit.targets.avr.c_text import c_array, c_prototype
-from avrkit.targets.avr.kernel import Kernel, Source, inlined, read_files
+from avrkit.targets.avr.kernel import Kernel, inlined, read_files
 
 # A number becomes a #define, and bytes a constant array.
 Constants = Mapping[str, int | bytes]

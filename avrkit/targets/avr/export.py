@@ -5,10 +5,11 @@ from importlib.resources import files
 from pathlib import Path
 
 from avrkit.machine.routine import Call
+from avrkit.sources.source import Source
 from avrkit.spec.contracts import Argument, Role
 from avrkit.targets.avr.c_text import c_array, c_prototype
 from avrkit.targets.avr.chips import MCU
-from avrkit.targets.avr.kernel import Kernel, Source
+from avrkit.targets.avr.kernel import Kernel
 
 _NOTICE = "/* Copyright (c) 2026 The avrkit authors. SPDX-License-Identifier: MIT */\n"
 

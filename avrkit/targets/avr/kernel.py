@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from avrkit.errors import InputError, unknown
+from avrkit.sources.source import Source
 from avrkit.spec.contracts import Argument, Contract, Role
 from avrkit.spec.named_contracts import contract_parameters, make_contract
 from avrkit.spec.numbers import Number, read_number
@@ -14,13 +15,6 @@ from avrkit.targets.avr.builder.asm import Asm
 
 PRELUDE = Path(__file__).with_name("avrkit.inc")
 _INCLUDE = re.compile(r'^#include "(.+)"\n', re.MULTILINE)
-
-
-@dataclass(frozen=True)
-class Source:
-    files: dict[str, str]  # What is built, by file name.
-    standalone: dict[str, str]  # The same code for people, needing no other file. Main one first.
-    written: dict[str, str]  # What the author wrote, by the names in the trace's "file:line".
 
 
 @dataclass(frozen=True)

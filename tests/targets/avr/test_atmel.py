@@ -5,7 +5,7 @@ import pytest
 from avrkit.errors import BuildError
 from avrkit.sources import limits
 from avrkit.targets.avr.toolchain.build import build
-from avrkit.targets.avr.toolchain.sources import build_text
+from avrkit.targets.avr.toolchain.user_kernel import build_text
 
 PAIRS = {
     "aliases": (
@@ -131,7 +131,7 @@ def test_it_gives_the_same_code_as_gnu_syntax(name):
 def test_lines_are_kept_and_the_translation_builds_alone():
     built = build_text(PAIRS["macros"][0], "k.asm")
     assert {*built.program.line_starts.values()} == {"k.asm:11", "k.asm:12"}
-    alone = build(built.standalone)
+    alone = build(built.source.standalone)
     assert alone.flash == built.program.flash
     assert alone.entry(built.entry) == 0
     assert built.entry in alone.global_symbols
@@ -203,6 +203,6 @@ def test_an_include_shares_macros_and_can_exit(tmp_path):
 
 def test_an_export_follows_its_labels_to_another_address():
     text = ".cseg\nldi ZH, high(2*t)+1\nldi ZL, low(t+1)\nrjmp PC+1\nt: .dw t"
-    (alone,) = build_text(text, "k.asm").standalone.values()
+    (alone,) = build_text(text, "k.asm").source.standalone.values()
     moved = build({"k.S": ".skip 0x200\n" + alone}).flash[0x200:]
     assert moved == build({"k.S": "ldi r31, 3\nldi r30, 4\nrjmp .\n.word 0x103\n"}).flash

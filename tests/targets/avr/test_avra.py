@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from avrkit.targets.avr.atmel import device
-from avrkit.targets.avr.toolchain.sources import build_text
+from avrkit.targets.avr.toolchain.user_kernel import build_text
 
 DEVICE_FILE = Path("/usr/share/avra/m128def.inc")
 pytestmark = pytest.mark.skipif(

@@ -4,9 +4,23 @@ import re
 from collections.abc import Mapping
 from functools import cache
 
+from avrkit.sources import limits
+from avrkit.sources.gather import StandIn
 from avrkit.targets.avr import chips as chip
-from avrkit.targets.avr.toolchain import tools
+from avrkit.targets.avr.toolchain.build import preprocess
 
+# For any of Atmel's device files. It can be this short since the translation supplies the names.
+# The last two lines serve sources that mix in avr-libc's macros.
+DEVICE_FILE = StandIn(
+    re.compile(r"\w{1,20}def\.inc", re.IGNORECASE),
+    "atmel_device.inc",
+    """\
+#define _M128DEF_INC_
+#define __ATmega128__ 1
+#define _BV(bit) (1 << (bit))
+#define _SFR_IO_ADDR(name) (name)
+""",
+)
 _VECTORS = (
     "int0 int1 int2 int3 int4 int5 int6 int7 oc2 ovf2 icp1 oc1a oc1b ovf1 oc0 ovf0 spi urxc0 udre0 "
     "utxc0 adcc erdy aci oc1c icp3 oc3a oc3b oc3c ovf3 urxc1 udre1 utxc1 twi spmr"
@@ -50,7 +64,7 @@ _DEFINE = re.compile(r"(?m)^#define ([A-Z]\w*+) (?:_SFR_\w++ ?)?\(?(\w++)\)?$")
 
 @cache
 def names() -> Mapping[str, int]:
-    text = tools.preprocess({"device.S": "#include <avr/io.h>\n"}, "-dM")
+    text = preprocess({"device.S": "#include <avr/io.h>\n"}, limits.TOOLS, "-dM")
     texts = {name.lower(): value.lower() for name, value in _DEFINE.findall(text)} | _OLDER
     found = {f"{stem}{bit}": bit for stem in _NUMBERED.split() for bit in range(8)}
     for name, value in texts.items():

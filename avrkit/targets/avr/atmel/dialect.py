@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from avrkit.sources.limits import ReadingClock
-from avrkit.sources.symbols import Symbols, register_number
 from avrkit.sources.syntax import Line, Statement, outside_strings, parse
 from avrkit.sources.text import QUOTED
 from avrkit.targets.avr.atmel import expressions
 from avrkit.targets.avr.atmel.addresses import CODE, Addresses
 from avrkit.targets.avr.toolchain.mnemonics import JUMPS, OPERANDS
+from avrkit.targets.avr.toolchain.symbols import Symbols, register_number
 
 # The last two would take line numbers from whatever a compiler once read.
 IGNORED = (".device", ".undef", ".listmac", ".message", ".overlap", ".nooverlap", ".file", ".loc")

@@ -11,10 +11,10 @@ from enum import Enum, auto
 
 from avrkit.errors import BuildError
 from avrkit.sources import limits
-from avrkit.sources.symbols import MACRO_ENDS
 from avrkit.sources.syntax import NAME, Line, Statement, outside_strings, parse, split_labels
 from avrkit.targets.avr.atmel.dialect import refusal
 from avrkit.targets.avr.atmel.names import Names
+from avrkit.targets.avr.toolchain.symbols import MACRO_ENDS
 
 _MAX_DEPTH = 100
 _ARGUMENT = re.compile(r"(?<!\\)@(\d)")

@@ -2,10 +2,10 @@
 
 from itertools import count, islice
 
-from avrkit.sources.symbols import Symbols
 from avrkit.targets.avr.atmel import device
 from avrkit.targets.avr.atmel.addresses import Addresses, Segment
 from avrkit.targets.avr.atmel.expressions import Refused, Tree, fold, leaves, parts
+from avrkit.targets.avr.toolchain.symbols import Symbols
 
 _MAX_PARTS = 100
 _FIRST_NUMBERED_LABEL = 100_000  # Above any that an author would use.

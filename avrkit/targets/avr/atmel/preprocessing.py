@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from avrkit.sources import limits
 from avrkit.sources.gather import Gathered
 from avrkit.sources.syntax import Line, read_lines
 from avrkit.sources.text import retyped
+from avrkit.sources.tool_runs import Rejected
 from avrkit.targets.avr.atmel.dialect import with_plain_hexadecimal
-from avrkit.targets.avr.kernel import PRELUDE
-from avrkit.targets.avr.toolchain import tools
+from avrkit.targets.avr.toolchain.build import preprocess
 
 # Stands for a backslash in a string, which is an escape to the preprocessor but not to Atmel.
 BACKSLASH = "\ue05c"
@@ -24,11 +25,12 @@ def preprocessed(source: Gathered) -> Iterator[tuple[Line, int]]:
     # The preprocessor escapes unusual file names, so its output is read by numbers in their place.
     lines = {(each.file, each.number): each for file in source.lines.values() for each in file}
     files = list(dict.fromkeys(file for file, _ in lines))
+    texts = {name: _numbered(source, name, files) for name in source.lines}
     try:
-        text = tools.preprocess({name: _numbered(source, name, files) for name in source.lines})
-    except tools.Rejected as error:
+        text = preprocess(texts, limits.TOOLS)
+    except Rejected as error:
         log = re.sub(r"(?m)^\+(\d+)(?=:)", lambda match: files[int(match[1])], str(error))
-        raise tools.Rejected(log) from None
+        raise Rejected(log) from None
     file, number, depth = "", 0, 0
     for row in text.split("\n"):
         if mark := _MARK.fullmatch(row):
@@ -36,7 +38,7 @@ def preprocessed(source: Gathered) -> Iterator[tuple[Line, int]]:
             file = dict(enumerate(files)).get(int(mark[2]), "") if mark[2][1:].isdigit() else ""
             continue
         line = lines.get((file, number))
-        if line and file != PRELUDE.name and not row.lstrip().startswith("#"):
+        if line and file != source.prelude.name and not row.lstrip().startswith("#"):
             comment = "" if line.is_directive else line.comment
             yield Line(file, number, row, comment), depth
         number += 1

@@ -8,7 +8,6 @@ from functools import partial
 
 from avrkit.sources import limits
 from avrkit.sources.gather import Gathered
-from avrkit.sources.symbols import Symbols, find_symbols, register_number
 from avrkit.sources.syntax import NAME, Line, Statement, outside_strings
 from avrkit.sources.text import QUOTED
 from avrkit.targets.avr.atmel import expressions
@@ -21,6 +20,7 @@ from avrkit.targets.avr.atmel.preprocessing import BACKSLASH, preprocessed
 from avrkit.targets.avr.chips import FLASH_BYTES, POINTERS
 from avrkit.targets.avr.toolchain.advice import MALFORMED
 from avrkit.targets.avr.toolchain.mnemonics import IMMEDIATE, JUMPS, OPERANDS
+from avrkit.targets.avr.toolchain.symbols import Symbols, find_symbols, register_number
 
 _SEGMENTS = {".cseg": CODE, ".dseg": DATA, ".eseg": EEPROM}
 _RENAMED = {".dw": ".word", ".dd": ".long", ".dq": ".quad", ".elif": ".elseif"}
@@ -57,7 +57,7 @@ def translate(source: Gathered) -> Translation:
     clock = limits.ReadingClock()
     lines = list(preprocessed(source))
     symbols = find_symbols([line for line, _ in lines])
-    translator = _Translator(symbols, source.names_a_device)
+    translator = _Translator(symbols, source.uses_stand_in)
     expanded, pending = [], []
     for line, each in translator.expansion.steps(lines):
         clock.check(line.file)

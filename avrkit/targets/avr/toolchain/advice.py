@@ -3,11 +3,12 @@
 import difflib
 import re
 from collections.abc import Collection
+from dataclasses import dataclass, field
 
-from avrkit.sources.symbols import register_number
-from avrkit.sources.syntax import Statement
+from avrkit.sources.syntax import Line, Statement, parse
 from avrkit.targets.avr.chips import FLASH_BYTES, MAX_DISPLACEMENT, MCU, RAM_END, RAM_START
 from avrkit.targets.avr.toolchain.mnemonics import BRANCHES, IMMEDIATE, JUMPS, OPERANDS, example
+from avrkit.targets.avr.toolchain.symbols import Symbols, register_number
 
 _BY_REGISTER = {"ldi": "mov", "subi": "sub", "sbci": "sbc", "cpi": "cp", "andi": "and", "ori": "or"}
 _ABSENT = {
@@ -99,13 +100,35 @@ _ATMELS_TERMS = {
     "; in a macro, use a numbered label (`1:`, with `1b` or `1f`)": "",
 }
 MALFORMED = "bad expression"  # The assembler's words, for which the advice rests on the statement.
+_UNKNOWN = Statement((), "", ())
 _OF_FORM = re.compile(
     r"garbage at end|junk at end|`,' required|constant value required|bad expression"
     r"|missing operand|floating point"
 )
 
 
-def advise(message: str, at: Statement, names: Collection[str], macros: Collection[str]) -> str:
+@dataclass(frozen=True)
+class Adviser:
+    """Advice on one source, in the terms of its syntax."""
+
+    symbols: Symbols = field(default_factory=Symbols)
+    is_atmel: bool = False
+
+    def __call__(self, message: str, line: Line | None) -> str:
+        code = line.code if line and not line.is_directive else ""
+        found = [each for each in parse(code) if each.word]
+        at = found[0] if len(found) == 1 else _UNKNOWN
+        if {at.word, at.word.partition("(")[0].upper()} & self.symbols.values.keys():
+            at = _UNKNOWN  # It is a #define, which the preprocessor replaced by other statements.
+        return self.reworded(_advise(message, at, self.symbols.names, self.symbols.macros))
+
+    def reworded(self, advice: str) -> str:
+        for gnu, atmel in _ATMELS_TERMS.items() if self.is_atmel else ():
+            advice = advice.replace(gnu, atmel)
+        return advice
+
+
+def _advise(message: str, at: Statement, names: Collection[str], macros: Collection[str]) -> str:
     """`at` is the statement that `message` is about, with no word if that is unknown."""
     word = at.word or "this instruction"
     sample = f", as in `{example(word)}`" if word in OPERANDS else ""
@@ -122,12 +145,6 @@ def advise(message: str, at: Statement, names: Collection[str], macros: Collecti
     if _OF_FORM.search(message):
         return _malformed(at, sample)
     return message if message.endswith(".") else f"{message[:1].upper()}{message[1:]}."
-
-
-def for_atmel(advice: str) -> str:
-    for gnu, atmel in _ATMELS_TERMS.items():
-        advice = advice.replace(gnu, atmel)
-    return advice
 
 
 def _guess(name: str, choices: Collection[str]) -> str:
@@ -185,7 +202,7 @@ def _out_of_range(value: int, word: str) -> str:
             f"{value} does not fit the one byte that {word} takes. Split it with lo8() and hi8()."
         )
     if word in BRANCHES:
-        return advise("R_AVR_7_PCREL", Statement((), word, ()), (), ())
+        return _advise("R_AVR_7_PCREL", Statement((), word, ()), (), ())
     return f"{value} is out of range for {word}. Offsets are from {limit}, and constants one byte."
 
 
@@ -208,7 +225,7 @@ def _malformed(at: Statement, sample: str) -> str:
     if at.word in ("ld", "st") and re.search(r"(?i)\b[XYZ]\s*+\+\s*+[\w(\\]", text):
         return f"{at.word} takes no offset. Use {at.word}d: `{example(at.word + 'd')}`."
     if text.count("(") > text.count(")"):
-        return advise("missing ')'", at, (), ())
+        return _advise("missing ')'", at, (), ())
     if at.word not in OPERANDS:
         return "This is not a statement. Check its commas, and start a comment with `;`."
     kinds = OPERANDS[at.word]

@@ -1,38 +1,97 @@
-"""Compiling and linking with avr-gcc."""
+"""Compiling and linking with avr-gcc: the one path for our kernels and a user's."""
 
-from collections.abc import Mapping
+import json
+import re
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from avrkit.errors import BuildError
-from avrkit.host import programs, toolchain
-from avrkit.host.cache import cached, identity
+from avrkit.host import health, toolchain
+from avrkit.host.cache import SEAL_BYTES, cached, identity
+from avrkit.host.programs import Limits
 from avrkit.machine.program import Program
+from avrkit.sources.tool_runs import Exhausted, Rejected, Trespassed, run_tool
 from avrkit.targets.avr.chips import MCU
+from avrkit.targets.avr.toolchain import confinement
 
-FLAGS = (
+# The options that decide which code C becomes. An export's example repeats them.
+# libgcc's jump through a table needs the register RAMPZ, which the simulated core does not have.
+CODE_FLAGS = ("-Os", "-fno-jump-tables")
+_FLAGS = (
     f"-mmcu={MCU}",
-    "-Os",
-    "-gdwarf-2",
-    # The harness is the start-up code: it sets SP, .data and .bss, and calls the kernel.
+    *CODE_FLAGS,
+    # Our harness is the start-up code: it sets SP, .data and .bss, and calls the kernel.
     "-nostartfiles",
     "-Wl,--defsym=__do_copy_data=0,--defsym=__do_clear_bss=0",
+    "-fno-diagnostics-show-caret",  # It would quote any file that a `#line` names.
+    "-fno-lto",  # An object's data for link-time optimisation can run programs.
+    "-fno-use-linker-plugin",
 )
+_AT_A_LINE = re.compile(r"(?m)^.*:\d+: (?:[Ee]rror:|undefined reference)")
+
+Files = Mapping[str, str | bytes]  # By name. The main one is first.
 
 
-def build(files: Mapping[str, str]) -> Program:
-    """Build the `.S`, `.s` and `.c` among `files`, which gives each one's text by its name."""
-    gcc = toolchain.avr_gcc()
+def build(files: Files) -> Program:
+    """The program that trusted `files` give."""
+    try:
+        return Program(compile_and_link(files, None)[0])
+    except Rejected as error:
+        raise BuildError(f"avr-gcc rejects this code; mend it:\n{str(error).strip()}") from None
 
-    def link_in(work: Path) -> Path:
-        for name, text in files.items():
-            (work / name).write_text(text, encoding="utf-8")
-        sources = [name for name in files if name.endswith((".S", ".s", ".c"))]
-        # A `.s` file comes from the builder and has line marks of its own.
-        flags = [f for f in FLAGS if not (f.startswith("-g") and sources[0].endswith(".s"))]
-        done = programs.run([gcc.path, *flags, *sources, "-o", "kernel.elf"], work, gcc.env)
-        if done.returncode:
-            raise BuildError(f"avr-gcc rejects this code; mend it:\n{done.stderr.strip()}")
-        return work / "kernel.elf"
 
-    ingredients = (sorted(files.items()), FLAGS, identity(gcc.path))
-    return Program(cached(ingredients, ".elf", link_in).read_bytes())
+def compile_and_link(files: Files, limits: Limits | None) -> tuple[bytes, str]:
+    """The ELF file, and the warnings that the compiler and the assembler printed.
+
+    With no `limits`, every `.S`, `.s`, `.c` and `.o` is linked. With them, the code is not trusted:
+    only the main file is linked, it can include only the other `files` and the toolchain's headers,
+    and each tool runs within the limits.
+    """
+    main = next(iter(files))
+    # A `.s` file comes from the builder, and has line marks of its own.
+    flags = _FLAGS if main.endswith(".s") else (*_FLAGS, "-gdwarf-2")
+
+    def make(work: Path) -> tuple[bytes, str]:
+        inputs, log = [name for name in files if name.endswith((".S", ".s", ".c", ".o"))], ""
+        if limits and not main.endswith(".o"):
+            inputs, log = [confinement.OBJECT], confinement.to_object(work, main, flags, limits)
+        gcc = toolchain.avr_gcc()
+        printed = run_tool([gcc.path, *flags, *inputs, "-o", "+.elf"], work, gcc.env, limits)
+        return (work / "+.elf").read_bytes(), log if limits else printed
+
+    return _cached(files, (flags, bool(limits)), make)
+
+
+def preprocess(files: Files, limits: Limits, *options: str) -> str:
+    """The C preprocessor's output for the main file, which is assembly."""
+
+    def make(work: Path) -> tuple[bytes, str]:
+        log = confinement.to_assembly(work, next(iter(files)), (*_FLAGS, *options), limits)
+        return (work / confinement.ASSEMBLY).read_bytes(), log
+
+    return _cached(files, ("-E", _FLAGS, options), make)[0].decode(errors="replace")
+
+
+def _cached(
+    files: Files, options: object, make: Callable[[Path], tuple[bytes, str]]
+) -> tuple[bytes, str]:
+    """The output and log that `make` gives in a folder of `files`."""
+
+    def make_entry(work: Path) -> Path:
+        for name, content in files.items():
+            (work / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        try:
+            output, log = make(work)
+        except (Rejected, Exhausted, Trespassed) as error:
+            health.require_no_system_error(str(error), repr(files))
+            if not _AT_A_LINE.search(str(error)):
+                health.require_working_tools(work)
+            raise
+        (work / "+.built").write_bytes(json.dumps(log).encode() + b"\n" + output)
+        return work / "+.built"
+
+    gcc = identity(toolchain.avr_gcc().path)
+    ingredients = (list(files.items()), options, confinement.C_WARNINGS, gcc)
+    entry = cached(ingredients, ".built", make_entry).read_bytes()[:-SEAL_BYTES]
+    log, _, output = entry.partition(b"\n")
+    return output, json.loads(log)

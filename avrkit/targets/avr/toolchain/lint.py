@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from avrkit.sources.symbols import MACRO_ENDS, Symbols, register_number
 from avrkit.sources.syntax import NAME, Line, Statement, parse, statements
 from avrkit.sources.text import QUOTED
 from avrkit.targets.avr.toolchain.mnemonics import IMMEDIATE, JUMPS, OPERANDS
+from avrkit.targets.avr.toolchain.symbols import MACRO_ENDS, Symbols, register_number
 
 Finding = tuple[Line, str]
 

@@ -8,8 +8,11 @@ import re
 import struct
 
 from avrkit.machine.program import Program
-from avrkit.targets.avr.kernel import PRELUDE, Source
-from avrkit.targets.avr.toolchain import tools
+from avrkit.sources import limits
+from avrkit.sources.source import Source
+from avrkit.sources.tool_runs import Exhausted, Rejected
+from avrkit.targets.avr.kernel import PRELUDE
+from avrkit.targets.avr.toolchain.build import compile_and_link
 
 _SECTION = ".avrkit_lines"
 # `$` ends a statement, but straight after a number it would make a label: hence the brackets.
@@ -30,8 +33,8 @@ def macro_lines(program: Program, source: Source) -> dict[int, str]:
     places: list[str] = []
     noted = {name: _with_notes(name, text, places) for name, text in texts.items()}
     try:
-        again = Program(tools.compile_and_link(source.files | noted)[0])
-    except (tools.Rejected, tools.Exhausted):
+        again = Program(compile_and_link(source.files | noted, limits.TOOLS)[0])
+    except (Rejected, Exhausted):
         return {}
     section = again._elf.get_section_by_name(_SECTION)
     if again.flash != program.flash or section is None:

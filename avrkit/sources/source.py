@@ -1,0 +1,23 @@
+"""`Source`: the text of a kernel, ours or a user's. `Built`: what building a user's gives."""
+
+from dataclasses import dataclass
+
+from avrkit.machine.program import Program
+
+
+@dataclass(frozen=True)
+class Source:
+    """Three views of the same code, each as texts by file name. An ELF file has none."""
+
+    files: dict[str, str]  # What the toolchain is given. The main file is first.
+    standalone: dict[str, str]  # For people and exports: it builds without avrkit. Main file first.
+    written: dict[str, str]  # What the author wrote, by the names in the trace's "file:line".
+
+
+@dataclass(frozen=True)
+class Built:
+    name: str  # The file's, as messages show it.
+    source: Source
+    program: Program
+    entry: str  # The symbol of the function to call.
+    warnings: tuple[str, ...] = ()  # Each starts with "file:line: ".
