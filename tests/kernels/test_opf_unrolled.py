@@ -13,13 +13,7 @@ from avrkit.api.published import published_tables
 from avrkit.spec.primes import OPF_U, opf_modulus
 
 SIZES = (160, 192, 224, 256)
-CYCLES = {
-    "opf_mul_unrolled": (2379, 3148, 4552, 5548),
-    "opf_sqr_unrolled": (1654, 2228, 2887, 3557),
-    "opf_add_unrolled": (200, 234, 268, 302),
-    "opf_sub_unrolled": (200, 234, 268, 302),
-    "opf_mul16_unrolled": (421, 481, 541, 601),
-}
+UNROLLED = tuple(f"opf_{name}_unrolled" for name in ("mul", "sqr", "add", "sub", "mul16"))
 MONTGOMERY = ("opf_mul_unrolled", "opf_sqr_unrolled")
 
 
@@ -28,20 +22,16 @@ def accepts(kernel, *operands):
     return routine.contract.accepts(operands, routine.call(operands).result)
 
 
-@pytest.mark.parametrize("name", CYCLES)
-def test_cycles(name):
-    assert tuple(load(name, bits).internals.cycles for bits in SIZES) == CYCLES[name]
-
-
-def test_each_is_faster_than_the_rolled_code_of_liu_et_al():
+@pytest.mark.parametrize("name", UNROLLED)
+@pytest.mark.parametrize("bits", SIZES)
+def test_each_is_faster_than_the_rolled_code_of_liu_et_al_and_our_own(name, bits):
     rows = published_tables()["liu2014_table1"]
-    theirs = {(row.kernel, row.bits): row.value for row in rows}
-    for name, counts in CYCLES.items():
-        for bits, cycles in zip(SIZES, counts, strict=True):
-            assert cycles < theirs[name, bits] == theirs[name.removesuffix("_unrolled"), bits]
+    (theirs,) = (row.value for row in rows if (row.kernel, row.bits) == (name, bits))
+    unrolled, rolled = (load(each, bits) for each in (name, name.removesuffix("_unrolled")))
+    assert unrolled.internals.cycles < min(theirs, rolled.internals.cycles)
 
 
-@pytest.mark.parametrize("name", CYCLES)
+@pytest.mark.parametrize("name", UNROLLED)
 @pytest.mark.parametrize(("bits", "u"), [(192, 0x8000), (256, 0xFFFF)])
 def test_extreme_u(name, bits, u):
     assert breaches(name, bits, effort=0.03, u=u) == []

@@ -41,21 +41,20 @@ from avrkit.targets.avr.builder.memory import (
     load,
     point,
     split,
-    store,
     store_byte,
 )
 from avrkit.targets.avr.builder.operand_cache import OperandCache
 from avrkit.targets.avr.builder.registers import Reg
 
 from ..common.rows import multiply
-from ..squaring.karatsuba import Square, middle_part, store_parts
+from ..squaring.karatsuba import Square, middle_part, second_quarter, store_parts
 from ..squaring.triangle import Doubler, diagonal
 from .unrolled_reduction import montgomery_reduce, open_product_frame
 
-# For the halves that fit the registers beside a row: how many squares of the diagonal to add at a
-# time, in the lower and the upper half of the result. Longer steps save fewer carries, and these
-# are the fastest that there is room for.
-ROW_STEPS = {10: ((2, 3), (5,))}
+BY_ROWS_BYTES = 10  # Halves of this length, the shortest, leave registers enough to sum by rows.
+# Then how many squares of the diagonal go into each part of the result's lower and upper half. Each
+# part must save its carry, so these are as long as the registers allow.
+SQUARES_PER_PART = ((2, 3), (5,))
 
 
 def opf_sqr_unrolled(asm: Asm, n: int) -> None:
@@ -75,15 +74,15 @@ def square(asm: Asm, product: list[Cell], a: list[Cell]) -> list[Byte]:
     Frees a's pointer. Changes C.
     """
     half = len(a) // 2
-    quarters = split(product, half)
+    l_a, _, g_a, g_b = quarters = split(product, half)
     with asm.phase("L"):
         low = half_square(asm, a[:half])
-        store_parts(asm, quarters[0], low.next_half())
+        store_parts(asm, l_a, low.next_half())
         l_b = list(chain(*low.next_half()))
     with asm.phase("H"):
         high = Square(asm, a[half:], keep=True)
-        store_parts(asm, quarters[2], high.next_half(plus=l_b))  # G <= (V - 1)^2 + V - 1 fits.
-        store_parts(asm, quarters[3], high.next_half())
+        store_parts(asm, g_a, high.next_half(plus=l_b))  # G <= (V - 1)^2 + V - 1 fits.
+        store_parts(asm, g_b, high.next_half())
     with asm.phase("difference"):
         difference = high.kept()
         subtract(asm, difference, a[:half])
@@ -91,21 +90,56 @@ def square(asm: Asm, product: list[Cell], a: list[Cell]) -> list[Byte]:
         negate_if(asm, difference, is_negative)
         asm.release(is_negative, *a[0].pointer.registers)
     with asm.phase("M"):
-        return combine(asm, quarters, half_square(asm, difference))
+        middle = half_square(asm, difference)
+        borrow, carry = second_quarter(asm, quarters, middle.next_half())
+        return upper_quarters(asm, quarters, list(chain(*middle.next_half())), borrow, carry)
 
 
-class RowSquare:
-    """As `Square`, by rows."""
+def upper_quarters(
+    asm: Asm, quarters: list[list[Cell]], m_b: list[Reg], borrow: Reg, carry: Reg
+) -> list[Byte]:
+    """As in squaring/karatsuba.py, but returns them. It stores only what it has no room for."""
+    _, _, g_a, g_b = quarters
+    with asm.phase("combine"):
+        room = asm.pool.free_registers - 1  # One is for a byte of G_A.
+        fourth: list[Byte] = [*load(asm, "G_B", g_b[:room]), *g_b[room:]]
+        third = middle_part(asm, g_a, m_b, fourth, borrow, carry)
+        asm.adc(borrow, asm.zero)  # The carry minus the borrow: -1 to 1.
+        asm.release(carry)
+        sign = sign_mask(asm, borrow)
+        for i, byte in enumerate(fourth):  # The square fits 2n bytes, so nothing carries out.
+            register = in_register(asm, byte)
+            (asm.adc if i else asm.add)(register, sign if i else borrow)
+            if isinstance(byte, Cell):
+                store_byte(asm, byte, register)
+        asm.release(borrow, sign)
+    return [*third, *fourth]
+
+
+def half_square(asm: Asm, x: Sequence[Cell] | Sequence[Reg]) -> "Square | SquareByRows":
+    if len(x) != BY_ROWS_BYTES:
+        return Square(asm, x)
+    return SquareByRows(
+        asm, [byte if isinstance(byte, Reg) else load(asm, byte.name, [byte])[0] for byte in x]
+    )
+
+
+class SquareByRows:
+    """As `Square`, but the cross products are summed by rows, not columns.
+
+    That takes more registers and fewer cycles: there are no column sums to clear, and the first
+    row's products are moved into place, not added.
+    """
 
     def __init__(self, asm: Asm, x: Sequence[Reg]) -> None:
-        self._steps = iter(ROW_STEPS[len(x)])
+        self._parts = iter(SQUARES_PER_PART)
         cache = OperandCache(asm, x, x)
         cache.plan(diagonal(len(x)))
         self._doubler = Doubler(asm, cache, triangle_rows(asm, x))
 
     def next_half(self) -> Iterator[list[Reg]]:
-        """The lower half, or after that the upper, in parts."""
-        return map(self._doubler.next_bytes, next(self._steps))
+        """The parts of the lower half; if called again, of the upper."""
+        return map(self._doubler.next_bytes, next(self._parts))
 
 
 def triangle_rows(asm: Asm, x: Sequence[Reg]) -> Iterator[Reg]:
@@ -115,41 +149,3 @@ def triangle_rows(asm: Asm, x: Sequence[Reg]) -> Iterator[Reg]:
         with asm.phase("row", i):
             low, high, *window = multiply(asm, [x[i]], x[i + 1 :], window)
         yield from (low, high)
-
-
-def half_square(asm: Asm, x: Sequence[Cell] | Sequence[Reg]) -> Square | RowSquare:
-    if len(x) not in ROW_STEPS:
-        return Square(asm, x)
-    return RowSquare(
-        asm, [byte if isinstance(byte, Reg) else load(asm, byte.name, [byte])[0] for byte in x]
-    )
-
-
-def combine(asm: Asm, quarters: list[list[Cell]], m: Square | RowSquare) -> list[Byte]:
-    """Finish the second quarter, and return the upper two. The others hold L_A, G_A and G_B."""
-    l_a, second, g_a, g_b = quarters
-    borrow, carry = asm.take_one("-borrow"), asm.take_one("-carry")
-    done = 0
-    for m_part in m.next_half():
-        here = slice(done, done + len(m_part))
-        with asm.phase("combine"):
-            part = middle_part(asm, l_a[here], m_part, g_a[here], borrow, carry, is_first=not done)
-            asm.sbc(carry, carry)
-            store(asm, second[here], part)
-        done = here.stop
-
-    m_b = list(chain(*m.next_half()))
-    with asm.phase("combine"):
-        room = asm.pool.free_registers - 1
-        top: list[Byte] = [*load(asm, "G_B", g_b[:room]), *g_b[room:]]
-        third = middle_part(asm, g_a, m_b, top, borrow, carry)
-        asm.adc(borrow, asm.zero)  # -1 to 1.
-        asm.release(carry)
-        sign = sign_mask(asm, borrow)
-        for i, byte in enumerate(top):  # The square fits, so nothing carries out.
-            register = in_register(asm, byte)
-            (asm.adc if i else asm.add)(register, sign if i else borrow)
-            if isinstance(byte, Cell):
-                store_byte(asm, byte, register)
-        asm.release(borrow, sign)
-    return [*third, *top]
