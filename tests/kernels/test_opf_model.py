@@ -1,18 +1,19 @@
 """The unrolled OPF products take the steps of their model, and hold what their headers say."""
 
 import inspect
-from functools import partial
 from random import Random
 
 import pytest
 from avrkit.kernels.avr.opf import model
-from phase_states import follow, kinds
 from support import case, load
 
+from .phase_states import follow, kinds
+
 U = {160: 0xCD3E, 192: 0xD7B2, 224: 0xC5D3, 256: 0x9192}
+T_FLAG_MNEMONICS = ("bst", "bld", "set", "clt")
 
 
-def operands(kernel, count):
+def hard_operands(kernel, count):
     """Random ones, and those with the longest borrows, the largest S and S = 0."""
     r, p, random = 1 << kernel.bits, kernel.modulus, Random(0)
     v = 1 << kernel.bits // 2
@@ -24,8 +25,14 @@ def operands(kernel, count):
 
 def followed(name, bits, u, functions=None):
     kernel = load(f"{name}_unrolled", bits, u=u)
-    function = partial((functions or vars(model))[name], n=bits // 8, u=u)
-    return follow(kernel, function, operands(kernel, 2 if name == "opf_mul" else 1))
+
+    def aligned(*given, note):
+        """The kernel has a "combine" for each part of the square; the model has the last two."""
+        for _ in range(kernel.assembly.count("; square: M: combine\n") - 2):
+            note("square: M: combine")
+        return (functions or vars(model))[name](*given, bits // 8, u, note)
+
+    return follow(kernel, aligned, hard_operands(kernel, 2 if name == "opf_mul" else 1))
 
 
 @pytest.mark.parametrize("name", ["opf_mul", "opf_sqr"])
@@ -40,11 +47,19 @@ def test_the_kernel_takes_the_models_steps_and_keeps_them_where_it_says(name, bi
     places, n = followed(name, bits, u), bits // 8
     product = places["product" if name == "opf_mul" else "square", "product"]
     assert "stack" in kinds(product[:n])
-    assert sum("r" in kinds([byte]) for byte in product[n:]) > n // 2
+    if name == "opf_mul":
+        assert "r" in kinds(product[n if n <= 24 else 3 * n // 2 :])
     assert "stack" in kinds(places["subtract q u: block 0", "q"])
     assert "r" in kinds(places["subtract q u: block 0", "low_borrow"])
     assert "r" in kinds(places["subtract q u: block 0", "high_borrow"])
     assert "C" in kinds(places["subtract q u", "C"])
+
+
+@pytest.mark.parametrize(("name", "operands"), [("mul", (3, 5)), ("sqr", (3,))])
+def test_only_karatsubas_product_uses_the_t_flag(name, operands):
+    trace = load(f"opf_{name}_unrolled", 160, u=U[160]).run(*operands).trace
+    uses = (i for i in range(len(trace)) if trace.instruction(i).mnemonic in T_FLAG_MNEMONICS)
+    assert {trace.phase(i)[0] for i in uses} == ({"product"} if name == "mul" else set())
 
 
 def test_the_squares_quarters_are_in_the_frame_and_its_operands_in_registers():

@@ -2,7 +2,7 @@
 
     phase                what it leaves
     set up               a frame on the stack, with z's address; Y points at it, X at a and Z at b
-    product              a b: the lower half in the frame, and most of the upper in registers
+    product              a b, in the frame; but its upper half (n > 24: top quarter) is in registers
     subtract q u         (a b - q p) / 2^(8n), for Montgomery's quotient q; C is its sign
     add p if negative    z
 
