@@ -11,7 +11,7 @@ from ..common.steps import Note, ignore
 def sqr_karatsuba(a: int, n: int, note: Note = ignore) -> int:
     """a^2, for a of n bytes."""
     half = n // 2
-    V = 256**half
+    V = 1 << 8 * half
     a_B, a_A = divmod(a, V)
 
     L_B, L_A = divmod(square(a_A, half), V)

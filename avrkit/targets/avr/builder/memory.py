@@ -34,8 +34,7 @@ class Pointer:
         return 0 <= offset - self.at <= (0 if self.letter == "X" else MAX_DISPLACEMENT)
 
 
-@dataclass(frozen=True)
-class Cell:
+class Cell(NamedTuple):  # A tuple hashes quickly, which the schedule compiler's speed depends on.
     """One byte of memory: an offset in the buffer behind a pointer."""
 
     pointer: Pointer

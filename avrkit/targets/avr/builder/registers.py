@@ -33,7 +33,7 @@ class Pool:
 
     @property
     def free_registers(self) -> int:
-        return sum(map(self.is_free, _ORDER))
+        return 32 - len(self._holders)
 
     @property
     def free_pairs(self) -> int:
