@@ -18,8 +18,10 @@ IGNORED = (".device", ".undef", ".listmac", ".message", ".overlap", ".nooverlap"
 _DIRECTIVE = re.compile(
     r"(?i)\.(?:(?:def|equ|set)\s++\w++\s*+=|(?:[cde]seg|d[bwdq]|device|endmacro)\b)|(?<![\\\w])@\d"
 )
-# GNU separates statements with $, so `nop $ dec r16` has no number.
+# GNU separates statements with $, so `nop $dec r16` has no number, nor has `nop $add: ret`.
 _HEXADECIMAL = re.compile(r"(?<![\w)])\$([0-9a-fA-F][0-9a-fA-F_]*+)(?!\s*+[\w:])")
+# But after a `?`, as in `wide ? $ff : $0f`, a colon does not end a label.
+_HEXADECIMAL_IN_A_CHOICE = re.compile(_HEXADECIMAL.pattern.replace(":", ""))
 _FUNCTION = re.compile(rf"(?i)\b({'|'.join(expressions.FUNCTIONS)})\s*+\(")
 _ATMELS_FORM = re.compile(
     rf"{_FUNCTION.pattern}|\b(pc)\b|{_HEXADECIMAL.pattern}|\b0[bx][0-9a-f]++_|\?"
@@ -50,7 +52,8 @@ def is_atmel(lines: Sequence[Line], symbols: Symbols, name: str) -> bool:
 def with_plain_hexadecimal(code: str) -> str:
     if "$" not in code:
         return code
-    return outside_strings(lambda part: _HEXADECIMAL.sub(r"0x\1", part), code)
+    number = _HEXADECIMAL_IN_A_CHOICE if "?" in code else _HEXADECIMAL
+    return outside_strings(lambda part: number.sub(r"0x\1", part), code)
 
 
 def low_half(text: str, aliases: dict[str, str]) -> str | None:

@@ -148,14 +148,17 @@ def read(text: str) -> Tree | None:
 
 def _leaf(token: str) -> Tree:
     if token[0] == "'":
-        if not re.fullmatch(r"""'([ -~\t]|\\([abfnrtv\\'"]|[0-7]{1,3}|x[0-9A-Fa-f]{2}))'""", token):
+        if not re.fullmatch(
+            r"""'([ -~\t]|\\([abfnrtv\\'"]|[0-3]?[0-7]{1,2}|x[0-9A-Fa-f]{2}))'""", token
+        ):
             raise Refused(f"{token} is not an ASCII character. Write its code as a number.")
         return ord(codecs.decode(token[1:-1], "unicode_escape"))
     if not token[0].isdigit():
         return token
     for base, pattern in _NUMBERS.items():
         if match := re.fullmatch(pattern, token.lower().replace("_", "")):
-            if (value := int(match[1], base)) >> 64:
+            digits = match[1].lstrip("0") or "0"
+            if len(digits) > 64 or (value := int(digits, base)) >> 64:
                 raise Refused(f"{token[:30]} has more than 64 bits. Split it.")
             return _signed(value)
     if re.fullmatch(r"\d++(\.\d*+)?([eE]\d*+)?", token) and not token.isdigit():
