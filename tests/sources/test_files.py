@@ -5,8 +5,10 @@ import re
 
 import pytest
 
+import avrkit
 from avrkit.errors import AvrkitError, BuildError, InputError
 from avrkit.host import programs, toolchain
+from avrkit.machine.program import Program
 from avrkit.targets.avr.toolchain.build import build
 from avrkit.targets.avr.toolchain.user_kernel import build_file, build_text
 
@@ -124,3 +126,18 @@ def test_a_dense_switch_needs_no_table_in_flash():
     cases = "".join(f"case {n}: *z += {n * n} ^ z[{n}]; break;" for n in range(20))
     program = build_text(f"void f(char *z, char n) {{ switch (n) {{ {cases} }} }}", "k.c").program
     assert not re.search("lpm|ijmp", program.disassembly())
+
+
+def test_the_command_in_an_export_gives_the_code_that_was_checked(tmp_path):
+    cases = " ".join(f"case {n}: z[{n * n}] = {n}; break;" for n in range(12))
+    kernel = avrkit.build(f"void f(char *z, char *a) {{ switch (*a) {{ {cases} }} }}", bits=8)
+    source, _, example = kernel.export(tmp_path)
+    flags = re.search(r"avr-gcc (.*?) \*", example.read_text())[1].split()
+    gcc = toolchain.avr_gcc()
+
+    def flash(flags):
+        programs.run([gcc.path, *flags, "-nostartfiles", source], tmp_path, gcc.env)
+        return Program((tmp_path / "a.out").read_bytes()).flash
+
+    assert flash(flags) == kernel.internals.routine.program.flash
+    assert flash([flag for flag in flags if flag != "-fno-jump-tables"]) != flash(flags)
