@@ -35,22 +35,22 @@
         adc  PL, r1
         adc  PH, ZERO                   ; B0 * (B3, B2) and a byte fit three bytes,
         mul  B1, B3
-        movw QL, r0
+        movw P2L, r0
         mul  B1, B2
         add  PL, r0
-        adc  QL, r1
-        adc  QH, ZERO                   ; and so do B1 * (B3, B2) and a byte.
+        adc  P2L, r1
+        adc  P2H, ZERO                  ; and so do B1 * (B3, B2) and a byte.
         mul  B2, B3
-        add  QL, PH
-        adc  QH, r0
+        add  P2L, PH
+        adc  P2H, r0
         adc  r1, ZERO                   ; A product's high byte is at most 0xFE.
-        mov  PH, r1                     ; Bytes 3 to 6 are in PL, QL, QH and PH.
+        mov  PH, r1                     ; Bytes 3 to 6 are in PL, P2L, P2H and PH.
         mul  B0, B1
         add  T1, r0
         adc  T2, r1
         adc  T3, PL
-        adc  T4, QL
-        adc  T5, QH
+        adc  T4, P2L
+        adc  T5, P2H
         adc  T6, PH
         adc  T7, ZERO
         adc  T8, ZERO                   ; Half of a column stays below 2^70.
@@ -61,14 +61,14 @@
         mul  B0, B0
         movw PL, r0
         mul  B1, B1
-        movw QL, r0
+        movw P2L, r0
         mul  B2, B2
         movw B1, r0
         mul  B3, B3
         add  T0, PL
         adc  T1, PH
-        adc  T2, QL
-        adc  T3, QH
+        adc  T2, P2L
+        adc  T3, P2H
         adc  T4, B1
         adc  T5, B2
         adc  T6, r0

@@ -25,8 +25,8 @@
 
 #define PL    r18   /* Two pairs in which products are parked. */
 #define PH    r19
-#define QL    r20
-#define QH    r21
+#define P2L    r20
+#define P2H    r21
 
 /* (top, w3, w2, w1, w0) := (w3, w2, w1, w0) + x * (B3, B2, B1, B0), which always fits.
 
@@ -66,31 +66,31 @@
         ld   B0, -Y
 
         ld   A01, X+
-        row  A01, T0, T1, T2, T3, PL, PH, QL, QH, T3    ; Byte 4 is in PH.
+        row  A01, T0, T1, T2, T3, PL, PH, P2L, P2H, T3  ; Byte 4 is in PH.
         ld   A01, X+
-        row  A01, T1, T2, T3, PH, QL, QH, PL, PH, QL    ; Bytes 4 and 5 are in QL and QH.
+        row  A01, T1, T2, T3, PH, P2L, P2H, PL, PH, P2L ; Bytes 4 and 5 are in P2L and P2H.
 
         ld   A2, X+                                     ; Row 2 leaves A2 * B0 until last.
         mul  A2, B3
         movw PL, r0
         mul  A2, B1
         add  T3, r0
-        adc  QL, r1
-        adc  QH, PL
+        adc  P2L, r1
+        adc  P2H, PL
         adc  PH, ZERO
         mul  A2, B2
-        add  QL, r0
-        adc  QH, r1
+        add  P2L, r0
+        adc  P2H, r1
         adc  PH, ZERO                                   ; Byte 6. Less than a row, so it fits.
 
         ld   PL, X+                                     ; Row 3 parks in the Bs that it is done with:
-        row  PL, T3, QL, QH, PH, B3, A01, B1, B2, B3    ; bytes 6 and 7 are in B3 and A01.
+        row  PL, T3, P2L, P2H, PH, B3, A01, B1, B2, B3  ; bytes 6 and 7 are in B3 and A01.
 
         mul  A2, B0                                     ; This one rides on the chain into T.
         add  T2, r0
         adc  T3, r1
-        adc  T4, QL
-        adc  T5, QH
+        adc  T4, P2L
+        adc  T5, P2H
         adc  T6, B3
         adc  T7, A01
         adc  T8, ZERO                                   ; 64 word products stay below 2^71.

@@ -74,18 +74,18 @@
         rjmp 1b
 .endm
 
-/* (QH, QL, PH, PL) += x * y * 256^column  (mod 2^32): what passes QH is not wanted. */
+/* (P2H, P2L, PH, PL) += x * y * 256^column  (mod 2^32): what passes P2H is not wanted. */
 .macro add_to_quotient column, x, y
         mul  \x, \y
 .if \column == 1
         add  PH, r0
-        adc  QL, r1
-        adc  QH, ZERO
+        adc  P2L, r1
+        adc  P2H, ZERO
 .elseif \column == 2
-        add  QL, r0
-        adc  QH, r1
+        add  P2L, r0
+        adc  P2H, r1
 .else
-        add  QH, r0
+        add  P2H, r0
 .endif
 .endm
 
@@ -99,7 +99,7 @@
         mul  T0, B0
         movw PL, r0
         mul  T0, B2
-        movw QL, r0
+        movw P2L, r0
         add_to_quotient 1, T0, B1
         add_to_quotient 1, T1, B0
         add_to_quotient 2, T1, B1
@@ -108,7 +108,7 @@
         add_to_quotient 3, T1, B2
         add_to_quotient 3, T2, B1
         add_to_quotient 3, T3, B0
-.irp byte, PL, PH, QL, QH
+.irp byte, PL, PH, P2L, P2H
         st   X+, \byte
 .endr
         sbiw XL, 4

@@ -20,8 +20,8 @@
         ldd  B1, Z + \offset + 1
         ldd  B2, Z + \offset + 2
         ldd  B3, Z + \offset + 3
-        row  U0, T2, T3, T4, T5, PL, PH, QL, QH, T5
-        row  U1, T3, T4, T5, PH, T6, T7, QL, QH, T6
+        row  U0, T2, T3, T4, T5, PL, PH, P2L, P2H, T5
+        row  U1, T3, T4, T5, PH, T6, T7, P2L, P2H, T6
 .endm
 
 /* T := 0, with Y at the start of its operand. Pushes U1. */
@@ -42,12 +42,12 @@
 .macro find_quotient_word
         clr  PL
         clr  PH
-        movw QL, PL
+        movw P2L, PL
         sub  PL, T0
         sbc  PH, T1
-        sbc  QL, T2
-        sbc  QH, T3
-        store_at_z PL, PH, QL, QH       ; Q[i] = -T mod 2^32.
+        sbc  P2L, T2
+        sbc  P2H, T3
+        store_at_z PL, PH, P2L, P2H     ; Q[i] = -T mod 2^32.
         shift_sum                       ; Adding Q[i] would clear the word that is shifted out,
 .irp byte, T0, T1, T2, T3, T4           ; and carry just when the negation borrowed.
         adc  \byte, ZERO                ; T4 is at most 64: no carry out.

@@ -95,11 +95,11 @@
 /* T += FACTOR_F * FACTOR_B. Changes both, and C. The rows add their lower half to T at once, but
    sum their upper half in other registers, which are added at the end. */
 .macro add_f_times_b
-        row  F0, T0, T1, T2, T3, PL, PH, QL, QH, T3     ; Byte 4 is in PH.
-        row  F1, T1, T2, T3, PH, QL, QH, PL, PH, QL     ; Bytes 4 and 5 are in QL and QH.
-        row  F2, T2, T3, QL, QH, PL, PH, F0, F1, QH     ; Byte 6 is in PH.
-        row  F3, T3, QL, QH, PH, B3, A01, F0, F1, B3    ; Bytes 6 and 7 are in B3 and A01.
-        add_high QL, QH, B3, A01
+        row  F0, T0, T1, T2, T3, PL, PH, P2L, P2H, T3   ; Byte 4 is in PH.
+        row  F1, T1, T2, T3, PH, P2L, P2H, PL, PH, P2L  ; Bytes 4 and 5 are in P2L and P2H.
+        row  F2, T2, T3, P2L, P2H, PL, PH, F0, F1, P2H  ; Byte 6 is in PH.
+        row  F3, T3, P2L, P2H, PH, B3, A01, F0, F1, B3  ; Bytes 6 and 7 are in B3 and A01.
+        add_high P2L, P2H, B3, A01
 .endm
 
 /* Prepares the product of two 33-bit sums, each of a digit at Y and the digit at Z with the same

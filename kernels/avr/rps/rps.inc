@@ -10,8 +10,8 @@
 
 #define A_LOW    A01    /* Two bytes of the word behind X. */
 #define A_HIGH   A2
-#define CATCH4   QL     /* The carries that are owed to T4 and T6. */
-#define CATCH6   QH
+#define CATCH4   P2L    /* The carries that are owed to T4 and T6. */
+#define CATCH6   P2H
 
 #define WORDS    r22
 
