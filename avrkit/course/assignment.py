@@ -1,6 +1,7 @@
 """An assignment: a small TOML file that says what to write, and what earns marks."""
 
 import math
+import reprlib
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,12 +10,13 @@ from typing import Any
 
 from avrkit.api.own import contract_of
 from avrkit.errors import InputError, unknown
+from avrkit.sources.limits import MAX_SOURCE_BYTES
 from avrkit.sources.text import decode
 from avrkit.spec.contracts import Contract
 from avrkit.spec.numbers import read_number
 
 FORMAT = 1
-_MOST_BYTES = 100_000
+_MOST_MARKS = 1e100  # Only so that their sum is sure to be a finite float.
 _KEYS = (
     *("format", "title", "task", "contract", "bits", "parameters", "entry", "seed"),
     *("marks", "cycles"),
@@ -78,21 +80,32 @@ def read_assignment(path: Path) -> Assignment:
 def assignment_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            return decode(file.read(_MOST_BYTES))
+            data = file.read(MAX_SOURCE_BYTES + 1)
     except OSError as error:
         raise InputError(
             f"Cannot read {path} ({error.strerror}). Give an assignment's TOML file; "
             "`avrkit assign` writes one."
         ) from None
+    if len(data) > MAX_SOURCE_BYTES:
+        raise InputError(f"{path} is past the limit of {MAX_SOURCE_BYTES // 10**6} MB. Shorten it.")
+    return decode(data)
 
 
 def parse_assignment(text: str, file_name: str) -> Assignment:
     try:
-        return _assignment(tomllib.loads(text), Path(file_name).stem)
+        table = tomllib.loads(text)
+        repr(table)  # Messages quote values, and Python will not write an int of over 4,300 digits.
     except tomllib.TOMLDecodeError as error:
         raise InputError(
             f"{file_name} is not TOML: {error}. Text needs straight double quotes around it."
         ) from None
+    except (ValueError, RecursionError):
+        raise InputError(
+            f"{file_name} has a number of thousands of digits, or brackets nested hundreds deep. "
+            "Shorten it."
+        ) from None
+    try:
+        return _assignment(table, Path(file_name).stem)
     except InputError as error:
         raise InputError(f"{file_name}: {error}") from None
 
@@ -103,7 +116,7 @@ def _assignment(table: dict[str, Any], stem: str) -> Assignment:
     _only(table, _KEYS, "key")
     parameters = _get(table, "parameters", dict, {})
     name, bits = _get(table, "contract", str), _get(table, "bits", int)
-    contract = contract_of(name, bits, parameters)
+    contract = contract_of(name, read_number(bits, "bits", 32), parameters)
     entry = _get(table, "entry", str, f"{name}{bits}")
     if not (entry.isidentifier() and entry.isascii()):
         raise InputError(f"entry = {entry!r} cannot name a function. Use letters, digits and _.")
@@ -115,7 +128,8 @@ def _assignment(table: dict[str, Any], stem: str) -> Assignment:
         for kind, text in _MARKED.items()
         if kind in marks
     ]
-    # Breaking the convention saves cycles, so speed never counts without it.
+    # A kernel can save cycles by breaking the calling convention, so only one that keeps it earns
+    # marks for speed.
     ranked = (*_CORRECT, "convention", *["constant_time"] * ("constant_time" in marks))
     needed = "all of that" if "convention" in marks else _MARKED["convention"]
     if "constant_time" in marks and "convention" not in marks:
@@ -155,7 +169,7 @@ def _get(table: dict[str, Any], key: str, kind: type, default: Any = None) -> An
     }[kind]
     value = table.get(key, default)
     if type(value) is not kind or (isinstance(value, int) and value < 0):
-        problem = "is missing" if value is None else f"cannot be {value!r}"
+        problem = "is missing" if value is None else f"cannot be {reprlib.repr(value)}"
         raise InputError(f"{key} {problem}. Write it in the form `{example}`.")
     return value
 
@@ -163,5 +177,8 @@ def _get(table: dict[str, Any], key: str, kind: type, default: Any = None) -> An
 def _marks(table: dict[str, Any], key: str) -> float:
     value = table.get(key)
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
-        raise InputError(f"{key} cannot be {value!r}. Give a number of marks, 0 or more.")
+        shown = reprlib.repr(value)
+        raise InputError(f"{key} cannot be {shown}. Give a number of marks, 0 or more.")
+    if value > _MOST_MARKS:
+        raise InputError(f"{key} is too many marks to add up. Give fewer.")
     return value
