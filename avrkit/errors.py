@@ -36,6 +36,10 @@ class BuildError(AvrkitError):
     """A kernel that cannot be generated, assembled or loaded."""
 
 
+class UnclearEntry(BuildError):
+    """A source with several functions, and nothing to say which of them is the kernel."""
+
+
 class KernelFault(AvrkitError):
     """A kernel that the guard stopped. `reason` is a short name, `line` is "file:number"."""
 

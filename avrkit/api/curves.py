@@ -117,12 +117,12 @@ class CompiledCurve(CompiledKernel):
         budget = read_number(max_cycles, "max_cycles", 63)
         return CurveRun(self, self.internals.routine.call(values, max_cycles=budget))
 
-    def _facts(self) -> tuple[str, dict[str, str]]:
-        title, facts = super()._facts()
+    def _measured_facts(self) -> dict[str, str]:
+        facts = super()._measured_facts()
         cycles = self.internals.cycles
         varies = f"; the mean of {len(self.internals.typical)} runs: NOT constant-time"
         constants = len(self.internals.routine.program.static_data)
-        return title, facts | {
+        return facts | {
             "cycles": f"{cycles:,}, which is {duration(cycles)}"
             + varies * (not self.internals.is_constant_time),
             "memory": f"{facts['memory']}, {constants} of constants in RAM",

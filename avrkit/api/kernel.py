@@ -117,16 +117,19 @@ class CompiledKernel(Displayed, HidesInternals):
             return f"<Kernel {self.internals.title}: does not return>"
 
     def _facts(self) -> tuple[str, dict[str, str]]:
-        inner = self.internals
         try:
-            cycles = f"{inner.cycles:,} ({inner.body:,} without entry and exit code)"
+            return self.internals.title, self._measured_facts()
         except KernelFault as fault:
-            return inner.title, {"stopped": str(fault)}
+            return self.internals.title, {"stopped": str(fault)}
+
+    def _measured_facts(self) -> dict[str, str]:
+        inner = self.internals
+        cycles = f"{inner.cycles:,} ({inner.body:,} without entry and exit code)"
         if not inner.is_constant_time:
             cycles += f", the mean of {len(inner.typical)} runs: NOT constant-time"
         equation = inner.contract.equation
         ours = {"method": inner.entry.title, "after": inner.entry.reference, "computes": equation}
-        return inner.title, {
+        return {
             **({"should compute": equation} if inner.is_own else ours),
             "cycles": cycles,
             "memory": f"{self.flash_bytes:,} bytes of flash, {inner.sample.stack_bytes} of stack",

@@ -46,7 +46,10 @@ class ScheduledKernel(CompiledKernel):
         self, internals: KernelInternals, carries: dict[Pair, list[str]], strategy: Strategy
     ) -> None:
         super().__init__(internals)
-        self._carries, self._strategy = carries, strategy  # The carries are in the order's order.
+        self._carries, self._strategy = (
+            carries,
+            strategy,
+        )  # `carries` is in the order of the products.
 
     @property
     def plan(self) -> "pandas.DataFrame":
@@ -74,12 +77,12 @@ class ScheduledKernel(CompiledKernel):
         columns = ["loads", "stores", "carries", "cycles"]
         return pandas.DataFrame.from_dict(rows, orient="index", columns=columns)
 
-    def _facts(self) -> tuple[str, dict[str, str]]:
-        title, facts = super()._facts()
+    def _measured_facts(self) -> dict[str, str]:
+        facts = super()._measured_facts()
         facts.pop("after", None)
         run = Run(self, self.internals.sample)
         traffic = f"{run.loads():,} loads and {run.stores():,} stores"
-        return title, facts | {"placed": f"{traffic}. {_describe(self._strategy)}"}
+        return facts | {"placed": f"{traffic}. {_describe(self._strategy)}"}
 
 
 def schedule(

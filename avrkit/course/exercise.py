@@ -1,9 +1,9 @@
 """`exercise`: checks that report on an answer without stopping the notebook."""
 
 import ast
+import inspect
 import linecache
 import re
-import sys
 import traceback
 from types import TracebackType
 from typing import Any
@@ -73,7 +73,10 @@ class exercise:
     """`with avrkit.exercise():` shows whether the checks inside it hold, and never raises."""
 
     def __enter__(self) -> None:
-        self._frame = sys._getframe(1)
+        here = inspect.currentframe()
+        assert here
+        assert here.f_back
+        self._frame = here.f_back
         self._block = block_at(self._frame)
 
     def __exit__(self, _: object, error: BaseException | None, trace: TracebackType | None) -> bool:

@@ -67,9 +67,8 @@ def run_cell(line: str, body: str, namespace: MutableMapping[str, Any]) -> objec
     if clash := settings.keys() & {"source", "contract", "bits", "entry", "name"}:
         raise InputError(f"%%avr: {clash.pop()}= is no setting. {_USAGE}")
     if name and _is_avrkit(namespace.get(name)):
-        del namespace[
-            name
-        ]  # If this cell fails to build, later ones must not test its last version.
+        # If this cell fails to build, later ones must not test its last version.
+        del namespace[name]
     source = cell_source(body)
     made: Any
     shown: object

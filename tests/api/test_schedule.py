@@ -62,9 +62,11 @@ def test_a_bound_that_is_too_low_is_caught(monkeypatch):
 
 
 def test_a_shuffled_order_tallies_its_carries_and_so_fits_the_chip_at_the_largest_size():
-    kernel = schedule(Random(0).sample(rows(8), 8 * 8), 64, registers=6)
+    order = Random(0).sample(rows(8), 8 * 8)
+    kernel = schedule(order, 64, registers=6)
     assert "tally[10]" in " ".join(kernel.plan["stores"])
-    routine = written(Random(0).sample(rows(32), 32 * 32), 32, 6, kernel._strategy)
+    strategy = scheduler.fastest(kernel.internals.contract, order, 6)
+    routine = written(Random(0).sample(rows(32), 32 * 32), 32, 6, strategy)
     assert contract_breaches(routine, 10, constant_time=False) == []
 
 

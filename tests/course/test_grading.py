@@ -8,7 +8,7 @@ from support import SMALL_MUL
 
 from avrkit.cli.main import main
 from avrkit.course.assignment import parse_assignment
-from avrkit.course.marking import marks as marking
+from avrkit.course.marking.marks import mark_all
 from avrkit.course.marking.submissions import Student, Submission
 from avrkit.errors import InputError
 
@@ -134,7 +134,7 @@ def test_a_dead_worker_costs_only_its_own_submission(tmp_path):
         Submission(Student("fatal"), [("", Fatal())]),
         Submission(Student("right"), [("", tmp_path / "right.S")]),
     ]
-    marked = marking.mark_all(submissions, parse_assignment(ASSIGNMENT, "task.toml"), workers=1)
+    marked = mark_all(submissions, parse_assignment(ASSIGNMENT, "task.toml"), workers=1)
     assert {m.student.name: m.status for m in marked} == {"fatal": "not marked", "right": "passes"}
 
 

@@ -8,8 +8,7 @@ from dataclasses import replace
 import pytest
 from classes import MAGIC, ONE_BYTE, RIGHT, SLOW, STUB, WRONG, notebook, write, zipped
 
-from avrkit.course.marking import candidates
-from avrkit.course.marking import marks as marking
+from avrkit.course.marking import candidates, marks
 from avrkit.course.marking.marks import mark
 from avrkit.course.marking.submissions import Student, Submission, find_submissions
 from avrkit.course.marking.unpacking import Allowance
@@ -164,12 +163,12 @@ def test_a_submission_past_its_limit_is_not_read_to_the_end(tmp_path, monkeypatc
     "error", [SetupError("The disk is full."), OSError(errno.ENOSPC, "full"), MemoryError()]
 )
 def test_our_failure_on_one_candidate_does_not_lower_the_mark(tmp_path, monkeypatch, error):
-    def adopt(built, contract, real=marking.adopt):
+    def adopt(built, contract, real=marks.adopt):
         if built.name == "best.S":
             raise error
         return real(built, contract)
 
-    monkeypatch.setattr(marking, "adopt", adopt)
+    monkeypatch.setattr(marks, "adopt", adopt)
     result = marked(tmp_path, {"best.S": RIGHT, "other.S": SLOW})
     assert (result.status, result.is_our_failure) == ("not marked", True)
 

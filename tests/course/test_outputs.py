@@ -14,7 +14,7 @@ from classes import MAGIC, RIGHT, SLOW, TASK, notebook, write, zipped
 
 from avrkit.cli import coursework
 from avrkit.cli.main import main
-from avrkit.course.marking import marks as marking
+from avrkit.course.marking import marks
 from avrkit.errors import SetupError
 
 pytestmark = pytest.mark.usefixtures("each_program_checked_once")
@@ -27,7 +27,7 @@ def started(tmp_path, monkeypatch):
 
     def mark_all(submissions, assignment):
         begun.extend(submissions)
-        return (marking.mark(each, assignment) for each in submissions)
+        return (marks.mark(each, assignment) for each in submissions)
 
     monkeypatch.setattr(coursework, "mark_all", mark_all)
     monkeypatch.chdir(write(tmp_path, {"task.toml": TASK, "in/ann.S": RIGHT, "in/bob.S": SLOW}))
@@ -148,7 +148,7 @@ def test_if_nothing_can_be_marked_nothing_is_written(started, monkeypatch, capsy
     def adopt(built, contract):
         raise SetupError("Free some space.")
 
-    monkeypatch.setattr(marking, "adopt", adopt)
+    monkeypatch.setattr(marks, "adopt", adopt)
     before = everything()
     assert (grade(), everything()) == (1, before)
     assert "Free some space." in capsys.readouterr().err

@@ -15,7 +15,7 @@ from avrkit.course.assignment import Assignment
 from avrkit.course.marking import names
 from avrkit.course.marking.candidates import Candidate, Work, find_candidates
 from avrkit.course.marking.submissions import Student, Submission
-from avrkit.errors import AvrkitError, BuildError, InputError
+from avrkit.errors import AvrkitError, BuildError, InputError, UnclearEntry
 
 _MOST_WORKERS = 8
 _MOST_REASONS = 3
@@ -97,10 +97,10 @@ def _attempt(student: Student, work: Work, candidate: Candidate) -> Marked:
             if public.cycles != cycles:
                 cycles = public.cycles
                 text += f"\n\nThe marks count cycles on the handout's inputs: {public!r}"
+    except UnclearEntry:
+        note = f"{candidate} has several functions, and none is named {assignment.entry}."
+        return Marked(student, NOT_MARKED, note=note)
     except (BuildError, InputError) as error:
-        if "has several functions" in str(error):
-            note = f"{candidate} has several functions, and none is named {assignment.entry}."
-            return Marked(student, NOT_MARKED, note=note)
         return Marked(student, "does not build", str(error), candidate=candidate)
     except Exception as error:
         return _our_failure(student, error)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from avrkit.errors import BuildError, InputError, unknown
+from avrkit.errors import BuildError, InputError, UnclearEntry, unknown
 from avrkit.machine.program import Program
 from avrkit.targets.avr.instructions import Effect
 
@@ -52,7 +52,7 @@ def find_entry(
         return candidates
     if not candidates:
         raise BuildError(f"{name} names no function. Build it again, and do not strip it.")
-    raise BuildError(
+    raise UnclearEntry(
         f"{name} has several functions: {', '.join(map(str, candidates[:30]))}. "
         "Say which is the entry, or make it the only global one."
     )
