@@ -105,7 +105,7 @@ def _require_fit(role: str, given: object, allowed: tuple[str, ...], over: Contr
 
 
 def _renamed(kernel: CompiledKernel, symbol: str) -> Part:
-    """A kernel under a new symbol, and in new files, for its own names may be anyone's."""
+    """The kernel with a new symbol and new file names, since its own may clash with others'."""
     old_files, contract = kernel.internals.source.standalone, kernel.internals.contract
     main, *included = old_files
     names = {main: symbol + main[-2:]} | {name: f"{symbol}_{name}" for name in included}

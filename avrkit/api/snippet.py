@@ -56,10 +56,10 @@ class Snippet:
 
     def _summary(self) -> list[str]:
         steps = len(self._trace)
-        total = f"{steps:,} instruction{'s' * (steps != 1)}, {self.cycles:,} cycle"
-        total += "s" * (self.cycles != 1) + f"; the first {_SHOWN_STEPS} shown" * (
-            steps > _SHOWN_STEPS
-        )
+        total = f"{steps:,} instruction{'s' * (steps != 1)}"
+        total += f", {self.cycles:,} cycle{'s' * (self.cycles != 1)}"
+        if steps > _SHOWN_STEPS:
+            total += f"; the first {_SHOWN_STEPS} shown"
         return [total, *(f"Warning: {warning}" for warning in self._warnings)]
 
     def __repr__(self) -> str:

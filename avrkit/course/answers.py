@@ -68,7 +68,7 @@ class _Reader:
         }
 
     def calls(self, node: ast.expr) -> Iterator[str]:
-        """Of the notebook's functions."""
+        """What each call of one of the notebook's functions returned."""
         for part in self._parts(node, set()):
             if isinstance(part, ast.Call) and isinstance(part.func, ast.Name):
                 function = self._names.get(part.func.id)
@@ -76,13 +76,13 @@ class _Reader:
                     yield from self._call(part)
 
     def values(self, node: ast.expr) -> Iterator[str]:
-        """Of the notebook's variables."""
+        """The value of each of the notebook's variables."""
         for part in self._parts(node, set()):
             if isinstance(part, ast.Name) and self._is_the_notebooks_value(part):
                 yield f"{part.id} is {_brief.repr(self._names[part.id])}."
 
     def _parts(self, node: ast.AST, seen: set[str]) -> Iterator[ast.AST]:
-        """With what each of the check's own names was set from."""
+        """Its subexpressions, following each name that the check set back to its definition."""
         yield node
         if isinstance(node, ast.Name) and node.id in self._definitions.keys() - seen:
             yield from self._parts(self._definitions[node.id], seen | {node.id})

@@ -16,7 +16,7 @@ from avrkit.show.reports.display import with_code
 
 _DEFINED = re.compile(r"(?m)^(?:(?:def|class|%%avr)[ \t]+(\w+)|([\w, ]+)=(?!=))")
 _AGAIN = "After you change your answer, run its cell, and then this one."
-# The names whose cell failed when it was last run, and how. Their old values prove nothing.
+# The names whose cell failed when it was last run, and how. They may hold an older answer.
 _failed: dict[str, str] = {}
 
 

@@ -122,7 +122,7 @@ def _check(assignment: Assignment, seed: str = "") -> str:
 
 
 def _test(assignment: Assignment, criterion: Criterion, has_seed: bool) -> str:
-    """A cell that is silent just when `marking` would give the criterion's marks."""
+    """A test cell, which passes exactly when `avrkit grade` would give the criterion's marks."""
     entry, contract = assignment.entry, assignment.contract
     built, asked = f"{entry}.contract, {entry}.bits", f'"{contract.name}", {contract.bits}'
     if contract.modulus:

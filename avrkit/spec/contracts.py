@@ -37,7 +37,7 @@ class Argument:
     n_bytes: int
     value: int = 0  # Of a constant or a setting.
     modulus_byte: int | None = None  # Where it starts within the modulus, if it is part of that.
-    is_passed: bool = True  # If not, it only keeps its place, and its registers hold anything.
+    is_passed: bool = True  # If not, its registers are still reserved, but may hold anything.
 
     @property
     def n_registers(self) -> int:
@@ -160,7 +160,7 @@ class Contract:
         return 0 <= result < 256**self.result.n_bytes and reduced == self.expected(operands)
 
     def quotient(self, operands: Sequence[int]) -> int | None:
-        """The q whose multiple of the modulus is added, as in Montgomery's method, or taken off."""
+        """The q of the reduction. With a shift q * p is added, and without one it is subtracted."""
         if self.modulus is None:
             return None
         if not self.shift:

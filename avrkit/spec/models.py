@@ -12,7 +12,7 @@ from avrkit.spec.numbers import Number, read_number
 
 Model = Callable[..., Number]
 
-_MOST_OPERANDS = 3  # So that no pointer arrives in a register that belongs to the caller.
+_MOST_OPERANDS = 3  # A fourth pointer would arrive in registers that the kernel must preserve.
 _MOST_RESULT_BITS = 4096
 _SIZING_TRIALS = 300
 

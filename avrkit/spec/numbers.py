@@ -47,9 +47,8 @@ def _read_text(given: str, name: str) -> int:
         raise InputError(f"{name} has {len(given)} characters, too many for a number. {_FORMS}")
     # Pasted text brings invisible marks and typographic minus signs.
     visible = "".join(c for c in given if unicodedata.category(c) != "Cf")
-    visible = re.sub(r"\\\r?\n\s*+", "", visible).replace(
-        "\ufb00", "ff"
-    )  # As bc wraps; a ligature.
+    visible = re.sub(r"\\\r?\n\s*+", "", visible)  # bc wraps a long number with backslashes.
+    visible = visible.replace("\ufb00", "ff")  # A PDF sets ff as one character.
     text = _unlabelled(" ".join(re.sub("[−–]", "-", visible).lower().split()))
     sign = -1 if text.startswith("-") else 1
     text = re.sub(r"^[+-]", "", text)

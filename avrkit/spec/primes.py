@@ -31,7 +31,7 @@ def find_opf_u(bits: Number) -> Iterator[int]:
 
 
 def _is_proth_prime(p: int) -> bool:
-    """Proth's theorem proves it: p is prime just if a non-residue a has a^((p-1)/2) = -1."""
+    """By Proth's theorem, p is prime if and only if a^((p-1)/2) = -1 for a non-residue a."""
     if gmpy2.gcd(p, _SMALL_PRIMES) != 1 or gmpy2.is_square(p):
         return False
     a = next(a for a in count(3) if gmpy2.jacobi(a, p) == -1)

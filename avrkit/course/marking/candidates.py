@@ -54,7 +54,7 @@ class Work:
     home: Path
     assignment: Assignment
     candidates: list[Candidate] = field(default_factory=list)  # The likeliest first.
-    # Sentences on where else an answer may be.
+    # Sentences for the lecturer, each on a file that was not marked and might hold the answer.
     unread: list[str] = field(default_factory=list)  # What could not be looked into.
     unsuited: list[str] = field(default_factory=list)  # What is in a form that is not marked.
     _copies: dict[Path, dict[str, Path]] = field(default_factory=dict)  # By name, then copy mark.
@@ -75,7 +75,10 @@ class Work:
         return build_file(path, likely=likely, confined=True)
 
     def _restore_names(self, candidate: Candidate) -> None:
-        """Let `body.inc` name the copy that came with this source, or else the last one."""
+        """Undo the renaming of includes: `body-1.inc` is copied back to `body.inc`.
+
+        Of several copies, it takes the one numbered as the candidate is, or else the last.
+        """
         _, mark = names.without_copy_mark(candidate.file.name)
         for original, copies in self._copies.items():
             if original.is_relative_to((self.home / candidate.file).parent):
@@ -119,11 +122,11 @@ class Work:
             if mark and is_included and not path.with_name(name).is_dir():
                 self._copies.setdefault(path.with_name(name), {})[mark] = path
         for number, (original, copies) in enumerate(self._copies.items()):
-            if original.exists():  # Another copy will take its place for a while.
+            if original.exists():  # Save it, since `_restore_names` will overwrite it.
                 copies[""] = Path(shutil.copyfile(original, scratch / f"original{number}"))
 
     def _read_notebook(self, path: Path) -> bool:
-        """Says whether it found an answer, or else a reason to look at the notebook."""
+        """Collect its candidates. False if it could be read and has none."""
         shown, entry = self.shown(path), self.assignment.entry
         try:
             cells = json.loads(decode(path.read_bytes()), strict=False)["cells"]
@@ -221,7 +224,7 @@ def find_candidates(submission: Submission, assignment: Assignment, scratch: Pat
     for path, problem in unpacker.unread.items():
         if names.kind(path.name) in (*names.READ, *names.HEADERS, ""):
             work.unread.append(f"{work.shown(path)} {problem}.")
-        else:  # Its name says all that matters.
+        else:  # A file of this kind is never opened, so it does not matter that it is unread.
             files.append(path)
     work.look_through(files, scratch)
 

@@ -63,14 +63,14 @@ def _best(student: Student, work: Work) -> Marked:
     doubts = [each.note for each in unmarked] + work.unread
     if all(candidate.is_stub for candidate in work.candidates):
         doubts += work.unsuited
-    # A 0 is given only if the answer cannot be anywhere else.
+    # Give no 0 while a file that was not read or not marked might hold the real answer.
     if not marked or (doubts and not total):
         return Marked(student, NOT_MARKED, note=_few(doubts) or "No file was handed in.")
     return replace(marked[0], others=tuple(marked[1:]), note=_few(doubts))
 
 
 def _merit(marked: Marked) -> tuple[float, ...]:
-    """Between two that earn nothing, the feedback should be on the real attempt."""
+    """Ranks candidates. A real attempt beats an untouched stub, even if neither earns marks."""
     is_stub = bool(marked.candidate and marked.candidate.is_stub)
     speed = -(marked.cycles or 0) * bool(marked.total)
     return marked.total or 0, marked.is_ranked, not is_stub, _STATUSES.index(marked.status), speed

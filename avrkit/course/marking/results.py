@@ -51,7 +51,7 @@ def _csv(table: list[dict[str, object]]) -> str:
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(table[0])
     writer.writerows(map(as_cell, row.values()) for row in table)
-    # Without the mark, Excel reads accents in its own code page.
+    # Without a byte order mark, Excel reads accents in its own code page.
     return "\ufeff" * (not text.getvalue().isascii()) + text.getvalue()
 
 

@@ -107,7 +107,7 @@ class _Finder:
         self._unpacker = Unpacker(FOR_A_CLASS)
 
     def top(self, given: Path) -> Path:
-        """The folder of submissions, without what zipping and unzipping wrap round it."""
+        """The folder of submissions, inside any lone folders or zips that wrap it."""
         is_zip = os.path.isfile(given) and names.kind(given.name) == names.ZIP
         folder = self._unzipped(given) if is_zip else given
         for _ in range(MOST_NESTED_ZIPS):

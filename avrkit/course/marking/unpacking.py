@@ -1,4 +1,4 @@
-"""Copying files, folders and zips that nobody vouches for into a scratch folder, within limits."""
+"""Copying untrusted files, folders and zips into a scratch folder, within limits."""
 
 import errno
 import io
@@ -90,7 +90,7 @@ class Unpacker:
     def _copy_member(self, archive: ZipFile, member: ZipInfo, target: Path) -> None:
         if member.filename.endswith(("/", "\\")):
             self._count(0)
-            with suppress(OSError):  # It matters only if it is empty, as a student's folder may be.
+            with suppress(OSError):  # Only an empty folder needs this; a file makes its own.
                 target.mkdir(parents=True, exist_ok=True)
         elif member.flag_bits & 1:
             self._write(target, b"", "is encrypted with a password")

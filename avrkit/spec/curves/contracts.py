@@ -33,7 +33,7 @@ class CurveContract(Contract, ABC):
 
     @abstractmethod
     def decode(self, value: int, buffer: Argument) -> Coordinates:
-        """The reverse. It is empty for the point at infinity."""
+        """The affine point that the buffer holds, or () for the point at infinity."""
 
     def fault_in(self, point: Coordinates) -> str | None:
         """Why this is no point of the curve, if it is not."""
@@ -49,7 +49,7 @@ class CurveContract(Contract, ABC):
 
 @dataclass(frozen=True, kw_only=True)
 class ScalarMultiplication(CurveContract):
-    """It covers every input. For a bad one the status is not 0, and z is all zeros."""
+    """The kernel validates its input. For an invalid one its status is not 0, and z is zero."""
 
     @property
     def returns_status(self) -> bool:
@@ -137,7 +137,7 @@ class PointOperation(CurveContract):
         )
 
     def expected(self, operands: Sequence[int]) -> int:
-        """The result with Z = 1. Any other Z is as right."""
+        """The result with Z = 1. `accepts` takes the same point with any other Z too."""
         return self.encode(self._outcome(operands), self.result)
 
     def accepts(self, operands: Sequence[int], result: int) -> bool:

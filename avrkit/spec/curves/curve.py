@@ -1,4 +1,4 @@
-"""The elliptic curves, and the textbook's chord and tangent on them, in gmpy2."""
+"""The elliptic curves, with textbook affine addition (chord and tangent) in gmpy2."""
 
 import json
 from dataclasses import dataclass, replace
@@ -77,7 +77,10 @@ class Curve:
         return total
 
     def multiply_x(self, k: int, x: int) -> int | None:
-        """The x of k * (x, y). Scaling y to 1 changes B and no x, and spares a square root."""
+        """The x of k * (x, y), found without taking the square root that y needs.
+
+        (x, 1) lies on the curve whose B is y^2 times as large, and its multiples have the same x.
+        """
         y_squared = self.y_squared(x)
         scaled = replace(self, B=self.B * y_squared % self.p) if y_squared else self
         product = scaled.multiply(k, (x, 1 if y_squared else 0))

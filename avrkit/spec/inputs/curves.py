@@ -34,7 +34,7 @@ def _multiple(contract: CurveContract, k: int) -> Coordinates:
 
 
 def edge_points(contract: CurveContract) -> Iterator[Operands]:
-    """Scalars at both ends of the range and just outside it, in turn with bad points."""
+    """Scalars at and just beyond both ends of their range, alternating with invalid points."""
     if isinstance(contract, PointOperation):
         return
     curve, top = contract.curve, (1 << contract.bits) - 1

@@ -21,7 +21,7 @@ def factored(contract: Contract, seed: int = 0) -> Iterator[Operands]:
     n, random = contract.n_bytes, Random(seed)
     sizes = [operand.n_bytes for operand in contract.operands]
     while contract.operation is Operation.MULTIPLY and sizes == [n, n] and n >= _FEWEST_BYTES:
-        # Other bytes below a factor keep the run in the sum of only some rows of the product.
+        # With other bytes below a factor, the run appears in a partial sum of the product's rows.
         below = [random.choice((0, 0, 0, 1, random.randint(0, n // 2))) for _ in sizes]
         bits = 8 * (n - max(below)) - random.choice((1, 1, 2, random.randint(1, 8)))
         factors = zip(_factors(random, bits), below, strict=True)

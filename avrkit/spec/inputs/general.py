@@ -47,7 +47,7 @@ def _patterned_operands(contract: Contract, seed: int) -> Iterator[Operands]:
 
 def result_targeted(contract: Contract, seed: int = 0) -> Iterator[Operands]:
     """Operands worked out backwards from a *result* made of runs of 00 and ff."""
-    if contract.operation in (Operation.MODEL, Operation.CURVE):  # These cannot run backwards.
+    if contract.operation in (Operation.MODEL, Operation.CURVE):  # No inverse is known for these.
         yield from _patterned_operands(contract, seed + 1)
     random = Random(seed)
     n = contract.operands[-1].n_bytes
@@ -74,6 +74,7 @@ def _extremes(contract: Contract, n_bytes: int) -> list[int]:
 
 
 def _runs(random: Random, n_bytes: int) -> int:
+    """A number made of runs of 00 and ff bytes, with other single bytes between some of them."""
     chosen = bytearray()
     while len(chosen) < n_bytes:
         length = random.randint(1, random.choice((2, max(2, n_bytes // 2), n_bytes)))
@@ -85,7 +86,9 @@ def _runs(random: Random, n_bytes: int) -> int:
 
 
 def _patterned(random: Random, n_bytes: int) -> int:
-    """Runs; or halves that are nearly equal, so that Karatsuba's differences are 0 or ±1."""
+    """Runs of 00 and ff, or two nearly equal halves, whose difference in Karatsuba's method is
+    then 0 or a power of two.
+    """
     if n_bytes % 2 or random.random() < 0.6:
         return _runs(random, n_bytes)
     half_bits = 4 * n_bytes
@@ -97,7 +100,8 @@ def _patterned(random: Random, n_bytes: int) -> int:
 def _aim_at_product(random: Random, contract: Contract, free: int) -> Operands | None:
     """Operands such that the upper or the lower half of their product is made of runs."""
     n, limit = contract.n_bytes, 1 << contract.bits
-    # Rounding up lands just past the target and rounding down just short: 00s or ffs.
+    # Rounding up puts the product just above the target, and rounding down just below it. There a
+    # borrow turns a run of 00 into ff.
     rounding = random.getrandbits(1)
     if contract.operation is Operation.SQUARE:
         return (min(gmpy2.isqrt(_runs(random, 2 * n)) + rounding, limit - 1),)
@@ -113,7 +117,8 @@ def _aim_at_residue(random: Random, contract: Contract, free: int) -> Operands |
     assert p
     target = _runs(random, contract.n_bytes) + random.randint(-1, 4) * limit + random.randint(-2, 2)
     if random.random() < 0.5:
-        # Just past a power of 256: an overflow by that much, and then a fold that carries up to it.
+        # A result just beyond a power of 256, or its negative, so that the last correction by p
+        # carries or borrows through every byte below that power.
         power = 256 ** random.randrange(contract.n_bytes)
         target = random.choice((-1, 1)) * (power + random.randint(1, 2))
     target = (target << contract.shift) % p
