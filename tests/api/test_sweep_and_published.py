@@ -7,7 +7,6 @@ import pytest
 from support import load
 
 import avrkit
-from avrkit.api import experiments
 from avrkit.api.published import published_tables
 
 SCANNING = ["operand_scanning", "product_scanning"]
@@ -41,7 +40,7 @@ def test_any_executor_gives_the_same_table_and_the_same_errors(pool):
 
 @pytest.mark.parametrize("progress", [True, False])
 def test_progress_goes_to_standard_error(progress, capsys, monkeypatch):
-    monkeypatch.setattr(experiments, "_QUIET_SECONDS", 0)
+    monkeypatch.setattr("avrkit.api.sweep._QUIET_SECONDS", 0)
     avrkit.sweep(SCANNING, 16, progress=progress)
     out, err = capsys.readouterr()
     assert (out, "/2" in err) == ("", progress)
