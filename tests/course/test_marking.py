@@ -119,6 +119,12 @@ def test_what_cannot_be_marked_gets_no_0(tmp_path, case):
     assert reason in result.note
 
 
+def test_an_error_that_only_sounds_like_an_unclear_entry_does_not_build(tmp_path):
+    result = marked(tmp_path, {"x.S": '.error "x.S has several functions"\nret'})
+    assert (result.status, result.total) == ("does not build", 0)
+    assert "has several functions" in result.report
+
+
 def test_a_stub_gets_0_though_other_assignments_lie_beside_it(tmp_path):
     other = notebook("%%avr sqr64 --as sqr --bits 64\nret")
     files = {"a/a.ipynb": notebook(STUB), "a/timestamp.txt": "", "b/b.ipynb": other}
