@@ -4,85 +4,33 @@ from pathlib import Path
 
 from avrkit.targets.avr.kernel import Kernel
 
-from ..common import COMMON
 from ..karatsuba.karatsuba import KARATSUBA_SIZES
 from .kcm import mont_kcm
 
-_HERE = Path(__file__).parent
+
+def _rolled(name: str, method: str, reference: str, sizes: range) -> Kernel:
+    return Kernel(
+        name=name,
+        title=f"Montgomery multiplication by {method} scanning, rolled",
+        reference=reference,
+        contract="montgomery",
+        sizes=sizes,
+        source=Path(__file__).with_name(f"{name}.S"),
+    )
+
+
+_ON_BYTES = "Koç, Acar and Kaliski (1996)", range(32, 513, 32)
+_ON_WORDS = "Liu and Großschädl (2014)", range(64, 1025, 32)
 
 KERNELS = (
-    Kernel(
-        name="mont_sos",
-        title="Montgomery multiplication by separated operand scanning, rolled",
-        reference="Koç, Acar and Kaliski (1996)",
-        contract="montgomery",
-        sizes=range(32, 513, 32),
-        source=_HERE / "mont_sos.S",
-        includes=(_HERE / "montgomery_bytes.inc", _HERE / "montgomery.inc"),
-    ),
-    Kernel(
-        name="mont_sps",
-        title="Montgomery multiplication by separated product scanning, rolled",
-        reference="Koç, Acar and Kaliski (1996)",
-        contract="montgomery",
-        sizes=range(32, 513, 32),
-        source=_HERE / "mont_sps.S",
-        includes=(_HERE / "montgomery_bytes.inc", _HERE / "montgomery.inc"),
-    ),
-    Kernel(
-        name="mont_cios",
-        title="Montgomery multiplication by coarsely integrated operand scanning, rolled",
-        reference="Koç, Acar and Kaliski (1996)",
-        contract="montgomery",
-        sizes=range(32, 513, 32),
-        source=_HERE / "mont_cios.S",
-        includes=(_HERE / "montgomery_bytes.inc", _HERE / "montgomery.inc"),
-    ),
-    Kernel(
-        name="mont_fios",
-        title="Montgomery multiplication by finely integrated operand scanning, rolled",
-        reference="Koç, Acar and Kaliski (1996)",
-        contract="montgomery",
-        sizes=range(32, 513, 32),
-        source=_HERE / "mont_fios.S",
-        includes=(_HERE / "montgomery_bytes.inc", _HERE / "montgomery.inc"),
-    ),
-    Kernel(
-        name="mont_fips",
-        title="Montgomery multiplication by finely integrated product scanning, rolled",
-        reference="Koç, Acar and Kaliski (1996)",
-        contract="montgomery",
-        sizes=range(32, 513, 32),
-        source=_HERE / "mont_fips.S",
-        includes=(_HERE / "montgomery_bytes.inc", _HERE / "montgomery.inc"),
-    ),
-    Kernel(
-        name="mont_cihs",
-        title="Montgomery multiplication by coarsely integrated hybrid scanning, rolled",
-        reference="Koç, Acar and Kaliski (1996)",
-        contract="montgomery",
-        sizes=range(32, 513, 32),
-        source=_HERE / "mont_cihs.S",
-        includes=(_HERE / "montgomery_bytes.inc", _HERE / "montgomery.inc"),
-    ),
-    Kernel(
-        name="mont_hsps",
-        title="Montgomery multiplication by hybrid separated product scanning, rolled",
-        reference="Liu and Großschädl (2014)",
-        contract="montgomery",
-        sizes=range(64, 1025, 32),
-        source=_HERE / "mont_hsps.S",
-        includes=(_HERE / "montgomery_words.inc", _HERE / "montgomery.inc", COMMON / "words.inc"),
-    ),
-    Kernel(
-        name="mont_hfips",
-        title="Montgomery multiplication by hybrid finely integrated product scanning, rolled",
-        reference="Liu and Großschädl (2014)",
-        contract="montgomery",
-        sizes=range(64, 1025, 32),
-        source=_HERE / "mont_hfips.S",
-        includes=(_HERE / "montgomery_words.inc", _HERE / "montgomery.inc", COMMON / "words.inc"),
-    ),
+    _rolled("mont_sos", "separated operand", *_ON_BYTES),
+    _rolled("mont_sps", "separated product", *_ON_BYTES),
+    _rolled("mont_cios", "coarsely integrated operand", *_ON_BYTES),
+    _rolled("mont_fios", "finely integrated operand", *_ON_BYTES),
+    _rolled("mont_fips", "finely integrated product", *_ON_BYTES),
+    _rolled("mont_cihs", "coarsely integrated hybrid", *_ON_BYTES),
+    _rolled("mont_hsps", "hybrid separated product", *_ON_WORDS),
+    _rolled("mont_hfips", "hybrid finely integrated product", *_ON_WORDS),
     Kernel(
         name="mont_kcm",
         title="Karatsuba-Comba-Montgomery: two Karatsuba products and half a column product",

@@ -4,55 +4,19 @@ from pathlib import Path
 
 from avrkit.targets.avr.kernel import Kernel
 
-from ..common import COMMON
-
-_HERE = Path(__file__).parent
-
-KERNELS = (
+KERNELS = tuple(
     Kernel(
-        name="rps",
-        title="Reverse product scanning, rolled",
+        name=name,
+        title=f"{title}, rolled",
         reference="Liu, Seo, Großschädl and Kim (2015)",
-        contract="mul",
+        contract=contract,
         sizes=range(64, 2049, 32),
-        source=_HERE / "rps.S",
-        includes=(COMMON / "words.inc", COMMON / "word_squares.inc", _HERE / "rps.inc"),
-    ),
-    Kernel(
-        name="sqr_rps",
-        title="Squaring by reverse product scanning, rolled",
-        reference="Liu, Seo, Großschädl and Kim (2015)",
-        contract="sqr",
-        sizes=range(64, 2049, 32),
-        source=_HERE / "sqr_rps.S",
-        includes=(COMMON / "words.inc", COMMON / "word_squares.inc", _HERE / "rps.inc"),
-    ),
-    Kernel(
-        name="karatsuba_rps",
-        title="Karatsuba over reverse product scanning, rolled",
-        reference="Liu, Seo, Großschädl and Kim (2015)",
-        contract="mul",
-        sizes=range(64, 2049, 32),
-        source=_HERE / "karatsuba_rps.S",
-        includes=(
-            COMMON / "words.inc",
-            COMMON / "word_squares.inc",
-            _HERE / "rps.inc",
-            _HERE / "karatsuba_words.inc",
-        ),
-    ),
-    Kernel(
-        name="sqr_karatsuba_rps",
-        title="Karatsuba squaring over reverse product scanning, rolled",
-        reference="Liu, Seo, Großschädl and Kim (2015)",
-        contract="sqr",
-        sizes=range(64, 2049, 32),
-        source=_HERE / "sqr_karatsuba_rps.S",
-        includes=(
-            COMMON / "words.inc",
-            COMMON / "word_squares.inc",
-            _HERE / "rps.inc",
-            _HERE / "karatsuba_words.inc",
-        ),
-    ),
+        source=Path(__file__).with_name(f"{name}.S"),
+    )
+    for name, contract, title in (
+        ("rps", "mul", "Reverse product scanning"),
+        ("sqr_rps", "sqr", "Squaring by reverse product scanning"),
+        ("karatsuba_rps", "mul", "Karatsuba over reverse product scanning"),
+        ("sqr_karatsuba_rps", "sqr", "Karatsuba squaring over reverse product scanning"),
+    )
 )
