@@ -1,15 +1,15 @@
 /* The columns of a square, on 32-bit words.
 
    X and Y start at the two ends of a column and meet in its middle, so each product of two
-   different words is computed once. Their sum is doubled once for the whole column. The carry
-   from the column before must escape that doubling, so it is halved first. */
+   different words is computed once. Their sum is doubled once for the whole column. T starts with
+   the carry from the column before, which must not be doubled, so that is halved first. */
 #ifndef WORD_SQUARES_INC
 #define WORD_SQUARES_INC
 
 #include "words.inc"
 
-/* T := T div 2, where `top` and `rest` are the bytes that may not be zero, downwards. The odd
-   bit waits in bit 71, out of reach: half of a column's sum is below 2^70. */
+/* T := T div 2, where `top` and `rest` are the bytes that may not be zero, downwards. The bit that
+   is shifted out is kept in bit 71, which no addition reaches: half a column is below 2^70. */
 .macro halve_sum top, rest:vararg
         lsr  \top
 .irp byte, \rest, T8
@@ -17,7 +17,7 @@
 .endr
 .endm
 
-/* T := 2 * T + the odd bit that `halve_sum` put by. */
+/* T := 2 * T + the bit that `halve_sum` kept. */
 .macro double_sum
         lsl  T0
 .irp byte, T1, T2, T3, T4, T5, T6, T7, T8
@@ -56,7 +56,7 @@
         adc  T8, ZERO                   ; Half of a column stays below 2^70.
 .endm
 
-/* T += the squares of B0 to B3, which lie end to end. Changes B1, B2 and C. */
+/* T += the squares of B0 to B3, which do not overlap. Changes B1, B2 and C. */
 .macro add_byte_squares
         mul  B0, B0
         movw PL, r0
@@ -78,8 +78,9 @@
 
 /* T := 2 * T + (the column from X up to Y), after `halve_sum`. Leaves X = Y, in the middle.
 
-   `stop` is the low byte of the address at which X has had its last pair. It starts at the
-   operand's, and is kept up here. `product` is the macro that adds one word product. */
+   `stop` is the low byte of X once the products of different words are done. The caller starts it
+   at the operand's address, and this macro moves it up a word after each even column. `product` is
+   the macro that adds one word product. */
 .macro add_square_column stop, product=add_word_product
 phase multiply
         cpse XL, \stop

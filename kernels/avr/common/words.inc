@@ -1,32 +1,35 @@
 /* Product scanning on 32-bit words, for the rolled kernels.
 
-   The sum of a column is T, in nine registers. X walks up one operand while Y walks down the
-   other. Z and r22-r25 are left to the kernel. */
+   A column is all the word products a[i] * b[j] with the same i + j. Its sum is the accumulator
+   T, in nine registers. (The status bit of that name is always called "the T flag".) X moves up
+   one operand while Y moves down the other. Z and r22-r25 are free for the kernel. */
 #ifndef WORDS_INC
 #define WORDS_INC
 
-#define T0    r2
-#define T1    r3
-#define T2    r4
-#define T3    r5
-#define T4    r6
-#define T5    r7
-#define T6    r8
-#define T7    r9
-#define T8    r10
-#define ZERO  r11   /* Beside T8, so that one movw copies two zeros. */
+#define WORD_BYTES 4
 
-#define B1    r12   /* One word of the operand behind Y. */
-#define B2    r13
-#define B3    r14
-#define A01   r15   /* Byte 0, then byte 1, of the word behind X. */
-#define B0    r16
-#define A2    r17
+#define T0   r2
+#define T1   r3
+#define T2   r4
+#define T3   r5
+#define T4   r6
+#define T5   r7
+#define T6   r8
+#define T7   r9
+#define T8   r10
+#define ZERO r11  /* Beside T8, so that one movw copies two zeros. */
 
-#define PL    r18   /* Two pairs in which products are parked. */
-#define PH    r19
-#define P2L    r20
-#define P2H    r21
+#define B1  r12  /* B0 to B3: the word read through Y. */
+#define B2  r13
+#define B3  r14
+#define A01 r15  /* Byte 0, then byte 1, of the word read through X. */
+#define B0  r16
+#define A2  r17  /* Its byte 2. */
+
+#define PL  r18  /* Two pairs that `park` a product: keep it while r1:r0 takes the next. */
+#define PH  r19
+#define P2L r20
+#define P2H r21
 
 /* (top, w3, w2, w1, w0) := (w3, w2, w1, w0) + x * (B3, B2, B1, B0), which always fits.
 
@@ -57,8 +60,8 @@
 
 /* T += (the word at X) * (the word below Y), moving X up and Y down. Changes C.
 
-   The four rows add onto T0..T3, and build the upper half of their sum apart from T4..T7, so no
-   carry has far to go until the last chain. */
+   There is a row for each byte of X's word. The rows add onto T0..T3, but keep bytes 4 to 7 of
+   their sum in spare registers. So no carry passes through T4..T8 until the last chain. */
 .macro add_word_product
         ld   B3, -Y
         ld   B2, -Y
@@ -81,12 +84,12 @@
         mul  A2, B2
         add  P2L, r0
         adc  P2H, r1
-        adc  PH, ZERO                                   ; Byte 6. Less than a row, so it fits.
+        adc  PH, ZERO                                   ; Byte 6. A whole row fits, so this does.
 
-        ld   PL, X+                                     ; Row 3 parks in the Bs that it is done with:
+        ld   PL, X+                                     ; Row 3 parks in Bs that it has used, so
         row  PL, T3, P2L, P2H, PH, B3, A01, B1, B2, B3  ; bytes 6 and 7 are in B3 and A01.
 
-        mul  A2, B0                                     ; This one rides on the chain into T.
+        mul  A2, B0                                     ; Added on the same carry chain.
         add  T2, r0
         adc  T3, r1
         adc  T4, P2L
@@ -100,7 +103,7 @@
 .macro add_column pointer, stop, product=add_word_product
 1:      \product
         cpse \pointer, \stop
-        rjmp 1b                                         ; Too far for a branch.
+        rjmp 1b                                         ; Too far for `brne`.
 .endm
 
 /* Sets the pointers for the next column: X -= span, Y += span + 4. Changes C. */
@@ -109,7 +112,7 @@
         sbc  XH, ZERO
         add  YL, \span
         adc  YH, ZERO
-        adiw YL, 4
+        adiw YL, WORD_BYTES
 .endm
 
 /* Stores a word at Z, moving Z up. Keeps C. */

@@ -8,13 +8,13 @@
 #include "parameters.h"
 
 /* Each function keeps its own symbol, so that a profile can name it. And the compiler cannot see
-   that a mask has only two values, which would tempt it to branch. */
+   that a mask has only two values, which might lead it to branch. */
 #define FUNCTION static __attribute__((noinline, noclone, unused))
 
 typedef uint8_t mask;
 typedef uint8_t number[N];
 
-/* What a scalar multiplication returns. */
+/* The status that a scalar multiplication returns. */
 enum { OK, BAD_SCALAR, BAD_POINT };
 
 /* z := a + b. Says whether that carried. */
@@ -60,7 +60,7 @@ FUNCTION mask is_zero(const number a)
     return is_zero_byte(any);
 }
 
-/* Bit i of k. Only i steers anything. */
+/* Bit i of k. Only i, not k, affects branches and addresses. */
 FUNCTION mask bit_of(const uint8_t *k, uint8_t i)
 {
     return -((k[i / 8] >> i % 8) & 1);
@@ -92,7 +92,7 @@ FUNCTION mask is_valid_scalar(const number k)
     return ~is_zero(k) & is_below(k, ORDER);
 }
 
-/* The status of a scalar multiplication. Unless it is OK, z is wiped. */
+/* The status of a scalar multiplication. Unless it is OK, z is set to zero. */
 FUNCTION uint8_t verdict(uint8_t *z, uint8_t n_bytes, mask good_scalar, mask good_point)
 {
     while (n_bytes--)

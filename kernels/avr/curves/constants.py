@@ -21,7 +21,7 @@ def _common(curve: Curve, shift: int) -> dict[str, int | bytes]:
         "N": n,
         "ORDER_BITS": curve.order.bit_length(),
         "ORDER": _bytes(curve.order, n),
-        "P": _bytes(curve.p, n),
+        "PRIME": _bytes(curve.p, n),
         **_elements(curve, shift, ONE=1, R_SQUARED=1 << shift),
     }
 
@@ -49,9 +49,10 @@ def p192_ladder_constants(curve: Curve, shift: int) -> Constants:
 
 
 def glv_constants(curve: Curve, shift: int) -> Constants:
-    """(k, 0) = c1 v1 + c2 v2 in the basis, for c1 = k v2[1] / order and c2 = -k v1[1] / order.
+    """What opf_glv.c needs to split k, from the basis (v1, v2) of its lattice.
 
-    Where a c would be negative its vector is turned round, so the chip multiplies without signs.
+    (k, 0) = c1 v1 + c2 v2, for c1 = k v2[1] / order and c2 = -k v1[1] / order.
+    If a c would be negative, its vector is negated instead, so the chip needs no signed product.
     """
     n, (v1, v2) = curve.bits // 8, curve.basis
     half = n // 2 + 1

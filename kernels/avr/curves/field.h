@@ -1,7 +1,7 @@
-/* The field, above its kernels. All of this is constant-time.
+/* Helpers that are built from the field's kernels. All of this is constant-time.
 
-   An `element` stores x as any N-byte number that is congruent to x * R, where R is the power of
-   two by which field_mul divides. The z of a field kernel must overlap none of its operands. */
+   An `element` stores x as any N-byte number that is congruent to x * R, where R = 2^shift is what
+   field_mul divides by. The z of a field kernel must overlap none of its operands. */
 #ifndef CURVE_FIELD_H
 #define CURVE_FIELD_H
 
@@ -18,7 +18,7 @@ FUNCTION void field_copy(element z, const element a)
 FUNCTION void make_canonical(element a)
 {
     number less;
-    copy_if(~subtract_bytes(less, a, P), a, less, N);
+    copy_if(~subtract_bytes(less, a, PRIME), a, less, N);
 }
 
 FUNCTION void to_field(element z, const number x)
@@ -52,11 +52,12 @@ FUNCTION mask field_equal(const element a, const element b)
 FUNCTION void field_negate(element z, const element a)
 {
     element negated;
-    field_sub(negated, P, a);
+    field_sub(negated, PRIME, a);
     field_copy(z, negated);
 }
 
-/* z := a^(2^count) * b, for count >= 1: one link of an addition chain. Any may be the same. */
+/* z := a^(2^count) * b, for count >= 1: one step of raising to a fixed power. Any of the
+   three may be the same. */
 FUNCTION void square_then_multiply(element z, const element a, uint8_t count, const element b)
 {
     element buffers[2];

@@ -1,4 +1,4 @@
-/* z := a + b, on y^2 = x^3 + b over an optimal prime field
+/* z := a + b, on y^2 = x^3 + CURVE_B over an optimal prime field
 
    void glv_point_add(uint8_t *z, const uint8_t *a, const uint8_t *b);
 

@@ -1,4 +1,4 @@
-/* z := 2a, on y^2 = x^3 + b over an optimal prime field
+/* z := 2a, on y^2 = x^3 + CURVE_B over an optimal prime field
 
    void glv_point_double(uint8_t *z, const uint8_t *a);
 

@@ -4,67 +4,74 @@
 
 #include "weierstrass.h"
 
-/* x = X / Z^2 and y = Y / Z^3. The point at infinity has Z = 0. */
+/* x = X / Z^2 and y = Y / Z^3, so that a division becomes a multiplication of Z. The point
+   at infinity has Z = 0. */
 typedef struct {
     element X, Y, Z;
 } jacobian_point;
 
-/* z := 2a in 4 squarings and 3 multiplications, or 4 where the curve has a = -3. z may be a.
-   With M = 3 X^2 + a Z^4 and S = 4 X Y^2, it is (M^2 - 2S, M (S - X') - 8 Y^4, 2 Y Z). */
+/* z := 2a in 4 squarings and 3 multiplications, or 4 if CURVE_A is -3. z may be a.
+   With slope = 3 X^2 + CURVE_A Z^4 and XYY4 = 4 X Y^2, it is
+
+       X' = slope^2 - 2 XYY4,    Y' = slope (XYY4 - X') - 8 Y^4,    Z' = 2 Y Z. */
 FUNCTION void point_double(jacobian_point *z, const jacobian_point *a)
 {
-    element M, S, s, t;
+    element slope, XYY4, s, t;
 #if A_IS_MINUS_THREE
     field_sqr(s, a->Z);
     field_add(t, a->X, s);
-    field_sub(M, a->X, s);
-    field_mul(s, t, M);
-#else /* It is zero. */
+    field_sub(slope, a->X, s);
+    field_mul(s, t, slope);
+#else /* CURVE_A is zero. */
     field_sqr(s, a->X);
 #endif
     field_add(t, s, s);
-    field_add(M, t, s);
+    field_add(slope, t, s);
     field_add(s, a->Y, a->Y);
     field_mul(t, s, a->Z);
     field_copy(z->Z, t);
     field_sqr(s, a->Y);
     field_add(t, s, s);         /* 2 Y^2 */
     field_add(s, t, t);
-    field_mul(S, s, a->X);
+    field_mul(XYY4, s, a->X);
     field_sqr(s, t);
     field_add(t, s, s);         /* 8 Y^4 */
-    field_sqr(s, M);
-    field_add(z->Y, S, S);
+    field_sqr(s, slope);
+    field_add(z->Y, XYY4, XYY4);
     field_sub(z->X, s, z->Y);
-    field_sub(s, S, z->X);
-    field_mul(S, M, s);
-    field_sub(z->Y, S, t);
+    field_sub(s, XYY4, z->X);
+    field_mul(XYY4, slope, s);
+    field_sub(z->Y, XYY4, t);
 }
 
 /* z := a + b for an affine b, in 8 multiplications and 3 squarings. z may be a.
-   With H = x Z^2 - X and R = y Z^3 - Y, it is (R^2 - H^3 - 2 X H^2, R (X H^2 - X') - Y H^3, Z H).
-   That is wrong if a is at infinity, and for a = b it gives Z' = 0. Callers must see to those. */
+   With dx = x Z^2 - X and dy = y Z^3 - Y, it is
+
+       X' = dy^2 - dx^3 - 2 X dx^2,    Y' = dy (X dx^2 - X') - Y dx^3,    Z' = Z dx.
+
+   That is wrong if a is at infinity, and for a = b it gives Z' = 0. The caller must avoid
+   or handle those cases. */
 FUNCTION void point_add(jacobian_point *z, const jacobian_point *a, const affine_point *b)
 {
-    element H, R, HHH, s, t;
+    element dx, dy, dx_cubed, s, t;
     field_sqr(s, a->Z);
     field_mul(t, s, b->x);
-    field_sub(H, t, a->X);
+    field_sub(dx, t, a->X);
     field_mul(t, s, a->Z);
     field_mul(s, t, b->y);
-    field_sub(R, s, a->Y);
-    field_mul(t, a->Z, H);
+    field_sub(dy, s, a->Y);
+    field_mul(t, a->Z, dx);
     field_copy(z->Z, t);
-    field_sqr(s, H);
-    field_mul(HHH, s, H);
-    field_mul(H, s, a->X);      /* From here, H holds X H^2. */
-    field_sqr(s, R);
-    field_sub(t, s, HHH);
-    field_add(s, H, H);
+    field_sqr(s, dx);
+    field_mul(dx_cubed, s, dx);
+    field_mul(dx, s, a->X);     /* From here, dx holds X dx^2. */
+    field_sqr(s, dy);
+    field_sub(t, s, dx_cubed);
+    field_add(s, dx, dx);
     field_sub(z->X, t, s);
-    field_sub(t, H, z->X);
-    field_mul(s, R, t);
-    field_mul(t, a->Y, HHH);
+    field_sub(t, dx, z->X);
+    field_mul(s, dy, t);
+    field_mul(t, a->Y, dx_cubed);
     field_sub(z->Y, s, t);
 }
 
@@ -75,7 +82,7 @@ FUNCTION void from_affine(jacobian_point *z, const affine_point *a)
     field_copy(z->Z, ONE);
 }
 
-/* z := (X c^2, Y c^3). For c = 1 / Z, that is a itself. */
+/* z := (X c^2, Y c^3). For c = 1 / Z, that is a in affine coordinates. */
 FUNCTION void scale(affine_point *z, const jacobian_point *a, const element c)
 {
     element square, cube;

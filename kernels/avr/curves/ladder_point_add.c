@@ -12,7 +12,7 @@
 
 void ladder_point_add(uint8_t *z, const uint8_t *a, const uint8_t *b, const uint8_t *difference)
 {
-    spread_point first, second;
+    plus_minus first, second;
     spread(&first, (const xz_point *)a);
     spread(&second, (const xz_point *)b);
     point_add((xz_point *)z, &first, &second, difference);

@@ -11,7 +11,7 @@
 
 void ladder_point_double(uint8_t *z, const uint8_t *a)
 {
-    spread_point spread_a;
-    spread(&spread_a, (const xz_point *)a);
-    point_double((xz_point *)z, &spread_a);
+    plus_minus prepared;
+    spread(&prepared, (const xz_point *)a);
+    point_double((xz_point *)z, &prepared);
 }

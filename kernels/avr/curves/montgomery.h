@@ -4,41 +4,44 @@
 
 #include "field.h"
 
-/* x = X / Z. The point at infinity has Z = 0. */
+/* Projective coordinates: x = X / Z, so that a division becomes a multiplication of Z. The point
+   at infinity has Z = 0. */
 typedef struct {
     element X, Z;
 } xz_point;
 
-/* Both formulas start from F = X + Z and G = X - Z, so a step of the ladder finds them once. */
+/* Both formulas start from plus = X + Z and minus = X - Z, so a ladder step finds them once. */
 typedef struct {
-    element F, G;
-} spread_point;
+    element plus, minus;
+} plus_minus;
 
-FUNCTION void spread(spread_point *z, const xz_point *a)
+FUNCTION void spread(plus_minus *z, const xz_point *a)
 {
-    field_add(z->F, a->X, a->Z);
-    field_sub(z->G, a->X, a->Z);
+    field_add(z->plus, a->X, a->Z);
+    field_sub(z->minus, a->X, a->Z);
 }
 
-/* z := 2a = (F^2 G^2 : E (G^2 + a24 E)), where E = F^2 - G^2 and a24 = (A + 2) / 4. */
-FUNCTION void point_double(xz_point *z, const spread_point *a)
+/* z := 2a = (plus^2 minus^2 : E (minus^2 + a24 E)), where E = plus^2 - minus^2 = 4 X Z, and
+   a24 = (A + 2) / 4. */
+FUNCTION void point_double(xz_point *z, const plus_minus *a)
 {
-    element FF, GG, E;
-    field_sqr(FF, a->F);
-    field_sqr(GG, a->G);
-    field_mul(z->X, FF, GG);
-    field_sub(E, FF, GG);
+    element plus_squared, minus_squared, E;
+    field_sqr(plus_squared, a->plus);
+    field_sqr(minus_squared, a->minus);
+    field_mul(z->X, plus_squared, minus_squared);
+    field_sub(E, plus_squared, minus_squared);
     field_mul16(z->Z, E, A24);
-    field_add(FF, GG, z->Z);
-    field_mul(z->Z, E, FF);
+    field_add(plus_squared, minus_squared, z->Z);
+    field_mul(z->Z, E, plus_squared);
 }
 
-/* z := a + b = ((f + g)^2 : x (f - g)^2), where f = G_a F_b, g = F_a G_b, and x is that of a - b. */
-FUNCTION void point_add(xz_point *z, const spread_point *a, const spread_point *b, const element x)
+/* z := a + b = ((f + g)^2 : x (f - g)^2), where f = a.minus b.plus, g = a.plus b.minus, and
+   x is the x of a - b. */
+FUNCTION void point_add(xz_point *z, const plus_minus *a, const plus_minus *b, const element x)
 {
     element f, g, t;
-    field_mul(f, a->G, b->F);
-    field_mul(g, a->F, b->G);
+    field_mul(f, a->minus, b->plus);
+    field_mul(g, a->plus, b->minus);
     field_add(t, f, g);
     field_sqr(z->X, t);
     field_sub(t, f, g);

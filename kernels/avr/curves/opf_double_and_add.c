@@ -3,11 +3,11 @@
    uint8_t opf_double_and_add(uint8_t *z, const uint8_t *k, const uint8_t *point);
 
    Below the leading one of k, it doubles for every bit and adds only for a one. So whoever can
-   tell a doubling from an addition can read k. That is what it is here to show.
+   tell a doubling from an addition can read k. This kernel exists to show that leak.
 
    Requires  k: N bytes. point: x then y, N bytes each. Least significant bytes come first.
-   Ensures   Returns 0, with z as x then y, both below p. Or wipes z, and returns 1 unless
-             0 < k < ORDER; or else 2 if a coordinate is not below p or the point is off the curve.
+   Ensures   Returns 0, with z as x then y, both below p. For bad operands z is zero, and it returns
+             1 unless 0 < k < ORDER; otherwise 2, if x or y is p or more, or they are off the curve.
    Overlap   z overlaps neither operand.
    Timing    NOT constant-time: it gives every bit of k away.
    Source    Hankerson, Menezes and Vanstone (2004), the left-to-right binary method. */
@@ -24,7 +24,8 @@ uint8_t opf_double_and_add(uint8_t *z, const uint8_t *k, const uint8_t *point)
     while (!bit_of(k, i))
         i--;
 
-    /* Before an addition the sum is from 2 to ORDER - 3 times the point, so the formula holds. */
+    /* Before an addition the sum is from 2 to ORDER - 3 times the point, so it is neither
+       infinity nor plus or minus the point, the cases that point_add cannot handle. */
     jacobian_point sum;
     from_affine(&sum, &base);
     while (i--) {

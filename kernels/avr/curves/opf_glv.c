@@ -1,14 +1,15 @@
-/* z := k * point, on y^2 = x^3 + b over an optimal prime field, with half the doublings
+/* z := k * point, on y^2 = x^3 + CURVE_B over an optimal prime field, with half the doublings
 
    uint8_t opf_glv(uint8_t *z, const uint8_t *k, const uint8_t *point);
 
    On this curve phi(x, y) = (beta x, y) multiplies a point by a fixed lambda. So write
    k = k1 + k2 lambda (mod ORDER), with k1 and k2 half as long as k, and find
-   k1 * point + k2 * phi(point) in one pass. In joint sparse form, half of the steps add nothing.
+   k1 * point + k2 * phi(point) in one pass. Their joint sparse form has the digits -1, 0
+   and 1, chosen so that both are 0 in about half of the places. Those steps need no addition.
 
    Requires  k: N bytes. point: x then y, N bytes each. Least significant bytes come first.
-   Ensures   Returns 0, with z as x then y, both below p. Or wipes z, and returns 1 unless
-             0 < k < ORDER; or else 2 if a coordinate is not below p or the point is off the curve.
+   Ensures   Returns 0, with z as x then y, both below p. For bad operands z is zero, and it returns
+             1 unless 0 < k < ORDER; otherwise 2, if x or y is p or more, or they are off the curve.
    Overlap   z overlaps neither operand.
    Timing    NOT constant-time: branches and addresses depend on k. Use it for public scalars.
    Source    Gallant, Lambert and Vanstone (2001); Solinas (2001) for the joint sparse form;
@@ -19,6 +20,8 @@
 /* k1 or k2, in two's complement. Each is below 2^(4N + 1) in size, so there is room to spare. */
 #define HALF (N / 2 + 1)
 typedef uint8_t half[HALF];
+
+enum { IMAGE, DIFFERENCE, BASE, SUM, ENTRIES }; /* phi(P), P - phi(P), P and P + phi(P). */
 
 /* A digit of k1 and one of k2, each -1, 0 or 1, as 3 d1 + d2. */
 typedef int8_t digit_pair;
@@ -39,7 +42,8 @@ FUNCTION void add_product(uint8_t *z, uint8_t n_z, const uint8_t *a, uint8_t n_a
     }
 }
 
-/* (k1, k2) -= c * v, for a vector v of the basis, and the c that brings them nearest to zero.
+/* (k1, k2) -= c * v, for the c that brings them nearest to zero. The pairs for which
+   k1 + k2 lambda = 0 (mod ORDER) form a lattice, and v is one of its two basis vectors.
    c = round(k * reciprocal / 256^(N + 1)), so nothing divides. `step` is -v. */
 FUNCTION void reduce_along(half halves[2], const number k, const uint8_t *reciprocal,
                            const uint8_t *step)
@@ -62,8 +66,9 @@ FUNCTION void decompose(half halves[2], const number k)
     reduce_along(halves, k, RECIPROCAL_2, STEP_2);
 }
 
-/* The next digit of a, given the low bits of a and of the other number. An odd a takes the digit
-   that makes its next one zero, unless the other's next is not zero either way. */
+/* The next digit of a, given the low bits of a and of the other number. An odd a takes the digit,
+   1 or -1, that makes its next digit zero. But if the other's next digit is sure not to be zero
+   and a = 3 or 5 (mod 8), it takes the opposite, so that two non-zero digits fall together. */
 FUNCTION int8_t joint_digit(uint8_t a, uint8_t other)
 {
     if (a % 2 == 0)
@@ -87,7 +92,7 @@ FUNCTION uint8_t remove_digit(half a, int8_t digit)
     return any;
 }
 
-/* The joint sparse form, lowest digits first. It suits negative numbers as they are. Returns the
+/* The joint sparse form, lowest digits first. It works on negative numbers too. Returns the
    length, which is at most one more than that of the longer half. The last pair is not zero. */
 FUNCTION uint8_t recode(digit_pair *digits, half halves[2])
 {
@@ -101,10 +106,11 @@ FUNCTION uint8_t recode(digit_pair *digits, half halves[2])
     return length;
 }
 
-/* For the pairs 1 to 4: phi(P), P - phi(P), P and P + phi(P). P is there already. */
-FUNCTION void fill_table(affine_point table[4])
+/* Entry 3 d1 + d2 - 1 of the table is d1 P + d2 phi(P) for the point P, already at BASE. */
+FUNCTION void fill_table(affine_point table[ENTRIES])
 {
-    affine_point *image = &table[0], *difference = &table[1], *base = &table[2], *sum = &table[3];
+    affine_point *image = &table[IMAGE], *difference = &table[DIFFERENCE];
+    affine_point *base = &table[BASE], *sum = &table[SUM];
     field_mul(image->x, base->x, BETA);
     field_copy(image->y, base->y);
 
@@ -119,7 +125,7 @@ FUNCTION void fill_table(affine_point table[4])
     to_affine(difference, &negated_image);
 }
 
-FUNCTION void read_table(affine_point *z, const affine_point table[4], digit_pair pair)
+FUNCTION void read_table(affine_point *z, const affine_point table[ENTRIES], digit_pair pair)
 {
     *z = table[(pair < 0 ? -pair : pair) - 1];
     if (pair < 0)
@@ -128,8 +134,8 @@ FUNCTION void read_table(affine_point *z, const affine_point table[4], digit_pai
 
 uint8_t opf_glv(uint8_t *z, const uint8_t *k, const uint8_t *point)
 {
-    affine_point table[4];
-    uint8_t status = verdict(z, 2 * N, is_valid_scalar(k), read_point(&table[2], point));
+    affine_point table[ENTRIES];
+    uint8_t status = verdict(z, 2 * N, is_valid_scalar(k), read_point(&table[BASE], point));
     if (status != OK)
         return status;
     fill_table(table);
@@ -139,9 +145,10 @@ uint8_t opf_glv(uint8_t *z, const uint8_t *k, const uint8_t *point)
     decompose(halves, k);
     uint8_t i = recode(digits, halves) - 1;
 
-    /* The formula for addition fails only if the sum is 0 or plus or minus the term, modulo the
-       lattice. But (k1, k2) goes barely over half-way to any lattice vector, and the sums on the
-       way go less far. And as plain pairs, the sum is even and not zero, and the term is odd. */
+    /* point_add fails if the sum is infinity, or plus or minus the term. Write each as the pair of
+       integers that multiply P and phi(P). The sum's pair is even and not zero, and the term's has
+       an odd member, so they are not equal as pairs. Nor can they differ by a lattice vector:
+       (k1, k2) is barely over half as long as one, and the sums before it are shorter. */
     affine_point term;
     jacobian_point sum;
     read_table(&term, table, digits[i]);

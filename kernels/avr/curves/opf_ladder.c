@@ -2,17 +2,20 @@
 
    uint8_t opf_ladder(uint8_t *z, const uint8_t *k, const uint8_t *point);
 
-   The ladder keeps (j * point, (j + 1) * point) for the bits j of k that it has read. Either
+   The ladder keeps (j * point, (j + 1) * point) where j is the bits of k read so far. Either
    value of the next bit costs one addition and one doubling, and only a swap tells them apart.
 
    Requires  k and point, which is an x alone: N bytes each, least significant first.
-   Ensures   Returns 0, with z < p. Or wipes z, and returns 1 unless 0 < k < ORDER; or else 2 if
-             x is not below p, is that of no point on the curve, or has order 2 or 4.
+   Ensures   Returns 0, with z < p. For bad operands z is zero, and it returns 1 unless
+             0 < k < ORDER; otherwise 2, if x is p or more, is not on the curve, or is the x of a
+             point of order 2 or 4.
    Overlap   z overlaps neither operand.
    Timing    Branches and addresses depend on the pointers only, for bad operands too.
    Source    Montgomery (1987); Liu, Großschädl and Wong (2014), Section 2.2. They invert by
              Euclid's algorithm, in variable time. We raise to a power, which also validates x. */
 #include "montgomery.h"
+
+#define U_BITS 16
 
 /* z := a^(2^m - 1). Each bit of m doubles the run of ones in the exponent, and may add one. */
 FUNCTION void raise_to_ones(element z, const element a, uint8_t m)
@@ -32,14 +35,14 @@ FUNCTION void raise_to_ones(element z, const element a, uint8_t m)
 }
 
 /* z := a^((p - 3) / 2). By Euler's criterion, that is 1 / a for a square and -1 / a otherwise.
-   With m = 8N - 17, the exponent is (u - 1) 2^m + (2^m - 1). */
+   With m = 8N - U_BITS - 1, the exponent is (u - 1) 2^m + (2^m - 1). */
 FUNCTION void signed_inverse(element z, const element a)
 {
     element low, base, high;
-    raise_to_ones(low, a, 8 * N - 17);
+    raise_to_ones(low, a, 8 * N - U_BITS - 1);
     field_mul(base, low, a);
     field_copy(high, base);
-    for (uint16_t bit = 0x4000; bit; bit >>= 1) { /* Bit 15 of u - 1 is set. */
+    for (uint16_t bit = 1 << (U_BITS - 2); bit; bit >>= 1) { /* The top bit of u - 1 is set. */
         field_sqr(z, high);
         if ((U - 1) & bit)
             field_mul(high, z, base);
@@ -49,8 +52,8 @@ FUNCTION void signed_inverse(element z, const element a)
     field_mul(z, high, low);
 }
 
-/* w := B (x^3 + A x^2 + x) (x^2 - 1)^2. It is a square just if x is on the curve, and is zero for
-   the points of order 2 or 4. */
+/* w := B (x^3 + A x^2 + x) (x^2 - 1)^2. It is a square exactly when x is on the curve, and is
+   zero for the points of order 2 or 4. */
 FUNCTION void witness(element w, const element x)
 {
     element xx, s, t;
@@ -65,8 +68,8 @@ FUNCTION void witness(element w, const element x)
     field_mul(w, s, xx);
 }
 
-/* z := X / Z, and says whether x is valid. One power serves both: that of w Z^2, which is a
-   square just if w is. */
+/* z := X / Z, and says whether x is valid. One exponentiation, of w Z^2, gives both 1 / Z and
+   whether w is a square, because w Z^2 is a square exactly when w is. */
 FUNCTION mask finish(number z, const xz_point *product, const element x)
 {
     element w, wZ, wZZ, inverse;
@@ -85,7 +88,7 @@ FUNCTION mask finish(number z, const xz_point *product, const element x)
 /* (low, high) := (2 low, low + high). */
 FUNCTION void ladder_step(xz_point *low, xz_point *high, const element x)
 {
-    spread_point a, b;
+    plus_minus a, b;
     spread(&a, low);
     spread(&b, high);
     point_add(high, &a, &b, x);
@@ -97,7 +100,7 @@ uint8_t opf_ladder(uint8_t *z, const uint8_t *k, const uint8_t *point)
     element x;
     to_field(x, point);
 
-    /* Starting from infinity, leading zeros of k need no care. */
+    /* `low` starts at infinity, which a leading zero of k leaves unchanged. */
     xz_point low = {{0}, {0}}, high;
     field_copy(low.X, ONE);
     field_copy(high.X, x);
@@ -112,6 +115,6 @@ uint8_t opf_ladder(uint8_t *z, const uint8_t *k, const uint8_t *point)
     }
     swap_if(swapped, &low, &high, sizeof low);
 
-    mask good_point = finish(z, &low, x) & is_below(point, P);
+    mask good_point = finish(z, &low, x) & is_below(point, PRIME);
     return verdict(z, N, is_valid_scalar(k), good_point);
 }

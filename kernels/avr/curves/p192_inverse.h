@@ -5,7 +5,7 @@
 #include "field.h"
 
 /* z := a^(p - 2), which is 1 / a, or 0 for 0. In binary the exponent is 127 ones, a zero, 62 ones,
-   a zero and a one. Each `onesM` is a^(2^M - 1). z may not be a. */
+   a zero and a one. `ones6` is a^(2^6 - 1), and so on. z may not be a. */
 FUNCTION void invert(element z, const element a)
 {
     element ones3, ones6, ones62;

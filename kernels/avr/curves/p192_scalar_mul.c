@@ -2,14 +2,15 @@
 
    uint8_t p192_scalar_mul(uint8_t *z, const uint8_t *k, const uint8_t *point);
 
-   A ladder. With P the point, and j the bits of k read so far, it keeps Q = jP and
-   R = -(j + 1)P. Then P + Q + R = 0, so the three lie on one line, and the slope of that line
-   comes almost free. They share one Jacobian Z, which is never computed: at the end, it is
-   recovered from what is known about P. A bit costs 8 multiplications and 3 squarings.
+   A ladder, which does the same work for every bit of k. With P the point, and j the bits of k read
+   so far, it keeps Q = jP and R = -(j + 1)P. Then P + Q + R = 0, so the three lie on one line,
+   whose slope takes only additions to update. They share one Jacobian Z, which is never computed:
+   at the end, it is recovered from the coordinates of P. A bit costs 8 multiplications and 3
+   squarings.
 
    Requires  k: 24 bytes. point: x then y, 24 bytes each. Least significant bytes come first.
-   Ensures   Returns 0, with z as x then y, both below p. Or wipes z, and returns 1 unless
-             0 < k < ORDER; or else 2 if a coordinate is not below p or the point is off the curve.
+   Ensures   Returns 0, with z as x then y, both below p. For bad operands z is zero, and it returns
+             1 unless 0 < k < ORDER; otherwise 2, if x or y is p or more, or they are off the curve.
    Overlap   z overlaps neither operand.
    Timing    Branches and addresses depend on the pointers only, for bad operands too.
    Source    The step is Hamburg's (2020), "Faster Montgomery and double-add ladders for short
@@ -17,15 +18,15 @@
 #include "p192_inverse.h"
 #include "weierstrass.h"
 
-/* A point (x, y), as X = (x - x_P) Z^2 and Y = 2y Z^3. */
+/* A point (x, y) that shares its Z with others, as X = (x - x_P) Z^2 and Y = 2y Z^3. */
 typedef struct {
     element X, Y;
-} rung;
+} co_z_point;
 
 typedef struct {
-    rung Q, R;
+    co_z_point Q, R;
     element M; /* Twice the slope of the line, times Z. */
-    element D; /* X_R - X_Q, or its negative. */
+    element gap; /* X_R - X_Q, or its negative. */
 } ladder;
 
 /* Q := P and R := -2P, with Z = 2y. Their line is the tangent at P. */
@@ -42,7 +43,7 @@ FUNCTION void start_ladder(ladder *state, const affine_point *base)
     field_sqr(state->Q.Y, t);
     memset(state->Q.X, 0, N);
 
-    /* The three x on a line sum to its slope squared. */
+    /* The x of three points on a line sum to the square of its slope. */
     field_mul(s, t, base->x);
     field_add(t, s, s);
     field_add(u, t, s);
@@ -50,46 +51,46 @@ FUNCTION void start_ladder(ladder *state, const affine_point *base)
     field_sub(state->R.X, s, u);
     field_mul(s, state->M, state->R.X);
     field_add(state->R.Y, state->Q.Y, s);
-    field_copy(state->D, state->R.X);
+    field_copy(state->gap, state->R.X);
 }
 
-/* (Q, R) := (Q - R, 2R), which multiplies Z by (X_Q - X_R) Y_R. So it fails just if Q = R. */
+/* (Q, R) := (Q - R, 2R), which multiplies Z by (X_Q - X_R) Y_R. So it fails only if Q = R. */
 FUNCTION void ladder_step(ladder *state)
 {
-    element XQ, XR, L, H, J, s, t;
-    rung *Q = &state->Q, *R = &state->R;
-    field_sqr(s, state->D);
+    element XQ, XR, YQ_YR, YR_YR, J, s, t;
+    co_z_point *Q = &state->Q, *R = &state->R;
+    field_sqr(s, state->gap);
     field_mul(XQ, Q->X, s);
     field_mul(XR, R->X, s);
-    field_mul(L, Q->Y, R->Y);
-    field_sqr(H, R->Y);
-    field_sub(J, XR, L);
+    field_mul(YQ_YR, Q->Y, R->Y);
+    field_sqr(YR_YR, R->Y);
+    field_sub(J, XR, YQ_YR);
     field_add(s, J, XR);
-    field_sub(state->M, s, H);
+    field_sub(state->M, s, YR_YR);
 
-    field_mul(Q->X, H, L);
+    field_mul(Q->X, YR_YR, YQ_YR);
     field_mul(s, XR, J);
-    field_mul(t, XQ, H);
+    field_mul(t, XQ, YR_YR);
     field_add(R->X, s, t);
-    field_sub(state->D, R->X, Q->X);
+    field_sub(state->gap, R->X, Q->X);
 
     field_sqr(s, J);
-    field_sub(t, state->D, s);
-    field_mul(Q->Y, t, H);
-    field_mul(s, state->M, state->D);
+    field_sub(t, state->gap, s);
+    field_mul(Q->Y, t, YR_YR);
+    field_mul(s, state->M, state->gap);
     field_add(R->Y, s, Q->Y);
 }
 
 /* inverse := 1 / Z. The line gives Y_P = 2y Z^3, and two more multiples of powers of Z:
 
-       U = M^2 - 4 (X_Q + X_R)    = 12 x Z^2,         so  1 / Z = y U / (6x Y_P);
-       V = 2 X_Q X_R + M Y_P      = 6 (x^2 - 1) Z^4,  so  1 / Z = -3 Y_P / (y V)  if x = 0.
+       u1 = M^2 - 4 (X_Q + X_R)   = 12 x Z^2,         so  1 / Z = y u1 / (6x Y_P);
+       u2 = 2 X_Q X_R + M Y_P     = 6 (x^2 - 1) Z^4,  so  1 / Z = -3 Y_P / (y u2)  if x = 0.
 
-   The curve has points with x = 0, and with x = -1, so neither would do alone. */
+   The curve has points with x = 0, and with x = -1, so neither formula works for all. */
 FUNCTION void recover_inverse_z(element inverse, const ladder *state, const affine_point *base)
 {
     struct {
-        element over, under;
+        element numerator, denominator;
     } usual, rare;
     element YP, s, t, u;
     field_mul(s, state->M, state->Q.X);
@@ -99,21 +100,21 @@ FUNCTION void recover_inverse_z(element inverse, const ladder *state, const affi
     field_add(t, s, s);
     field_add(s, t, t);
     field_sqr(t, state->M);
-    field_sub(u, t, s);         /* U */
-    field_mul(usual.over, base->y, u);
+    field_sub(u, t, s);         /* u1 */
+    field_mul(usual.numerator, base->y, u);
     field_mul(s, base->x, SIX);
-    field_mul(usual.under, s, YP);
+    field_mul(usual.denominator, s, YP);
 
     field_mul(s, state->Q.X, state->R.X);
     field_add(t, s, s);
     field_mul(s, state->M, YP);
-    field_add(u, t, s);         /* V */
-    field_mul(rare.over, YP, CURVE_A);
-    field_mul(rare.under, base->y, u);
+    field_add(u, t, s);         /* u2 */
+    field_mul(rare.numerator, YP, CURVE_A);
+    field_mul(rare.denominator, base->y, u);
 
     copy_if(field_is_zero(base->x), &usual, &rare, sizeof usual);
-    invert(s, usual.under);
-    field_mul(inverse, usual.over, s);
+    invert(s, usual.denominator);
+    field_mul(inverse, usual.numerator, s);
 }
 
 /* z := Q. */
@@ -129,8 +130,8 @@ FUNCTION void finish_ladder(affine_point *z, const ladder *state, const affine_p
     field_mul(z->y, state->Q.Y, s);
 }
 
-/* The ladder cannot hold infinity, so it needs a scalar of fixed length. Of k + ORDER and
-   k + 2 ORDER, this takes the first to reach 2^192, and gives the bits below that. */
+/* The ladder cannot start from infinity, so the scalar's leading 1 must be at a fixed place. Of
+   k + ORDER and k + 2 ORDER, this takes the first to reach 2^192, and gives the bits below that. */
 FUNCTION void pad_scalar(number padded, const number k)
 {
     number again;
@@ -144,8 +145,9 @@ uint8_t p192_scalar_mul(uint8_t *z, const uint8_t *k, const uint8_t *point)
     affine_point base, product;
     mask good_point = read_point(&base, point);
 
-    /* Q = R needs j = (ORDER - 1) / 2, which only k = 1, -1 and -2 pass through once padded.
-       Since kP = (ORDER - k)(-P), take the smaller scalar. Then only 1 is left. */
+    /* A step fails if Q = R, that is if j = (ORDER - 1) / 2. Once padded, only k = 1, -1 and -2
+       reach that j. Since kP = (ORDER - k)(-P), take the smaller of the two scalars. That leaves
+       only 1, whose result is replaced by the point itself at the end. */
     number smaller, padded;
     subtract_bytes(smaller, ORDER, k);
     mask is_small = is_below(k, smaller);
@@ -159,11 +161,11 @@ uint8_t p192_scalar_mul(uint8_t *z, const uint8_t *k, const uint8_t *point)
     mask swapped = 0;
     for (uint8_t i = ORDER_BITS; i--;) {
         mask is_even = ~bit_of(padded, i);
-        swap_if(is_even ^ swapped, &state.Q, &state.R, sizeof(rung));
+        swap_if(is_even ^ swapped, &state.Q, &state.R, sizeof(co_z_point));
         swapped = is_even;
         ladder_step(&state);
     }
-    swap_if(swapped, &state.Q, &state.R, sizeof(rung));
+    swap_if(swapped, &state.Q, &state.R, sizeof(co_z_point));
     finish_ladder(&product, &state, &base);
 
     const number two = {2};

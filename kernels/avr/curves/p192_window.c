@@ -4,11 +4,11 @@
 
    An odd k is a sum of odd digits d_i 16^i, with -15 <= d_i <= 15. No digit is zero, so every
    step is four doublings and one addition from a table. The digit must not choose an address, so
-   each step reads the whole table and keeps one entry under a mask.
+   each step reads the whole table and selects one entry with a mask.
 
    Requires  k: 24 bytes. point: x then y, 24 bytes each. Least significant bytes come first.
-   Ensures   Returns 0, with z as x then y, both below p. Or wipes z, and returns 1 unless
-             0 < k < ORDER; or else 2 if a coordinate is not below p or the point is off the curve.
+   Ensures   Returns 0, with z as x then y, both below p. For bad operands z is zero, and it returns
+             1 unless 0 < k < ORDER; otherwise 2, if x or y is p or more, or they are off the curve.
    Overlap   z overlaps neither operand.
    Timing    Branches and addresses depend on the pointers only, for bad operands too.
    Source    Joye and Tunstall (2009) for digits that are never zero; Montgomery (1987) for many
@@ -19,7 +19,8 @@
 #define ENTRIES 8 /* Entry j is (2j + 1) * point. */
 
 /* Fills the table from its first entry. Scaling x by Z^2 and y by Z^3 maps this curve to another,
-   where addition has the same formula. Take the Z of 2P, and there 2P is affine. */
+   where addition has the same formula. Scaling by the Z of 2P makes 2P affine there, so that the
+   cheap point_add can step from each odd multiple to the next. */
 FUNCTION void fill_table(affine_point table[ENTRIES])
 {
     jacobian_point twice, multiples[ENTRIES];
@@ -41,7 +42,8 @@ FUNCTION void fill_table(affine_point table[ENTRIES])
         field_mul(products[j], products[j - 1], multiples[j].Z);
     }
 
-    /* Back on our curve, each Z is twice.Z times as large. Peel the inverses off, last first. */
+    /* Back on our curve, each Z is twice.Z times as large. One inversion of the whole product
+       gives every 1 / Z, from the last to the first. */
     field_mul(s, products[ENTRIES - 1], twice.Z);
     invert(inverse, s);
     for (uint8_t j = ENTRIES - 1; j; j--) {
@@ -96,7 +98,8 @@ uint8_t p192_window(uint8_t *z, const uint8_t *k, const uint8_t *point)
     }
 
     /* Until the last addition, the sum is from 16 to about ORDER / 16 times P, so it is never
-       plus or minus a term. The last can meet sum = term, as it does for ORDER - 2. */
+       plus or minus a term. In the last, the sum can equal the term, as it does for ORDER - 2.
+       That gives Z = 0, and then twice the term is taken instead. */
     from_affine(&twice, &term);
     point_double(&twice, &twice);
     copy_if(field_is_zero(sum.Z), &sum, &twice, sizeof sum);

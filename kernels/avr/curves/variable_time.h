@@ -1,11 +1,11 @@
-/* Leaving Jacobian coordinates by Euclid's algorithm, which is quick but NOT constant-time. */
+/* Jacobian to affine coordinates by Euclid's algorithm, which is quick but NOT constant-time. */
 #ifndef CURVE_VARIABLE_TIME_H
 #define CURVE_VARIABLE_TIME_H
 
 #include "jacobian.h"
 
-/* z := a, which is not at infinity. field_inv knows nothing of R, so Z leaves the form and
-   comes back. */
+/* z := a, which is not at infinity. field_inv works on plain numbers, so Z is converted from
+   Montgomery form first, and its inverse is converted back. */
 FUNCTION void to_affine(affine_point *z, const jacobian_point *a)
 {
     element s, t;

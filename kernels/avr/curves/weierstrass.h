@@ -1,4 +1,5 @@
-/* Affine points on y^2 = x^3 + a x + b, as they enter and leave. This is constant-time. */
+/* Reading, checking and writing affine points on y^2 = x^3 + CURVE_A x + CURVE_B.
+   All of this is constant-time. */
 #ifndef CURVE_WEIERSTRASS_H
 #define CURVE_WEIERSTRASS_H
 
@@ -19,7 +20,7 @@ FUNCTION mask read_point(affine_point *z, const uint8_t *point)
     field_mul(s, t, z->x);
     field_add(t, s, CURVE_B);
     field_sqr(s, z->y);
-    return field_equal(s, t) & is_below(point, P) & is_below(point + N, P);
+    return field_equal(s, t) & is_below(point, PRIME) & is_below(point + N, PRIME);
 }
 
 FUNCTION void negate_if(mask wanted, affine_point *a)

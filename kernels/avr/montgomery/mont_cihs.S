@@ -10,7 +10,7 @@
    Requires  n = 4 * words, 1 <= words <= 16; m is odd; m_prime = -1 / m mod 2^(8n).
              a, b, m: n-byte values, least significant byte first. a and b may be m or more.
    Ensures   z < 2^(8n). z is congruent, but may be m or more.
-   Overlap   a may equal b; z overlaps no input, for it holds t meanwhile.
+   Overlap   a may equal b; z overlaps no input, for it holds t until the result replaces it.
    Timing    Branches and addresses depend on n and the pointers only.
    Source    Koç, Acar and Kaliski (1996), on 8-bit words. The lower half of a * b goes by
              columns, as Seo and Kim (2014) describe it. The bytes of t from n up stay in
@@ -33,7 +33,7 @@ phase multiply
         cpse END, N
         rjmp low_column
 
-; t := (t + q[i] * m) / 256, and then its byte n - 1 takes column n + i of a * b.
+; t := (t + q[i] * m) / 256, and then column n + i of a * b is added at its byte n - 1.
 row_and_column:
         reduce_row_and_shift
         add_byte CARRY

@@ -9,7 +9,7 @@
    Requires  n = 4 * words, 1 <= words <= 16; m is odd; m_prime = -1 / m mod 2^(8n).
              a, b, m: n-byte values, least significant byte first. a and b may be m or more.
    Ensures   z < 2^(8n). z is congruent, but may be m or more.
-   Overlap   a may equal b; z overlaps no input, for it holds t meanwhile.
+   Overlap   a may equal b; z overlaps no input, for it holds t until the result replaces it.
    Timing    Branches and addresses depend on n and the pointers only.
    Source    Koç, Acar and Kaliski (1996), on 8-bit words. The bytes of t from n up stay in
              registers. */

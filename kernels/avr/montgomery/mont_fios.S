@@ -9,7 +9,7 @@
    Requires  n = 4 * words, 1 <= words <= 16; m is odd; m_prime = -1 / m mod 2^(8n).
              a, b, m: n-byte values, least significant byte first. a and b may be m or more.
    Ensures   z < 2^(8n). z is congruent, but may be m or more.
-   Overlap   a may equal b; z overlaps no input, for it holds t meanwhile.
+   Overlap   a may equal b; z overlaps no input, for it holds t until the result replaces it.
    Timing    Branches and addresses depend on n and the pointers only.
    Source    Koç, Acar and Kaliski (1996), on 8-bit words. They pass the carry of a[i] * b[j] up
              through t. Here it joins that of q[i] * m[j] in registers, in constant time. */
@@ -24,8 +24,8 @@ phase set_up
         clear_n_bytes
         clr  TOP
 
-; t := (t + a[i] * b + q[i] * m) / 256 < 2^(8n) + m. t is in z, but for its top bit.
-; X walks up b, Y up m and Z up t. Step 0 finds q[i], and stores nothing.
+; t := (t + a[i] * b + q[i] * m) / 256 < 2^(8n) + m. t is in z, and its top bit in TOP.
+; X moves up b, Y up m and Z up t. Step 0 finds q[i], and stores nothing.
 double_row:
 phase multiply
         movw XL, A_AT

@@ -10,7 +10,7 @@
    Requires  n = 4 * words, 2 <= words <= 32; m is odd; m_prime = -1 / m mod 2^(8n).
              a, b, m: n-byte values, least significant byte first. a and b may be m or more.
    Ensures   z < 2^(8n). z is congruent, but may be m or more.
-   Overlap   a may equal b; z overlaps no input, for it holds q meanwhile.
+   Overlap   a may equal b; z overlaps no input, for it holds q until the result replaces it.
    Timing    Branches and addresses depend on n and the pointers only.
    Source    Liu and Großschädl (2014), as Seo and Kim (2014) report it. The layout of the loops
              is inferred and may not be theirs. The word product is our own. */
@@ -18,8 +18,9 @@
 #include "avrkit.inc"
 #include "montgomery_words.inc"
 
-/* The present column's word of t is at Y + WORD, after `aim_at_t`. */
-#define WORD (SCRATCH - 4)
+/* t is the frame's scratch. In column i, FIRST + END is 4 * (i + 1). So after `aim_at_t`, word i of
+   t is at Y + WORD. */
+#define WORD (SCRATCH - WORD_BYTES)
 
 .macro aim_at_t
         movw YL, ZL
@@ -60,16 +61,16 @@ phase set_up
 ; t := a * b. Columns 0 to s - 1 grow longer, and columns s to 2s - 2 shorter.
 phase multiply
 low_product_column:
-        subi END, -4
+        subi END, -WORD_BYTES
         sum_column A_AT, B_AT
         shift_out_to_t
         cpse END, N
         rjmp low_product_column
-        ldi  FIRST, 4
+        ldi  FIRST, WORD_BYTES
 high_product_column:
         sum_column A_AT, B_AT
         shift_out_to_t
-        subi FIRST, -4
+        subi FIRST, -WORD_BYTES
         cpse FIRST, N
         rjmp high_product_column
         shift_out_to_t                  ; T is zero again, as a * b fits in t.
@@ -81,18 +82,18 @@ phase set_up
 ; z := (t + q * m) / 2^(8n).
 phase reduce
 low_reduction_column:
-        subi END, -4
+        subi END, -WORD_BYTES
         add_word_of_t
         reduce_low_column
         cpse END, N
         rjmp low_reduction_column
-        ldi  FIRST, 4
+        ldi  FIRST, WORD_BYTES
 high_reduction_column:
         add_word_of_t
         sum_column Z_AT, M_AT
         store_result_word
         shift_sum
-        subi FIRST, -4
+        subi FIRST, -WORD_BYTES
         cpse FIRST, N
         rjmp high_reduction_column
         add_word_of_t

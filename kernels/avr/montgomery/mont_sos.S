@@ -4,7 +4,7 @@
                  const uint8_t *m, const uint8_t *m_prime);
 
    First t := a * b, row by row, in 2n bytes of stack. Then n more rows each add the q[i] * m that
-   clears byte i of t. The upper half is what remains.
+   clears byte i of t. The upper half of t is then the result.
 
    Requires  n = 4 * words, 1 <= words <= 16; m is odd; m_prime = -1 / m mod 2^(8n).
              a, b, m: n-byte values, least significant byte first. a and b may be m or more.
@@ -12,7 +12,7 @@
    Overlap   a may equal b; z overlaps no input.
    Timing    Branches and addresses depend on n and the pointers only.
    Source    Koç, Acar and Kaliski (1996), on 8-bit words. They pass the last carry of a
-             reduction row up through t. Here it waits for the next row, in constant time. */
+             reduction row up through t. Here the next row adds it, in constant time. */
 
 #include "avrkit.inc"
 #include "montgomery_bytes.inc"
@@ -47,7 +47,7 @@ phase quotient
         find_quotient BYTE
 phase reduce
         add_row Q_I, M_AT
-        ld   BYTE, Z                    ; t[n + i] takes this row's carry and the last row's bit.
+        ld   BYTE, Z                    ; t[n + i] += CARRY + the bit out of t[n + i - 1].
         lsr  TOP
         adc  BYTE, CARRY
         rol  TOP

@@ -4,12 +4,12 @@
                  const uint8_t *m, const uint8_t *m_prime);
 
    First t := a * b, column by column, in 2n bytes of stack. Then the columns of q * m are added to
-   it. Each of the lower n finds the byte of q that clears it, and the upper n are what remains.
+   it. Each of the lower n finds the byte of q that clears it, and the upper n are the result.
 
    Requires  n = 4 * words, 1 <= words <= 16; m is odd; m_prime = -1 / m mod 2^(8n).
              a, b, m: n-byte values, least significant byte first. a and b may be m or more.
    Ensures   z < 2^(8n). z is congruent, but may be m or more.
-   Overlap   a may equal b; z overlaps no input, for it holds q meanwhile.
+   Overlap   a may equal b; z overlaps no input, for it holds q until the result replaces it.
    Timing    Branches and addresses depend on n and the pointers only.
    Source    The separated order of Koç, Acar and Kaliski (1996), with the columns of Comba (1990),
              on 8-bit words. The layout of the loops is inferred. */

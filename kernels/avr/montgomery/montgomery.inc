@@ -1,11 +1,14 @@
 /* What the Montgomery kernels share, whatever the size of their words.
 
-   Include it after naming these registers:
+   Each finds the quotient q for which R = 2^(8n) divides a * b + q * m, and gives that sum over R.
+   t is the part of the sum that is in memory, and T the part in registers.
+
+   Include this file after naming these registers:
 
      N           n, the length of each number in bytes
      FIRST, END  a column reads the bytes from FIRST to END - 1 of both its factors
      STOP        the low byte of the address at which a loop ends
-     ZERO */
+     ZERO        holds 0 */
 #ifndef MONTGOMERY_INC
 #define MONTGOMERY_INC
 
@@ -28,7 +31,7 @@
         move_stack add, adc, \sizes
 .endm
 
-/* Moves X and Y from the starts of two numbers to the ends of a column, from where X will walk up
+/* Moves X and Y from the starts of two numbers to the ends of a column, from where X will move up
    to STOP and Y down. Changes C. */
 .macro aim_at_column
         mov  STOP, XL
@@ -39,10 +42,10 @@
         adc  YH, ZERO
 .endm
 
-/* The n bytes at Z := the n bytes at X, less the modulus at Y if the bit above them, `top`, is 1.
+/* The n bytes at Z := the n bytes at X, minus the modulus at Y if the bit above them, `top`, is 1.
    X may equal Z.
 
-   With R = 2^(8n), the number is (a * b + q * m) / R, and a, b, q < R, so it is below R + m. One
+   The number is (a * b + q * m) / R, and a, b, q < R, so it is below R + m. One
    subtraction therefore brings it below R, and the last borrow cancels the top bit. */
 .macro subtract_masked_modulus top
         mov  STOP, YL

@@ -1,8 +1,8 @@
 /* Rows, columns and the quotient step, for Montgomery multiplication on 8-bit words.
 
-   A row adds one byte times a whole number onto the bytes at Z. A column adds the products of one
-   weight onto the sum T, in three registers. With n <= 64, a column of a * b + q * m has at most
-   128 products, so T stays below 2^23 with all that is carried in. */
+   A row adds one byte times a whole number onto the bytes at Z. A column adds the byte products
+   with the same i + j onto the accumulator T, in three registers. With n <= 64, a column of
+   a * b + q * m has at most 128 products, so T stays below 2^23, even with the carry into it. */
 #ifndef MONTGOMERY_BYTES_INC
 #define MONTGOMERY_BYTES_INC
 
@@ -24,8 +24,8 @@
 #define ROW      r9    /* Counts rows, in the kernels that have no columns. */
 #define A_I      r10   /* The byte of a that a row multiplies by. */
 #define BYTE     r11   /* The byte of t that a row is adding to. */
-#define CARRY    r12   /* The byte that a row carries along. */
-#define TOP      r13   /* A carry bit that waits for the next row. */
+#define CARRY    r12   /* The carry from one step of a row to the next. */
+#define TOP      r13   /* A carry bit that the next row adds. */
 
 #define SAVED    r2,r3,r4,r5,r6,r7,r8,r9,r10,r11,r12,r13,r28,r29
 
@@ -35,7 +35,7 @@
 .macro take_arguments
         lsl  N
         lsl  N
-        movw ZL, r14
+        movw ZL, r14                    ; m_prime
         ld   M_PRIME, Z
         clr  T2
         clr  ZERO
@@ -71,7 +71,7 @@
         mov  Q_I, r0
 .endm
 
-/* z := the n bytes at `from`, less m if the bit above them, `top`, is 1. */
+/* z := the n bytes at `from`, minus m if the bit above them, `top`, is 1. */
 .macro finish from, top
         movw XL, \from
         movw YL, M_AT

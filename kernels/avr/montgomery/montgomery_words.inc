@@ -1,8 +1,13 @@
 /* Columns and the quotient step, for Montgomery multiplication on 32-bit words.
 
    The word product leaves too few registers for four addresses, so they lie in a frame on the
-   stack, behind Z. With 32 words at most, a column of a * b + q * m has at most 64 word products,
-   so its sum T stays below 2^71 with all that is carried in. */
+   stack. Z points just below it:
+
+       Z + 1    3    5    7    9                   13
+           | &z | &a | &b | &m | -1 / m mod 2^32   | scratch ...
+
+   With 32 words at most, a column of a * b + q * m has at most 64 word products, so its sum T
+   stays below 2^71, even with the carry into it. */
 #ifndef MONTGOMERY_WORDS_INC
 #define MONTGOMERY_WORDS_INC
 
@@ -13,40 +18,40 @@
 #define STOP     r24
 #define N        r25
 
-#define Z_AT     1     /* Offsets from Z: four addresses, */
+#define Z_AT     1     /* Offsets from Z, as drawn above. */
 #define A_AT     3
 #define B_AT     5
 #define M_AT     7
-#define M_PRIME  9     /* the word -1 / m mod 2^32, */
-#define SCRATCH  13    /* and any room that the kernel asked for. */
+#define M_PRIME  9
+#define SCRATCH  13
 
 #include "montgomery.inc"
 
 /* Builds the frame, with as much scratch as the registers `sizes` add up to. Sets N, and clears T,
    FIRST and END. */
 .macro open_frame sizes:vararg
-        movw YL, r24
-        mov  N, r18
+        movw YL, r24                    ; z
+        mov  N, r18                     ; words
         lsl  N
         lsl  N
         clear_sum
 .ifnb \sizes
         grow_stack \sizes
 .endif
-        movw ZL, r14
+        movw ZL, r14                    ; m_prime
 .irp byte, 3, 2, 1, 0
         ldd  r0, Z + \byte
         push r0
 .endr
-        push_all r17, r16, r21, r20, r23, r22, YH, YL
+        push_all r17, r16, r21, r20, r23, r22, YH, YL   ; &m, &b, &a, &z
         in   ZL, SPL
         in   ZH, SPH
         movw FIRST, T0                  ; Clears END too.
 .endm
 
-/* Gives it back. Name the same `sizes`. */
+/* Frees the frame. Name the same `sizes`. */
 .macro close_frame sizes:vararg
-        ldi  STOP, SCRATCH - 1
+        ldi  STOP, SCRATCH - Z_AT
 .ifnb \sizes
         shrink_stack STOP, \sizes
 .else
@@ -60,13 +65,13 @@
 .endm
 
 /* T += the products of a column of x * y. It must have one, unless `but_last` is set: then X stops
-   at the last word of x, and Y just above that word's partner. */
+   at the last word of x, and Y just above the word of y that multiplies it. */
 .macro sum_column x, y, but_last=0
         fetch_address XL, XH, \x
         fetch_address YL, YH, \y
         aim_at_column
 .if \but_last
-        subi STOP, 4
+        subi STOP, WORD_BYTES
         rjmp 2f
 .endif
 1:      add_word_product
@@ -74,7 +79,7 @@
         rjmp 1b
 .endm
 
-/* (P2H, P2L, PH, PL) += x * y * 256^column  (mod 2^32): what passes P2H is not wanted. */
+/* (P2H, P2L, PH, PL) += x * y * 256^column  (mod 2^32): higher bytes are dropped. */
 .macro add_to_quotient column, x, y
         mul  \x, \y
 .if \column == 1
@@ -111,7 +116,7 @@
 .irp byte, PL, PH, P2L, P2H
         st   X+, \byte
 .endr
-        sbiw XL, 4
+        sbiw XL, WORD_BYTES
 .endm
 
 /* Adds column i = END / 4 - 1 of q * m to T, and shifts. The column's last product is q[i] * m[0],
@@ -137,7 +142,7 @@ phase reduce
 .endr
 .endm
 
-/* z := z - m, if the bit above z, `top`, is 1. Z leaves the frame. */
+/* z := z - m, if the bit above z, `top`, is 1. Z no longer points at the frame. */
 .macro finish top
         fetch_address XL, XH, Z_AT
         fetch_address YL, YH, M_AT

@@ -2,9 +2,9 @@
 
    void opf_add(uint8_t *z, const uint8_t *a, const uint8_t *b, uint8_t words, uint16_t u);
 
-   Reduction is incomplete: the sum is never compared with p, but only made to fit. Its carry
-   becomes a mask, and p is subtracted under that mask. This is done twice, for a and b may
-   both be above p.
+   Reduction is incomplete: the sum is never compared with p, but only made to fit n bytes. Its
+   carry becomes a mask (0xff or 0), and p AND that mask is subtracted. This is done twice, because
+   a and b may both be above p.
 
    Requires  n = 4 * words, 2 <= words <= 64; 2^15 <= u < 2^16.
              a, b: any n-byte values, least significant byte first.

@@ -2,9 +2,9 @@
 #ifndef ROLLED_CARRY_INC
 #define ROLLED_CARRY_INC
 
-/* Applies `op`, adc or sbc, to the `count` words at Z, which it passes. The number that it adds
-   or subtracts is C plus the register `first`. Clears `count` and `first`, and leaves the carry
-   in C. */
+/* Applies `op`, adc or sbc, to the `count` words at Z, and moves Z past them. The number that it
+   adds or subtracts is C plus the register `first`. Clears `count` and `first`, and leaves the
+   carry in C. */
 .macro ripple op, count, first, zero
 1:
 .irp operand, \first, \zero, \zero, \zero

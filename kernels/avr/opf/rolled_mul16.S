@@ -2,11 +2,11 @@
 
    void opf_mul16(uint8_t *z, const uint8_t *a, const uint8_t *b, uint8_t words, uint16_t u);
 
-   Write a * b = H * 2^k + t, and H = Q * u + r. Since u * 2^k = -1 (mod p), the product is
-   congruent to r * 2^k + t - Q. There is no Montgomery factor, so z is in whatever form a was.
+   Write a * b = h * 2^k + t, and h = q * u + r. Since u * 2^k = -1 (mod p), the product is
+   congruent to r * 2^k + t - q. There is no Montgomery factor, so z is in whatever form a was.
 
-   The chip cannot divide, and H is secret, so Q comes from a reciprocal of u. Every estimate is
-   strictly too low. So r >= 1 unless Q = 0, and subtracting Q cannot make the result negative.
+   The chip cannot divide, and h is secret, so q comes from a reciprocal of u. Every estimate is
+   strictly too low. So r >= 1 unless q = 0, and subtracting q cannot make the result negative.
 
    Requires  n = 4 * words, 2 <= words <= 64; 2^15 <= u < 2^16.
              a: any n-byte value, b: any 2-byte value, least significant byte first.
@@ -19,11 +19,14 @@
 #include "avrkit.inc"
 #include "rolled_carry.inc"
 
+#define WORD_BYTES 4
+#define U_BYTES    2
+
 #define U0    r16
 #define U1    r17
 #define COUNT r18
 #define ZERO  r19
-#define H0    r20   /* Two pairs that take turns as the carry, and end as H. */
+#define H0    r20  /* Two pairs that hold the product's carry in turn, and finally h. */
 #define H1    r21
 #define H2    r22
 #define H3    r23
@@ -32,15 +35,15 @@
 #define B0    r28
 #define B1    r29
 
-#define Q0    r24   /* Once the product is done: the quotient, */
-#define Q1    r25
-#define Q2    r26
-#define W0    r28   /* and the reciprocal's fraction. */
-#define W1    r29
-#define SEED  r26   /* Before Q: the first guess at W1, */
-#define E0    r24   /* and its error. */
-#define E1    r25
-#define SPARE r27
+#define Q0     r24  /* Once the product is done: the quotient, */
+#define Q1     r25
+#define Q2     r26
+#define RECIP0 r28  /* and an estimate of w, where 1 + w = 2^16 / u. */
+#define RECIP1 r29
+#define SEED   r26  /* Before q: the first guess at RECIP1, */
+#define E0     r24  /* and its error. */
+#define E1     r25
+#define SPARE  r27
 
 /* (s3, s2, s1, s0) := (s1, s0) + (the two bytes at X) * b, which always fits. Moves X up. */
 .macro multiply_pair s0, s1, s2, s3
@@ -74,7 +77,7 @@
         sbc  H2, r1
 .endm
 
-/* Q += byte. Q <= H / u < 2^17, so nothing carries out. */
+/* q += byte. q <= h / u < 2^17, so nothing carries out. */
 .macro add_to_quotient byte
         add  Q0, \byte
         adc  Q1, ZERO
@@ -83,17 +86,17 @@
 
 function opf_mul16, YL, YH
 phase set_up
-        movw ZL, r20
+        movw ZL, r20                    ; b
         ld   B0, Z+
         ld   B1, Z
-        movw XL, r22
-        movw ZL, r24
+        movw XL, r22                    ; a
+        movw ZL, r24                    ; z
         push COUNT
         clr  ZERO
         clr  H2
         clr  H3
 
-; t goes to z, and H stays in registers.
+; t goes to z, and h stays in registers.
 phase multiply
         rjmp 2f
 1:      st   Z+, H0
@@ -105,7 +108,7 @@ phase multiply
         dec  COUNT
         brne 1b
 
-; Read u, SEED, E and W as fractions below 1, and let d = 1 - u <= 1/2. Then 1/u = 1 + w, where
+; Read u, SEED, E and RECIP as fractions below 1, and let d = 1 - u <= 1/2. Then 1/u = 1 + w, where
 ; w = d + d^2 + d^3 + ... Five terms, by Horner's rule on single bytes, leave an error
 ; e = 1 - u * (1 + SEED) with 2^-16 <= e < 7/256: d^6 for the tail, and 3/256 for rounding down.
 phase reciprocal
@@ -119,7 +122,7 @@ phase reciprocal
 .endr
         mov  SEED, r1
 
-; One step of Newton's method squares the error: 0 < w - W < 2 * e^2 + 3 * 2^-16 < 101 * 2^-16.
+; One step of Newton's method squares the error: 0 < w - RECIP < 2 * e^2 + 3 * 2^-16 < 101 * 2^-16.
         mul  SEED, U1
         sub  E0, r0
         sbc  E1, r1
@@ -127,30 +130,30 @@ phase reciprocal
         sub  E0, r1
         sbc  E1, ZERO                   ; e - 2^-16 <= E < e: no borrow.
         mul  SEED, E1
-        movw W0, r0
+        movw RECIP0, r0
         mul  SEED, E0
-        add  W0, r1
-        adc  W1, SEED
-        add  W0, E0
-        adc  W1, E1                     ; W = SEED + E * (1 + SEED) < w: no carry out.
+        add  RECIP0, r1
+        adc  RECIP1, SEED
+        add  RECIP0, E0
+        adc  RECIP1, E1                 ; RECIP = SEED + E * (1 + SEED) < w: no carry out.
 
-; Q := (H3, H2) * (1 + W). It falls short of H / u by less than 101 for W, 2 for the ignored
-; half of H, and 3 for the ignored bytes of products.
+; q := (H3, H2) * (1 + RECIP). It falls short of h / u by less than 101 for the error in
+; RECIP, 2 for the ignored half of h, and 3 for the ignored bytes of products.
 phase divide.estimate
         clr  Q2
-        mul  H3, W1
+        mul  H3, RECIP1
         movw Q0, r0
-        mul  H3, W0
+        mul  H3, RECIP0
         add  Q0, r1
         adc  Q1, ZERO
-        mul  H2, W1
+        mul  H2, RECIP1
         add  Q0, r1
         adc  Q1, ZERO                   ; Part of a 32-bit product: no carry out.
         add  Q0, H2
         adc  Q1, H3
         adc  Q2, ZERO
 
-; H -= Q * u. That leaves less than 128 * u < 2^23, so three bytes are enough.
+; h -= q * u. That leaves less than 128 * u < 2^23, so three bytes are enough.
         subtract_times_u Q0
         mul  Q1, U0
         sub  H1, r0
@@ -161,9 +164,10 @@ phase divide.estimate
         sub  H2, r0
 
 ; The rest of the quotient is below 128. This estimate of it falls short by less than 1 for
-; rounding, w for ignoring H1 * W1, and 1 for H0 and W's error. So it leaves H < u + 2^16.
+; rounding, w for ignoring H1 * RECIP1, and 1 for H0 and the error in RECIP. So it leaves
+; h < u + 2^16.
 phase divide.refine
-        mul  H2, W1
+        mul  H2, RECIP1
         add  r0, H1
         adc  r1, H2
         mov  SPARE, r1
@@ -183,11 +187,11 @@ phase divide.correct
 phase subtract_quotient
         pop  COUNT
         dec  COUNT
-        ldi  SPARE, 4
+        ldi  SPARE, WORD_BYTES
         mul  COUNT, SPARE
         sub  ZL, r0
         sbc  ZH, r1
-        sbiw ZL, 2
+        sbiw ZL, WORD_BYTES - U_BYTES   ; Back over all n - 2 bytes of t, to z[0].
         ld   r0, Z
         sub  r0, Q0
         st   Z+, r0
@@ -196,7 +200,7 @@ phase subtract_quotient
         st   Z+, r0
         ripple sbc, COUNT, Q2, ZERO
         sbc  H0, ZERO
-        sbc  H1, ZERO                   ; r >= 1 unless Q = 0, and Q < 2^k: no borrow.
+        sbc  H1, ZERO                   ; r >= 1 unless q = 0, and q < 2^k: no borrow.
         st   Z+, H0
         st   Z+, H1
 

@@ -2,8 +2,9 @@
 
    void opf_sub(uint8_t *z, const uint8_t *a, const uint8_t *b, uint8_t words, uint16_t u);
 
-   Reduction is incomplete: the difference is only made to fit. Its borrow becomes a mask, and p
-   is added under that mask. This is done twice, for b may exceed a by more than p.
+   Reduction is incomplete: the difference is only made to fit n bytes. Its borrow becomes a mask
+   (0xff or 0), and p AND that mask is added. This is done twice, because b may exceed a by more
+   than p.
 
    Requires  n = 4 * words, 2 <= words <= 64; 2^15 <= u < 2^16.
              a, b: any n-byte values, least significant byte first.

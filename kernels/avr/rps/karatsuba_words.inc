@@ -1,33 +1,34 @@
 /* Subtractive Karatsuba as a recursive subroutine, over any number of words.
 
-   Cut a = a0 + a1 * V, where V = 2^(8m), and m is half of the bytes, rounded up to a word. With
+   Split a = a_A + a_B * V, where V = 256^LOW_BYTES, and LOW_BYTES is n / 2 rounded up to a whole
+   word. Throughout, A marks a lower half and B an upper one. With
 
-       L = a0 * b0,   H = a1 * b1,   M = (a0 - a1) * (b0 - b1),
+       L = a_A * b_A,   H = a_B * b_B,   M = (a_A - a_B) * (b_A - b_B),
 
-   a * b = L + (L + H - M) * V + H * V^2. The differences wait in z while |M| is computed on the
-   stack; then L and H take their place. Signs become masks, so that nothing branches on them. */
+   a * b = L + (L + H - M) * V + H * V^2. z holds the differences while |M| is computed on the
+   stack; then L and H replace them. Signs become masks, so that nothing branches on them. */
 #ifndef KARATSUBA_WORDS_INC
 #define KARATSUBA_WORDS_INC
 
 #include "rps.inc"
 
-/* A product of the halves uses every register, so these last only until the next one. */
-#define W0         r2   /* The word in hand. */
-#define W1         r3
-#define W2         r4
-#define W3         r5
-#define CARRY_U    r6   /* Chains that run side by side each keep their carry in a bit 0. */
+/* Each recursive call uses every register, so none of these survives one. */
+#define SUM0       r2   /* The word that is being summed. */
+#define SUM1       r3
+#define SUM2       r4
+#define SUM3       r5
+#define CARRY_G    r6   /* Four carry chains take turns. Each keeps its carry in bit 0. */
 #define CARRY_ADD  r7
 #define BORROW_M   r8
-#define CARRY_LATE r9
-#define A_START    r12  /* Four pairs. */
+#define CARRY_LATE r9   /* G_A's carry, as it passes up through the third quarter. */
+#define A_START    r12  /* Pairs that hold the addresses of a, b, z and |M|. */
 #define B_START    r14
 #define Z_START    r16
 #define M_START    r18
 #define MASK       r20
 #define SIGN       r21  /* 0xFF if M is negative, else 0. */
-#define LOW_BYTES  r23  /* m, at most 128. */
-#define HIGH_BYTES r24  /* The bytes of a1: m, or m - 4 if WORDS is odd. */
+#define LOW_BYTES  r23  /* The bytes of a_A, at most 128. */
+#define HIGH_BYTES r24  /* The bytes of a_B: a word fewer if WORDS is odd. */
 #define LIMIT      r25  /* The low byte of the address at which a pass ends. */
 
 .macro find_halves
@@ -37,10 +38,10 @@
         lsl  HIGH_BYTES
         mov  LOW_BYTES, HIGH_BYTES
         sbrc WORDS, 0
-        subi LOW_BYTES, -4
+        subi LOW_BYTES, -WORD_BYTES
 .endm
 
-/* Moves a pointer up by m bytes. Changes C. */
+/* Moves a pointer up by LOW_BYTES. Changes C. */
 .macro skip_half low, high
         add  \low, LOW_BYTES
         adc  \high, ZERO
@@ -52,7 +53,7 @@
         sbc  \high, ZERO
 .endm
 
-/* (the m bytes at Z) := |x0 - x1| for the x at X, and MASK := its sign. Moves Z past them. */
+/* (LOW_BYTES at Z) := |x_A - x_B| for the x at X, and MASK := its sign. Moves Z past them. */
 .macro absolute_difference
         movw YL, XL
         skip_half YL, YH
@@ -60,7 +61,7 @@
         add  LIMIT, HIGH_BYTES
         clc
 1:
-.rept 4
+.rept WORD_BYTES
         ld   r0, X+
         ld   r1, Y+
         sbc  r0, r1
@@ -70,7 +71,7 @@
         rjmp 1b
         sbrs WORDS, 0
         rjmp 2f
-.rept 4                                 ; x0 is a word longer than x1.
+.rept WORD_BYTES                        ; x_A is a word longer than x_B.
         ld   r0, X+
         sbc  r0, ZERO
         st   Z+, r0
@@ -81,7 +82,7 @@
         back_half ZL, ZH
         cp   ZERO, MASK
 3:
-.rept 4
+.rept WORD_BYTES
         ld   r0, Z
         sbc  r0, ZERO                   ; A negative d is not 0: no borrow out of the top.
         eor  r0, MASK
@@ -91,18 +92,18 @@
         rjmp 3b
 .endm
 
-/* W := the word at Z. */
+/* SUM := the word at Z. */
 .macro take_word
-        ld   W0, Z
-        ldd  W1, Z + 1
-        ldd  W2, Z + 2
-        ldd  W3, Z + 3
+        ld   SUM0, Z
+        ldd  SUM1, Z + 1
+        ldd  SUM2, Z + 2
+        ldd  SUM3, Z + 3
 .endm
 
 /* One word of a chain: `op` is adc or sbc, with the word at `source`, or else with zero. */
 .macro chain_word op, carry, source, mask
         lsr  \carry
-.irp byte, W0, W1, W2, W3
+.irp byte, SUM0, SUM1, SUM2, SUM3
 .ifb \source
         \op  \byte, ZERO
 .else
@@ -116,43 +117,45 @@
         rol  \carry
 .endm
 
-/* Cut L, H and M at V too, and let U = L1 + H0. The quarters of the product are then
+/* Split L, H and M at V too. G = H + L_B, so G_A is H_A + L_B without its carry. Then z goes
 
-       L0,   U + L0 - M0,   U + H1 - M1,   H1,
+       from    | L_A | L_B             | H_A             | H_B |
+       to      | L_A | G_A + L_A - M_A | G_A + H_B - M_B | H_B |    and the carries between them.
 
-   with their carries. This finds the second, and leaves U in the third. X is at |M|, Y at L0 and
-   Z at L1; each moves up by m. A negative M is complemented under `mask`, with a first borrow. */
+   This finds the second quarter, and leaves G_A in the third. X is at |M|, Y at L_A and Z at L_B;
+   each moves up a quarter. If M is negative, `mask` is 0xFF and BORROW_M starts at 1: subtracting
+   the complement of |M| and 1 more adds |M|. */
 .macro second_quarter mask
         mov  LIMIT, ZL
         add  LIMIT, LOW_BYTES
 1:      take_word
         skip_half ZL, ZH
-        chain_word adc, CARRY_U, Z+
-.irp byte, W3, W2, W1, W0
+        chain_word adc, CARRY_G, Z+
+.irp byte, SUM3, SUM2, SUM1, SUM0
         st   -Z, \byte
 .endr
         back_half ZL, ZH
         chain_word adc, CARRY_ADD, Y+
         chain_word sbc, BORROW_M, X+, \mask
-        store_at_z W0, W1, W2, W3
+        store_at_z SUM0, SUM1, SUM2, SUM3
         cpse ZL, LIMIT
         rjmp 1b
 .endm
 
-/* Words of the third quarter, until LIMIT. `h1` is blank where H1 has run out. */
-.macro third_quarter h1, mask
+/* Words of the third quarter, until LIMIT. `h_b` is where to read H_B, or blank above its top. */
+.macro third_quarter h_b, mask
 1:      take_word
         chain_word adc, CARRY_LATE
-        chain_word adc, CARRY_ADD, \h1
+        chain_word adc, CARRY_ADD, \h_b
         chain_word sbc, BORROW_M, X+, \mask
-        store_at_z W0, W1, W2, W3
+        store_at_z SUM0, SUM1, SUM2, SUM3
         cpse ZL, LIMIT
         rjmp 1b
 .endm
 
 /* z := L + (L + H - M) * V + H * V^2, for L and H at Y, and |M| at X. Moves X past |M|. */
 .macro combine mask
-        clr  CARRY_U
+        clr  CARRY_G
         clr  CARRY_ADD
         clr  BORROW_M
 .ifnb \mask
@@ -162,34 +165,34 @@
         skip_half ZL, ZH
         second_quarter \mask
 
-        mov  CARRY_LATE, CARRY_U        ; U is used twice, and so is its carry.
+        mov  CARRY_LATE, CARRY_G        ; G_A is added into two quarters, and so is its carry.
         movw YL, ZL
         skip_half YL, YH
-        lsl  HIGH_BYTES                 ; Now the bytes of H1: m, or m - 8.
+        lsl  HIGH_BYTES                 ; Now H_B's bytes: two words fewer if WORDS is odd.
         sub  HIGH_BYTES, LOW_BYTES
         add  LIMIT, HIGH_BYTES
         third_quarter Y+, \mask
         sbrs WORDS, 0
         rjmp 2f
-        subi LIMIT, -8
+        subi LIMIT, -2 * WORD_BYTES
         third_quarter , \mask
 
-2:      add  CARRY_U, CARRY_LATE        ; The last quarter is owed a small number, -1 or more.
-        add  CARRY_U, CARRY_ADD
+2:      add  CARRY_G, CARRY_LATE        ; The net carry into the last quarter: -1 or more.
+        add  CARRY_G, CARRY_ADD
 .ifnb \mask
-        sub  CARRY_U, \mask             ; The complement took V^2 too much.
+        sub  CARRY_G, \mask             ; The complement subtracted V^2 - |M|: add V^2 back.
 .endif
-        sub  CARRY_U, BORROW_M
+        sub  CARRY_G, BORROW_M
         sbc  MASK, MASK                 ; Its sign, to extend it with.
         add  LIMIT, HIGH_BYTES
         clc
 3:
-.irp byte, CARRY_U, MASK, MASK, MASK
+.irp byte, CARRY_G, MASK, MASK, MASK
         ld   r0, Z
-        adc  r0, \byte                  ; The product fits z, so the top's carry is only the sign's.
+        adc  r0, \byte                  ; The product fits z, so the last carry can be dropped.
         st   Z+, r0
 .endr
-        mov  CARRY_U, MASK
+        mov  CARRY_G, MASK
         cpse ZL, LIMIT
         rjmp 3b
 .endm
@@ -250,7 +253,7 @@
    is one operand. Below `fewest` words, it is the macro `direct`. Uses every register. */
 .macro karatsuba name, operands, direct, fewest
 .if \fewest < 5
-        .error "H1 would be empty at three words: split five or more."
+        .error "H_B would be empty at three words: split five or more."
 .endif
 \name:
 phase split

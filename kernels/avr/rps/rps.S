@@ -4,7 +4,7 @@
 
    Reverse product scanning sums the columns of 32-bit words. It cuts each word product into four
    groups of 2 x 2 bytes, and runs a group's byte products from the highest to the lowest. Two
-   registers catch the groups' carries, which are added once for each column.
+   registers, the carry catchers, count the groups' carries, which are added once for each column.
 
    Requires  n = 4 * words, 2 <= words <= 64.
              a, b: any n-byte values, least significant byte first.
@@ -19,9 +19,9 @@
 #include "rps.inc"
 
 function rps, CALLEE_SAVED
-        movw ZL, r24
-        movw XL, r22
-        movw YL, r20
+        movw ZL, r24                    ; z
+        movw XL, r22                    ; a
+        movw YL, r20                    ; b
         mov  WORDS, r18
         rps_multiply
 end_function rps, CALLEE_SAVED

@@ -8,21 +8,21 @@
 #include "words.inc"
 #include "word_squares.inc"
 
-#define A_LOW    A01    /* Two bytes of the word behind X. */
-#define A_HIGH   A2
-#define CATCH4   P2L    /* The carries that are owed to T4 and T6. */
-#define CATCH6   P2H
+#define A_LOW  A01  /* Two bytes of the word read through X. */
+#define A_HIGH A2
+#define CATCH4 P2L  /* Carry catchers: carries still to be added to T4 and T6. */
+#define CATCH6 P2H
 
-#define WORDS    r22
+#define WORDS r22
 
-#define A_TOP    r22    /* In a product: the low bytes of the addresses at which columns end. */
+#define A_TOP    r22  /* In a product: the low bytes of the addresses at which columns end. */
 #define B_TOP    r23
 #define A_BOTTOM r24
 #define B_BOTTOM r25
 
-#define WIDEST   r23    /* In a square: the value of REACH at the middle column. */
-#define REACH    r24    /* The bytes that each pointer walks in a column, modulo 256. */
-#define FINISH   r25    /* The low byte of the address at which a column ends. */
+#define WIDEST r23  /* In a square: the value of REACH at the middle column. */
+#define REACH  r24  /* How many bytes each pointer moves in a column, modulo 256. */
+#define FINISH r25  /* The low byte of the address at which a column ends. */
 
 /* (w3, w2, w1, w0) += (A_HIGH, A_LOW) * (high, low), and `catcher` += the carry.
 
@@ -77,7 +77,7 @@
         add_group B2, B3, T4, T5, T6, T7, T8
 .endm
 
-/* B := the next word behind Y, which moves against X. */
+/* B := the next word at Y, which moves in the opposite direction to X. */
 .macro load_b way
 .ifc \way, up
 .irp byte, B3, B2, B1, B0
@@ -90,7 +90,7 @@
 .endif
 .endm
 
-/* Pays T what the catchers hold. A word product adds at most 2 to each, so 64 of them fit. */
+/* Adds the catchers to T. A word product adds at most 2 to each, so 64 of them fit. */
 .macro add_catchers
         add  T4, CATCH4
         adc  T5, ZERO
@@ -144,37 +144,38 @@ phase set_up
         add  A_TOP, XL
         mov  A_BOTTOM, XL
         mov  B_BOTTOM, YL
-        adiw YL, 4
+        adiw YL, WORD_BYTES
         clear_sum
         movw CATCH4, T8
 
-; Growing columns end at the bottom of b or of a. The longest ends at the top of the other too.
+; While columns get longer, each ends at the lowest word of b or of a. The longest also ends at the
+; highest word of the other.
         rps_column .Lgrow_up\@, up, YL, B_BOTTOM
-        adiw YL, 4
+        adiw YL, WORD_BYTES
         cp   XL, A_TOP
         breq 1f
-        adiw XL, 4
+        adiw XL, WORD_BYTES
         rjmp .Lgrow_down\@_b_loaded
 1:      rjmp .Lshrink_down\@
 
         rps_column .Lgrow_down\@, down, XL, A_BOTTOM
         cp   YL, B_TOP
         breq 1f
-        adiw YL, 4
+        adiw YL, WORD_BYTES
         rjmp .Lgrow_up\@
 1:      rjmp .Lturn_up\@
 
-; Shrinking columns end at the top of b or of a. The last ends at the top of both.
+; While they get shorter, each ends at the highest word of b or of a. The last ends at both.
         rps_column .Lshrink_down\@, down, YL, B_TOP
 .Lturn_up\@:
-        adiw XL, 4
-        sbiw YL, 4
+        adiw XL, WORD_BYTES
+        sbiw YL, WORD_BYTES
         cpse XL, A_TOP
         rjmp .Lshrink_up\@_b_loaded
         rjmp .Ltop\@
 
         rps_column .Lshrink_up\@, up, XL, A_TOP
-        adiw YL, 4
+        adiw YL, WORD_BYTES
         cpse YL, B_TOP
         rjmp .Lshrink_down\@
 
@@ -205,16 +206,16 @@ phase set_up
 
 .Lgrowing\@:                            ; X goes back to the bottom of a,
         rps_square_column
-        subi REACH, -2
+        subi REACH, -WORD_BYTES / 2
         cpse REACH, WIDEST
         rjmp .Lgrowing\@
 
 phase set_up
-        subi REACH, 4
+        subi REACH, WORD_BYTES
 
-.Lshrinking\@:                          ; and then Y to its top. REACH runs two bytes short here.
+.Lshrinking\@:                          ; and then Y to its top. REACH is kept half a word low.
         rps_square_column
-        subi REACH, 2
+        subi REACH, WORD_BYTES / 2
         brcs .Ltop\@
         rjmp .Lshrinking\@
 

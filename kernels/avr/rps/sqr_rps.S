@@ -18,8 +18,8 @@
 #include "rps.inc"
 
 function sqr_rps, CALLEE_SAVED
-        movw ZL, r24
-        movw XL, r22
+        movw ZL, r24                    ; z
+        movw XL, r22                    ; a
         mov  WORDS, r20
         rps_square
 end_function sqr_rps, CALLEE_SAVED
