@@ -15,13 +15,13 @@ _RIGHT_CODE = "#include <avr/io.h>\nint main(void) { return 0; }\n"
 
 
 def require_room(work: Path) -> None:
-    """A tool removes what it could not finish, so a disk that stopped it need not be full now."""
+    """Require some free space. A tool that filled the disk has since deleted its partial output."""
     with writing_to(cache_folder()), tempfile.TemporaryFile(dir=work) as probe:
         probe.write(bytes(_ROOM_BYTES))
 
 
 def require_no_system_error(log: str, source: str) -> None:
-    """This finds trouble that has since passed. Words that `source` has may be its own."""
+    """Look in a log for a fault such as a full disk, unless `source` could have printed it."""
     for cause in map(os.strerror, _SYSTEM_ERRORS):
         if cause in log and cause not in source:
             raise SetupError(

@@ -71,7 +71,7 @@ class Ended:
 def run_limited(
     command: Sequence[str | Path], cwd: Path, env: Mapping[str, str], limits: Limits
 ) -> Ended:
-    """Run a program within limits, with a bare environment, and leave none of its children."""
+    """Run a program within limits, with a bare environment. If it fails, end its children."""
     # A shell sets the limits, since Python code between fork and exec is not safe among threads.
     # Where one cannot be set, the system has a lower one already, or (macOS's memory) has none.
     # The soft limit on time comes first: its signal names the cause, which SIGKILL would not.

@@ -1,1 +1,1 @@
-"""Source as people bring it: decoded, gathered with its includes, and split into statements."""
+"""A user's source, for any target: reading it with its includes, and reporting faults in it."""

@@ -33,7 +33,11 @@ class StandIn:
 
 @dataclass
 class Gathered:
-    """`lines` is by the name of the copy, and `written` by the name that messages show."""
+    """A file has two names: that of its copy, and the one shown in messages.
+
+    `lines` is keyed by the first, and `written` by the second. Includes are looked up beside the
+    file that asks for them, and then in `folder`. If `confined`, they must lie within `folder`.
+    """
 
     is_c: bool
     folder: Path | None
@@ -58,16 +62,16 @@ class Gathered:
             self.lines[copy] = [Line(shown, number, row, "", True) for number, row in rows]
         else:
             self.lines[copy] = read_lines(plain, shown)
-            # Labels and `$` put many statements on a line, and each takes as long to read.
+            # A line can hold many labels and statements, so each counts towards the limit.
             codes = (re.sub(r"\$[0-9A-Fa-f]++\b", "", line.code) for line in self.lines[copy])
             self._count(shown, 0, sum(code.count("$") + code.count(":") for code in codes))
         for line in self.lines[copy]:
             request = _REQUEST.match(line.code)
             if request and (request["how"][0] == "#" or not line.is_directive):
-                self._serve(line, request, beside)
+                self._resolve(line, request, beside)
 
     def add_by_name(self, name: str) -> bool:
-        """Add a file that a tool asked for by a name that a macro made. Says whether it is new."""
+        """Add a file whose name was computed by a macro. Says whether anything was added."""
         if name in self.lines or not re.fullmatch(r"\w[\w.-]*", name):
             return False
         try:
@@ -89,7 +93,8 @@ class Gathered:
                     f"{shown} takes the source past the limit of {limit:,} {unit}. Shorten it."
                 )
 
-    def _serve(self, line: Line, request: re.Match[str], beside: Path | None) -> None:
+    def _resolve(self, line: Line, request: re.Match[str], beside: Path | None) -> None:
+        """Copy the file that an include or `.incbin` asks for, and point `line` at the copy."""
         name = (request["name"] or request["system"]).replace("\\", "/")
         how, label = request["how"].lower(), request["label"] or ""
         try:
@@ -105,9 +110,9 @@ class Gathered:
             elif how[0] == ".":
                 raise InputError(f"There is no file {name} to include. Put it beside the source.")
             else:
-                return  # It is the toolchain's, or the tool will report it.
+                return  # It is one of the toolchain's headers, or the preprocessor will miss it.
         except InputError as error:
-            # The line may be switched off by a condition, so it is for the tool to complain.
+            # An #if may skip this line, so the error is raised only if a tool reaches it.
             message = re.sub(r'["\\\n]', "'", str(error))
             line.code = f'{"#" if how[0] == "#" else "."}error "{message}"'
             return
@@ -115,7 +120,7 @@ class Gathered:
         line.code, line.is_directive = f'{label and label + chr(10)}#include "{copy}"{rest}', True
 
     def _find(self, name: str, beside: Path | None) -> Path | None:
-        """The real path of a file. What is outside gets one answer, whether it exists or not."""
+        """A file's real path. A forbidden one gets the same error whether or not it exists."""
         if name.lower() == self.prelude.name:
             return self.prelude
         if self.folder is None and (os.path.isabs(name) or ".." in PurePath(name).parts):
@@ -159,7 +164,7 @@ class Gathered:
 
 
 def shown_name(name: str) -> str:
-    """A file's name as it can travel through the tools, and come back in "file:line"."""
+    """A file's name for messages, without characters that would break a `#line` mark."""
     last = name.replace("\\", "/").rstrip("/").rpartition("/")[2].strip()
     return "".join(c if c.isprintable() and c != '"' else "_" for c in last)[:200] or "source"
 
@@ -175,7 +180,7 @@ def _unused(name: str, taken: dict[str, str] | dict[str, list[Line]]) -> str:
 
 
 def _in_any_case(folder: Path, name: str) -> Path:
-    """The path that Windows would open."""
+    """The path that Windows, which ignores letter case, would open."""
     for part in PurePath(name).parts:
         try:
             entries = [] if os.path.lexists(folder / part) else sorted(os.listdir(folder))

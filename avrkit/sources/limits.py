@@ -13,13 +13,15 @@ MAX_INCLUDED_FILES = 100
 MAX_ELF_BYTES = 16_000_000
 READING_CPU_SECONDS = 10  # Enough to translate a source that fills the flash.
 
-# For each run of a tool. CPU time is the same on a busy computer; the clock only ends a tool that
-# waits for ever.
+# For each run of a tool. CPU time is the limit that matters, as it does not grow when the computer
+# is busy. The limit on clock time only ends a tool that waits for ever.
 TOOLS = Limits(cpu_seconds=2, clock_seconds=30, memory_bytes=512_000_000, file_bytes=16_000_000)
 COMPILER_CPU_SECONDS = 5  # The C compiler gets longer.
 
 
 class ReadingClock:
+    """Limits the CPU time that avrkit itself spends on a source."""
+
     def __init__(self) -> None:
         self._deadline = time.thread_time() + READING_CPU_SECONDS
 

@@ -39,12 +39,12 @@ def marked(
             mark = ""
         rows.append(mark + row)
         if _CONDITION_END.match(row):
-            expected = None  # The marks in a branch that is not taken are lost.
+            expected = None  # The preprocessor skips any marks in a branch that is not taken.
     return "\n".join(rows) + "\n"
 
 
 def _as_macros(lines: Sequence[Line]) -> Iterator[Line]:
-    """Each expanded call as a macro that is used once, so that it has the lines of both."""
+    """Wrap each expanded call in a macro of its own, so that the tools report the call's line."""
     for index, (call, run) in enumerate(groupby(lines, lambda line: line.call)):
         if call is None:
             yield from run

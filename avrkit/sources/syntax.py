@@ -27,11 +27,11 @@ class Line:
     call: "Line | None" = None  # The outermost call, if it comes from a macro that is expanded.
 
     def rows(self) -> list[str]:
-        """As the tools get it: a statement a row, for they take `.byte 1 $` to name a label."""
+        """A row for each statement, since the assembler takes `1 $` for a label in `.byte 1 $`."""
         if self.is_directive:
             return self.code.split("\n")
         *rows, last = split_outside("$", self.code) if " $" in self.code else [self.code]
-        # The preprocessor does not know `;`, so would act on these two.
+        # To the preprocessor `;` starts no comment, so it would obey a `/*` or a final backslash.
         comment = self.comment.replace("/*", "/ *").rstrip("\\ \t")
         return [*rows, f"{last};{comment}" if comment else last]
 
@@ -78,7 +78,7 @@ def read_lines(text: str, file: str) -> list[Line]:
 
 
 def _split(raw: str, line: Line, in_block: bool) -> bool:
-    """Share `raw` between the line's code and comment. Says whether a /* comment is left open."""
+    """Split `raw` into the line's code and comment. Says whether a /* comment is left open."""
     code, comments, at = [], [], 0
     while True:
         if in_block:
@@ -93,7 +93,7 @@ def _split(raw: str, line: Line, in_block: bool) -> bool:
             break
         code.append(raw[at : piece.start()])
         at = piece.end()
-        # After a comma, `#5` is another assembler's constant, and must not vanish.
+        # After a comma, `#5` is a constant in ARM's style. It is kept, so that it gets an error.
         is_code = piece[0] == "#" and (line.is_directive or code[-1].rstrip().endswith(","))
         if piece[0] == "/*":
             in_block = True
@@ -107,7 +107,10 @@ def _split(raw: str, line: Line, in_block: bool) -> bool:
 
 
 class _Conditions:
-    """Tells `#if WIDE` from `# if it fits`: by its form, and by what is open and can be closed."""
+    """Tells a directive, `#if WIDE`, from a comment, `# if it fits`.
+
+    It goes by the line's form, and by whether each #if would have an #endif.
+    """
 
     def __init__(self, text: str) -> None:
         self._open: list[bool] = []  # For each open #if, whether a space follows its #.

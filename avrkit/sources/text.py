@@ -78,7 +78,8 @@ def retyped(text: str) -> str:
     text = re.sub(r"(?m)^[ \t]*+```\w*+[ \t]*+$", "", _unnumbered(text))
     if text.isascii():
         return text
-    # In Shift-JIS, GBK and Big5, a comment's last character can end in the byte of a backslash.
+    # In Shift-JIS, GBK and Big5, a comment's last character can end in the byte of a backslash,
+    # which would make the next line a part of the comment.
     text = re.sub(r"(?m)(?<=[^\x00-\x7f\s])\\$", "", text)
     return re.sub(rf"{QUOTED}|\b0×(?=[0-9A-Fa-f])|[^\x00-\x7f]", _retyped_match, text)
 
@@ -87,7 +88,7 @@ def _retyped_match(match: re.Match[str]) -> str:
     found = match[0]
     if len(found) > 1 or found.isascii():
         return "0x" if found == "0×" else found
-    # Not NFKC throughout, which would read 2 with a raised 8 as 28.
+    # Only ligatures and full-width forms get Unicode's NFKC, which would also turn 2⁸ into 28.
     if "\ufb00" <= found <= "\ufb06" or "\uff01" <= found <= "\uff5e":
         return unicodedata.normalize("NFKC", found)
     by_category = {"Zs": " ", "Pd": "-", "Cf": ""}
@@ -95,7 +96,7 @@ def _retyped_match(match: re.Match[str]) -> str:
 
 
 def _unnumbered(text: str) -> str:
-    """A listing without the numbers in its margin, if every line has the next one."""
+    """A listing without the numbers in its margin, if its lines are numbered consecutively."""
     margin = re.compile(r"[^\S\n]*+([0-9]{1,6})(?!\S)")
     lines = text.split("\n")
     numbers: list[int] = []

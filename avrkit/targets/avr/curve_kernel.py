@@ -25,7 +25,7 @@ class Part:
     symbol: str
     contract: Contract
     arguments: tuple[Argument, ...]  # Those that it reads.
-    files: dict[str, str]  # They need no others.
+    files: dict[str, str]  # Its standalone source.
     constant_time: bool
 
 
@@ -53,7 +53,7 @@ class CurveKernel(Kernel):
         return self.link(contract, {role: part_of(each, contract) for role, each in field.items()})
 
     def linked(self, parts: Mapping[str, Part]) -> dict[str, Part]:
-        """The parts that run. A whole product needs the field's reduction after it."""
+        """The parts that run. A product that is not reduced needs the field's reduction too."""
         reduces = any(part.contract.modulus is None for part in parts.values())
         return {role: parts[role] for role in (*self.calls, *["reduce"] * reduces)}
 

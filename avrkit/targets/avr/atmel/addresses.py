@@ -81,7 +81,7 @@ class Addresses:
                 segments = {self.labels.get(str(each)) for each in leaves(inner)} - {None}
                 if not segments:
                     return f"{part}({write(inner)})"
-                # The linker tells memories apart by an address's third byte.
+                # Not the third byte, where the linker keeps the number of the address space.
                 if part in ("lo8", "hi8") and (text := self._linked(inner, in_instruction)):
                     return f"{part}({text})"
                 if part in ("lo8", "hi8") and in_instruction:
@@ -96,7 +96,10 @@ class Addresses:
         return self._from_anchor(tree, 1) if slope in ((CODE, 2), (DATA, 1), (EEPROM, 1)) else ""
 
     def _slope(self, tree: Tree) -> tuple[Segment | None, int] | None:
-        """How fast `tree` grows as the segment of its labels moves. None if not steadily."""
+        """The segment of `tree`'s labels, and how much `tree` grows if that moves up by 1.
+
+        `2*table` has slope 2, and `end - start` has (None, 0). None means that it is not linear.
+        """
         if not isinstance(tree, Node) or tree.symbol in _GNU_FUNCTIONS:
             return (self.labels[str(tree)], 1) if tree in self.labels else (None, 0)
         slopes = [slope for each in tree.operands if (slope := self._slope(each))]
@@ -120,7 +123,7 @@ class Addresses:
         return (segments.pop(), rate) if rate else (None, 0)
 
     def _from_anchor(self, tree: Tree, factor: int) -> str:
-        """One label's byte address, plus `factor` times what `tree` is if that label is at 0."""
+        """`tree` as `label+offset`. The offset is `factor` times `tree` with that label at 0."""
         anchor = self._anchor(tree)
         rest = fold(Node("*", (factor, self._distances(tree, anchor))), str)
         return anchor + (f"{rest:+}" * bool(rest) if isinstance(rest, int) else f"+{write(rest)}")

@@ -12,7 +12,7 @@ from avrkit.targets.avr.atmel.addresses import CODE, Addresses
 from avrkit.targets.avr.toolchain.mnemonics import JUMPS, OPERANDS
 from avrkit.targets.avr.toolchain.symbols import Symbols, register_number
 
-# The last two would take line numbers from whatever a compiler once read.
+# .file and .loc are dropped so that a compiler's output is reported at its own lines.
 IGNORED = (".device", ".undef", ".listmac", ".message", ".overlap", ".nooverlap", ".file", ".loc")
 
 _DIRECTIVE = re.compile(
@@ -36,7 +36,7 @@ _NOT_PLAIN = re.compile(r"(?i)[.:(]|pc")
 
 
 def is_atmel(lines: Sequence[Line], symbols: Symbols, name: str) -> bool:
-    """One of Atmel's directives decides. Lesser signs do so only where there is none of GNU's."""
+    """Yes if it has one of Atmel's directives. Other signs count only if it has none of GNU's."""
     bare = [(line, re.sub(QUOTED, "", line.code)) for line in lines if line.code]
     if any(_DIRECTIVE.search(code) for line, code in bare if not line.is_directive):
         return True
@@ -65,7 +65,7 @@ def low_half(text: str, aliases: dict[str, str]) -> str | None:
 
 
 def refusal(old: Statement, cause: Exception | str) -> Statement:
-    """The assembler reports it, in order with its own errors and unless a condition skips it."""
+    """An `.error` in place of `old`, which the assembler reports unless a condition skips it."""
     message = str(cause).replace("\\", "\\\\").replace('"', "'")
     return Statement(old.labels, ".error", (f'"{message}"',))
 

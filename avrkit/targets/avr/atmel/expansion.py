@@ -40,7 +40,10 @@ class _Condition:
 
 
 class Expansion:
-    """`decide` is given each condition when all before it has been used. None is "unknown"."""
+    """`decide` says whether a condition holds, or gives None to leave it to GNU's assembler.
+
+    It is called only after the caller has taken every statement above the condition.
+    """
 
     def __init__(self, names: Names, decide: Callable[[Statement], bool | None]) -> None:
         self._names, self._decide = names, decide

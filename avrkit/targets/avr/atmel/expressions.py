@@ -93,7 +93,7 @@ _MEANING: dict[str, Callable[..., int]] = {
 
 @lru_cache(maxsize=4096)
 def read(text: str) -> Tree | None:
-    """None for what is not an expression."""
+    """The tree of an expression, or None if `text` is not one."""
     tokens = _TOKEN.findall(text)[::-1]
     if len(tokens) > _MAX_TOKENS:
         raise Refused("This expression is too long. Name its parts with .equ.")
@@ -183,7 +183,7 @@ def _signed(value: int) -> int:
 def fold(
     tree: Tree, value_of: Callable[[str], Tree], is_defined: Callable[[str], bool] | None = None
 ) -> Tree:
-    """`tree` with its names replaced, and with all computed that then can be."""
+    """`tree` with its names replaced, and each part that is then constant computed."""
     if not isinstance(tree, Node):
         return tree if isinstance(tree, int) else value_of(tree)
     symbol, (first, *others) = tree
@@ -207,7 +207,7 @@ def fold(
 
 
 def parts(tree: Tree) -> Iterator[Tree]:
-    """`tree` and all within it."""
+    """`tree` and all its subtrees."""
     waiting = [tree]
     while waiting:
         yield (part := waiting.pop())

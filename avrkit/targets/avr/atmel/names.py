@@ -31,7 +31,7 @@ class Names:
         return name.lower() in self._spellings
 
     def is_defined(self, name: str) -> bool:
-        """By now, and not as a register."""
+        """Whether it is defined above this line, other than by .def."""
         key = name.lower()
         tables = (self._constants, self._variables, self._labels, self._left_to_gnu)
         if any(key in table for table in tables):
@@ -43,7 +43,7 @@ class Names:
         return name.lower() in self._left_to_gnu
 
     def fresh_label(self, stem: str, may_repeat: bool) -> str:
-        """How to refer to a new label before it is placed. Only a number may be placed twice."""
+        """A forward reference to a new label. In a repeated block, that must be a numeric one."""
         serial = next(self._serials)
         return f"{_FIRST_NUMBERED_LABEL + serial}f" if may_repeat else f".L{stem}_{serial}"
 

@@ -285,7 +285,7 @@ class _Translator:
 
 
 def _refused(word: str, error: Refused) -> str:
-    """A condition stays, and holds, so that the error is not skipped."""
+    """An `.error`. A refused `.if` becomes `.if 1`, so that its `.endif` still has a partner."""
     return f"{word} 1 $ " * (word in (".if", ".elseif")) + str(
         refusal(Statement((), "", ()), error)
     )

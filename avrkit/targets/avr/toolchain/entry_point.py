@@ -16,7 +16,8 @@ def find_entry(
 ) -> Sequence[str | int]:
     """The entry's symbol, or its pc if it has none; then any labels that might have been meant.
 
-    `files` are the author's, if they are known.
+    `given` is the name that the user asked for, and `likely` are names to prefer. `files` are the
+    author's source files, if they are known.
     """
     starts = program.line_starts if files else {}
     own = [pc for pc in starts if pc in program.code and starts[pc].rpartition(":")[0] in files]

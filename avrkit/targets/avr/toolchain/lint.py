@@ -1,4 +1,4 @@
-"""What builds in silence, but is rarely meant."""
+"""Warnings about code that builds without complaint, but is rarely what its author meant."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -85,7 +85,7 @@ def _doubt(each: Statement, symbols: Symbols) -> str:
 def _numbers_for_registers(
     found: list[tuple[Line, Statement]], symbols: Symbols
 ) -> Iterator[Finding]:
-    """GNU's assembler takes 1 for r1. That is no slip where an author does it throughout."""
+    """GNU's assembler takes 1 for r1. That is not reported if the author mostly writes so."""
     constants = symbols.atmel_constants | {
         each.operands[-1] for _, each in found if each.word in IMMEDIATE and each.operands
     }
@@ -114,7 +114,7 @@ def _numbers_for_registers(
 
 
 def _register_operands(found: list[tuple[Line, Statement]]) -> Iterator[tuple[Line, str, str, str]]:
-    """Each with its line, instruction and kind. Macros' arguments count if they are read."""
+    """Each as (line, instruction, kind, text), with the arguments that a macro reads as one."""
     parameters: list[str] = []
     reads: dict[str, dict[int, str]] = {}
     macro = ""

@@ -1,7 +1,8 @@
 """The line within a macro that each instruction comes from.
 
 The assembler credits a macro's instructions to the line that calls it, which in a rolled kernel
-may be all of them. So the source is built again, with each line noting its address on the side.
+may be all of them. So the source is built again, with a note before each line that records its
+address in a section of its own.
 """
 
 import re
