@@ -17,14 +17,18 @@ def opf_mul(a: int, b: int, n: int, u: int, note: Note = ignore) -> int:
 
 def opf_sqr(a: int, n: int, u: int, note: Note = ignore) -> int:
     """a^2 / 2^(8n) (mod p)."""
-    product = sqr_karatsuba(a, n, lambda phase, **values: note(f"square: {phase}", **values))
+
+    def note_in_square(phase: str, /, **values: int) -> None:
+        note(f"square: {phase}", **values)
+
+    product = sqr_karatsuba(a, n, note_in_square)
     note("square", product=product)
     return montgomery_reduce(product, n, u, note)
 
 
 def montgomery_reduce(product: int, n: int, u: int, note: Note = ignore) -> int:
     k, R = 8 * n - 16, 256**n
-    p = u * 2**k + 1
+    p: int = u * 2**k + 1
     S, q = divmod(product, 2**k)  # q still lacks its top two bytes.
 
     # S -= q u, a block of q at a time. Each byte of u has a row, and each row its own borrow.
@@ -46,11 +50,11 @@ def montgomery_reduce(product: int, n: int, u: int, note: Note = ignore) -> int:
     C = int(S < 0)
     note("subtract q u", S=S % (R * 2**16), C=C)
 
-    result = S // 2**16
+    result: int = S // 2**16
     assert result * R == product - q * p
     assert -p < result < R
     return result + C * p
 
 
 def bytes_of(x: int, start: int, count: int) -> int:
-    return x // 256**start % 256**count
+    return (x >> 8 * start) % (1 << 8 * count)
