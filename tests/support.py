@@ -6,9 +6,13 @@ from pathlib import Path
 import pytest
 
 import avrkit
-from avrkit.machine.routine import MAX_CYCLES, Routine
+from avrkit.analysis.arithmetic.products import products
+from avrkit.analysis.secrets.leakage import leaks
+from avrkit.machine.routine import MAX_CYCLES
+from avrkit.machine.taint import follow_secrets
 from avrkit.spec.named_contracts import make_contract
 from avrkit.targets.avr.builder.asm import Asm
+from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.toolchain.build import build
 from avrkit.verify.check.survey import WORK, survey
 from avrkit.verify.check.trials import CALL_CYCLES, trials
@@ -85,7 +89,7 @@ def is_ever_wrong(routine, rounds):
 def assemble(text, bits=16, name="k.S"):
     """A routine that starts at the first line of `text`, which keeps its line numbers."""
     source = text if name.endswith(".c") else f".global k $ k: {text}\n"
-    return Routine(build({name: source}), "k", make_contract("mul", bits))
+    return AvrRoutine(build({name: source}), "k", make_contract("mul", bits))
 
 
 def edited(*changes):
@@ -119,4 +123,12 @@ def generate(generator, bits=16):
     contract = make_contract("mul", bits)
     asm = Asm(contract)
     generator(asm, bits // 8)
-    return Routine(build({"k.s": asm.function("k", generator)[1]}), "k", contract)
+    return AvrRoutine(build({"k.s": asm.function("k", generator)[1]}), "k", contract)
+
+
+def products_of(call):
+    return products(call.events, call.routine.random_runs())
+
+
+def leaks_of(call):
+    return leaks(follow_secrets(call))

@@ -14,7 +14,7 @@ from records import JOBS, Contest, Measured, contests, hardest, read_measured
 import avrkit
 from avrkit.api.load import catalogue
 from avrkit.cli.bench import as_csv, measured_table
-from avrkit.targets.avr.chips import CLOCK_HZ
+from avrkit.targets.avr.chips import ATMEGA128
 from avrkit.targets.avr.kernel import Kernel
 
 CHECKOUT = Path(__file__).resolve().parents[1]
@@ -85,7 +85,7 @@ def _curve_rows(measured: Measured) -> Iterator[list[object]]:
     for (name, bits), row in measured.items():
         if name in SCALAR_MULTIPLICATIONS:
             cycles = int(row["cycles"])
-            seconds = f"{cycles / CLOCK_HZ:.2f}"
+            seconds = f"{cycles / ATMEGA128.clock_hz:.2f}"
             yield [f"`{name}`", bits, f"{cycles:,}", seconds, row["flash"], row["stack"]]
 
 

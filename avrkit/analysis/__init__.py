@@ -1,1 +1,1 @@
-"""Pure functions from what ran to what it means."""
+"""Pure functions from events to facts. None knows a target, or runs a tool or a kernel."""

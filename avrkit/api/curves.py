@@ -11,7 +11,6 @@ from avrkit.spec.contracts import Argument
 from avrkit.spec.curves.contracts import Coordinates, CurveContract
 from avrkit.spec.curves.points import read_curve_operands
 from avrkit.spec.numbers import Number, read_number
-from avrkit.targets.avr.chips import CLOCK_HZ
 
 PointOrX = int | Coordinates
 
@@ -54,7 +53,11 @@ class CurveRun(Run):
     @property
     def seconds(self) -> float:
         """How long it takes at 7.3728 MHz."""
-        return self.cycles / CLOCK_HZ
+        return self.cycles / self._clock_hz
+
+    @property
+    def _clock_hz(self) -> int:
+        return self.internals.call.layout.chip.clock_hz
 
     @property
     def _refusal(self) -> str:
@@ -85,7 +88,7 @@ class CurveRun(Run):
             **facts,
             **({"refused": self._refusal} if self.status else z),
             "check": f"{contract.equation}: {verdict}, by gmpy2",
-            "cycles": f"{self.cycles:,}, which is {duration(self.cycles)}",
+            "cycles": f"{self.cycles:,}, which is {duration(self.cycles, self._clock_hz)}",
         }
 
 
@@ -121,9 +124,10 @@ class CompiledCurve(CompiledKernel):
         facts = super()._measured_facts()
         cycles = self.internals.cycles
         varies = f"; the mean of {len(self.internals.typical)} runs: NOT constant-time"
+        clock_hz = self.internals.routine.program.chip.clock_hz
         constants = len(self.internals.routine.program.static_data)
         return facts | {
-            "cycles": f"{cycles:,}, which is {duration(cycles)}"
+            "cycles": f"{cycles:,}, which is {duration(cycles, clock_hz)}"
             + varies * (not self.internals.is_constant_time),
             "memory": f"{facts['memory']}, {constants} of constants in RAM",
             "field": ", ".join(dict.fromkeys(part.name for part in self.internals.parts.values())),

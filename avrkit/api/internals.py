@@ -7,14 +7,16 @@ from itertools import islice
 from statistics import fmean
 from typing import TYPE_CHECKING
 
-from avrkit.analysis.costs.cycles import Breakdown, breakdown, convention_cycles
-from avrkit.analysis.safety.leakage import leaks
-from avrkit.machine.routine import Call, Routine
+from avrkit.analysis.costs.cycles import Breakdown, breakdown
+from avrkit.analysis.secrets.leakage import leaks
+from avrkit.machine.routine import Call
+from avrkit.machine.taint import follow_secrets
 from avrkit.sources.source import Source
 from avrkit.spec.contracts import Contract
 from avrkit.spec.inputs.general import uniform
 from avrkit.targets.avr.curve_kernel import Part
 from avrkit.targets.avr.kernel import Kernel
+from avrkit.targets.avr.routine import AvrRoutine
 
 if TYPE_CHECKING:
     from avrkit.api.kernel import CompiledKernel
@@ -37,7 +39,7 @@ class KernelInternals:
     name: str  # As users see it. The function's symbol is `entry.name`.
     entry: Kernel  # From the catalogue, or made up to describe a user's kernel.
     source: Source
-    routine: Routine
+    routine: AvrRoutine
     options: Mapping[str, int | str] = field(default_factory=dict)  # Only those that were given.
     parts: Mapping[str, Part] = field(default_factory=dict)  # A curve's field kernels, by role.
     warnings: tuple[str, ...] = ()  # About its source.
@@ -54,7 +56,7 @@ class KernelInternals:
 
     @cached_property
     def is_constant_time(self) -> bool:
-        return not leaks(self.sample) if self.is_own else self.entry.constant_time
+        return not leaks(follow_secrets(self.sample)) if self.is_own else self.entry.constant_time
 
     @cached_property
     def sample(self) -> Call:
@@ -76,7 +78,7 @@ class KernelInternals:
     @cached_property
     def body(self) -> int:
         """`cycles` less the entry and exit code, which is the same in every call."""
-        return self.cycles - convention_cycles(self.sample)
+        return self.cycles - self.routine.convention_cycles(self.sample.profile)
 
 
 @dataclass(frozen=True, eq=False)

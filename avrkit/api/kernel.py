@@ -1,23 +1,26 @@
 """`CompiledKernel`: a kernel at one size, built and ready to run."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
+from avrkit.analysis.costs.waste import WasteReport
 from avrkit.api.internals import HidesInternals, KernelInternals
 from avrkit.api.run import Run
 from avrkit.errors import CheckFailed, InputError, KernelFault
 from avrkit.host.files import write_new
-from avrkit.machine.routine import MAX_CYCLES, Routine
-from avrkit.show.reports.check import CheckReport
+from avrkit.machine.routine import MAX_CYCLES
 from avrkit.show.reports.display import Displayed
-from avrkit.show.reports.proof import Proof, prove_routine
-from avrkit.show.reports.waste import WasteReport, waste_report
 from avrkit.spec.contracts import Contract
 from avrkit.spec.numbers import Number, read_number
 from avrkit.targets.avr.export import export_files
 from avrkit.targets.avr.kernel import Kernel
+from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.toolchain.build import build
-from avrkit.verify.check.verdicts import Findings, examine
+from avrkit.targets.avr.waste import waste
+from avrkit.verify.check.report import CheckReport
+from avrkit.verify.check.verdicts import examine, prove
+from avrkit.verify.proof.proof import Proof
 
 _WASTE_RUNS = 4
 
@@ -27,7 +30,7 @@ class CompiledKernel(Displayed, HidesInternals):
 
     def __init__(self, internals: KernelInternals) -> None:
         self.internals = internals
-        self._findings: dict[tuple[int, int | None], Findings] = {}
+        self._reports: dict[tuple[int, int | None], CheckReport] = {}
 
     @property
     def name(self) -> str:
@@ -78,16 +81,16 @@ class CompiledKernel(Displayed, HidesInternals):
         """
         budget = None if max_cycles is None else read_number(max_cycles, "max_cycles", 32)
         asked = read_number(seed, "seed"), budget
-        if asked not in self._findings:
-            self._findings[asked] = examine(self.internals.routine, *asked)
-        findings = self._findings[asked]
-        required = self.internals.entry.constant_time if constant_time is None else constant_time
-        report = CheckReport(
-            self.internals.title,
-            findings,
-            self.internals.source.written,
-            self.internals.warnings,
-            required,
+        inner = self.internals
+        if asked not in self._reports:
+            self._reports[asked] = examine(inner.routine, *asked)
+        required = inner.entry.constant_time if constant_time is None else constant_time
+        report = replace(
+            self._reports[asked],
+            title=inner.title,
+            needs_constant_time=required,
+            source=inner.source.written,
+            warnings=inner.warnings,
         )
         if raises and not report.passed:
             raise CheckFailed(str(report), report)
@@ -95,11 +98,11 @@ class CompiledKernel(Displayed, HidesInternals):
 
     def prove(self, *, seconds: float = 120) -> Proof:
         """Try to prove its machine code right for every input, for at most this long."""
-        return prove_routine(self.internals.title, self.internals.routine, seconds)
+        return replace(prove(self.internals.routine, seconds), title=self.internals.title)
 
     def waste(self) -> WasteReport:
         """The instructions that could go, or be cheaper, with the cycles that each would save."""
-        return waste_report(self.internals.title, self.internals.typical[:_WASTE_RUNS])
+        return replace(waste(self.internals.typical[:_WASTE_RUNS]), title=self.internals.title)
 
     def export(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> list[Path]:
         """Write the assembly, a C header and an example that builds alone. Returns their paths."""
@@ -139,5 +142,5 @@ class CompiledKernel(Displayed, HidesInternals):
 
 def compile_kernel(entry: Kernel, contract: Contract, options: dict[str, int]) -> KernelInternals:
     source = entry.write(contract, options)
-    routine = Routine(build(source.files), entry.name, contract)
+    routine = AvrRoutine(build(source.files), entry.name, contract)
     return KernelInternals(entry.name, entry, source, routine, options)

@@ -8,12 +8,12 @@ from typing import Any
 from avrkit.api.internals import KernelInternals
 from avrkit.api.kernel import CompiledKernel
 from avrkit.errors import InputError, unknown
-from avrkit.machine.routine import Routine
 from avrkit.spec.contracts import Contract
 from avrkit.spec.named_contracts import field_contract
 from avrkit.spec.numbers import Number
 from avrkit.targets.avr.curve_kernel import CurveKernel, Part, part_of
 from avrkit.targets.avr.kernel import Kernel
+from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.toolchain.build import build
 
 CHOICES = ("field", "mul", "sqr")
@@ -35,7 +35,7 @@ def link_curve(
     contract, _ = kernel.configure(bits, **others)
     parts = _choose_parts(kernel, contract, choices, find)
     source = kernel.link(contract, parts)
-    routine = Routine(build(source.files), kernel.name, contract)
+    routine = AvrRoutine(build(source.files), kernel.name, contract)
     if not (parts["mul"].constant_time and parts["sqr"].constant_time):
         kernel = replace(kernel, constant_time=False)
     named = {name: getattr(given, "name", given) for name, given in choices.items()}

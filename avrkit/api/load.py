@@ -55,6 +55,6 @@ def explore(
     bits: Number | None = None,
 ) -> "ipywidgets.Widget":
     """Step through a kernel, a run or a named method; with `other`, through two side by side."""
-    from avrkit.show.widgets.explorer import Explorer
+    from avrkit.api.explorer.explorer import Explorer
 
     return Explorer(catalogue(), load, kernel, other, bits)

@@ -10,14 +10,13 @@ from pathlib import Path
 from avrkit.api.internals import KernelInternals
 from avrkit.api.kernel import CompiledKernel, compile_kernel
 from avrkit.errors import InputError, unknown
-from avrkit.machine.routine import Routine
-from avrkit.sources.source import Built
 from avrkit.spec.contracts import Contract
 from avrkit.spec.models import Model, model_contract
 from avrkit.spec.named_contracts import WHOLE_BYTES, contract_sizes, make_contract
 from avrkit.spec.numbers import Number, read_number
 from avrkit.targets.avr.kernel import Kernel
-from avrkit.targets.avr.toolchain.user_kernel import build_file, build_text
+from avrkit.targets.avr.routine import AvrRoutine
+from avrkit.targets.avr.toolchain.user_kernel import Built, build_file, build_text
 
 CELL = "cell"  # The file name of text that has no file.
 _FILE_NAME = re.compile(r"[^\n;#]*\.(s|asm|c|elf|o|sx|inc|out|hex|ipynb|txt)", re.IGNORECASE)
@@ -78,7 +77,7 @@ def adopt(built: Built, contract: Contract, name: str | None = None) -> Compiled
     """A built program, as a kernel that is meant to meet `contract`."""
     main_file = Path(next(iter(built.source.standalone), built.name))
     kernel = Kernel(built.entry, "", "", contract.name, (contract.bits,), main_file)
-    routine = Routine(built.program, built.entry, contract)
+    routine = AvrRoutine(built.program, built.entry, contract)
     name = name or built.entry
     return CompiledKernel(
         KernelInternals(name, kernel, built.source, routine, warnings=built.warnings, is_own=True)

@@ -13,12 +13,16 @@ from avrkit.errors import InputError, unknown
 from avrkit.spec.look_ahead import look_ahead_model
 from avrkit.spec.numbers import Number
 from avrkit.spec.primes import default_modulus
-from avrkit.targets.avr.chips import CLOCK_HZ
+from avrkit.targets.avr.chips import ATMEGA128
 
 if TYPE_CHECKING:
     import pandas
 
-_CYCLES_PER_UNIT = {"cycles": 1, "million cycles": 10**6, "seconds at 7.3728 MHz": CLOCK_HZ}
+_CYCLES_PER_UNIT = {
+    "cycles": 1,
+    "million cycles": 10**6,
+    "seconds at 7.3728 MHz": ATMEGA128.clock_hz,
+}
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,13 @@
 """`Run`: one call of a kernel on simavr."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
-from avrkit.analysis.costs.cycles import convention_cycles
 from avrkit.analysis.costs.traffic import accesses
 from avrkit.api.internals import HidesInternals, RunInternals
+from avrkit.machine.actions import Group, Kind
+from avrkit.machine.events import Trace
 from avrkit.machine.routine import Call
-from avrkit.machine.trace import Trace
 from avrkit.show.reports.display import Displayed
-from avrkit.targets.avr.instructions import Effect, Group
 
 if TYPE_CHECKING:
     from avrkit.api.kernel import CompiledKernel
@@ -40,10 +38,10 @@ class Run(Displayed, HidesInternals):
         """From the first instruction through `ret`, with the whole calling convention."""
         return self.internals.call.cycles
 
-    @cached_property
+    @property
     def body(self) -> int:
         """`cycles` less the entry and exit code, as some papers count."""
-        return self.cycles - convention_cycles(self.internals.call)
+        return self.internals.call.body
 
     @property
     def stack_bytes(self) -> int:
@@ -64,13 +62,13 @@ class Run(Displayed, HidesInternals):
         """How many loads ran: all, or those of "a", "b", "z" or "stack". A pop is not a load."""
         if of is None:
             return self.internals.breakdown.counts[Group.LOAD]
-        return accesses(self.trace, Effect.LOAD, of)
+        return accesses(self.trace.events, Kind.LOAD, of)
 
     def stores(self, to: str | None = None) -> int:
         """How many stores ran: all, or those to "z" or "stack". A push is not a store."""
         if to is None:
             return self.internals.breakdown.counts[Group.STORE]
-        return accesses(self.trace, Effect.STORE, to)
+        return accesses(self.trace.events, Kind.STORE, to)
 
     def __repr__(self) -> str:
         return f"<Run of {self.internals.title}: {self.result:#x} in {self.cycles} cycles>"

@@ -9,6 +9,7 @@ from avrkit.api.internals import KernelInternals
 from avrkit.api.kernel import CompiledKernel, compile_kernel
 from avrkit.api.run import Run
 from avrkit.errors import InputError
+from avrkit.machine.actions import Kind
 from avrkit.spec.numbers import Number, read_number
 from avrkit.spec.orders import Order, read_order
 from avrkit.targets.avr.builder.asm import Asm
@@ -22,7 +23,6 @@ from avrkit.targets.avr.builder.scheduler import (
     frame_names,
     scheduled,
 )
-from avrkit.targets.avr.instructions import Effect
 from avrkit.targets.avr.kernel import Kernel
 
 if TYPE_CHECKING:
@@ -57,23 +57,23 @@ class ScheduledKernel(CompiledKernel):
         import pandas
 
         call = self.internals.sample
-        trace, products = call.trace, iter(self._carries.items())
+        events, products = call.events, iter(self._carries.items())
         frame = dict(enumerate(frame_names(self.bits // 8), call.outcome.lowest_sp + 1))
         rows = {}
-        for phase, group in groupby(range(len(trace)), trace.phase):
+        for phase, group in groupby(range(len(events)), events.phase):
             steps, label, carries = list(group), phase[0], list[str]()
             if label == "multiply":
                 (i, j), carries = next(products)
                 label = f"a[{i}] * b[{j}]"
-            moved: dict[Effect, list[str]] = {Effect.LOAD: [], Effect.STORE: []}
+            moved: dict[Kind, list[str]] = {Kind.LOAD: [], Kind.STORE: []}
             for step in steps:
-                if (effect := trace.instruction(step).op.effect) in moved:
-                    at = int(trace.address[step])
-                    moved[effect].append(
+                if (kind := events.actions[step].kind) in moved:
+                    at = int(events.cell[step])
+                    moved[kind].append(
                         frame[at] if at in call.layout.stack else call.layout.describe(at)
                     )
             traffic = (" ".join(names) for names in moved.values())
-            rows[label] = (*traffic, "; ".join(carries), int(trace.cycles[steps].sum()))
+            rows[label] = (*traffic, "; ".join(carries), int(events.cycles[steps].sum()))
         columns = ["loads", "stores", "carries", "cycles"]
         return pandas.DataFrame.from_dict(rows, orient="index", columns=columns)
 

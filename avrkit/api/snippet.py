@@ -8,13 +8,13 @@ from pathlib import Path
 
 from avrkit.api.own import CELL
 from avrkit.errors import InputError
-from avrkit.machine.trace import Trace
+from avrkit.machine.outcome import State
 from avrkit.spec.numbers import Number, read_number
 from avrkit.targets.avr.chips import FLAGS, POINTERS
 from avrkit.targets.avr.instructions import Effect
-from avrkit.targets.avr.simulator.core import State
 from avrkit.targets.avr.simulator.fragment import run_fragment
 from avrkit.targets.avr.toolchain.user_kernel import build_text
+from avrkit.targets.avr.trace import AvrTrace
 
 _SHOWN_STEPS = 60
 _HEADER = ("line", "instruction", "cycles", "what it wrote", "C", "Z")
@@ -23,7 +23,7 @@ _HEADER = ("line", "instruction", "cycles", "what it wrote", "C", "Z")
 class Snippet:
     """What `avrkit.snippet` returns: the chip after the last instruction."""
 
-    def __init__(self, trace: Trace, end: State, warnings: Sequence[str]) -> None:
+    def __init__(self, trace: AvrTrace, end: State, warnings: Sequence[str]) -> None:
         self._trace = trace
         self._end = end
         self._warnings = warnings
@@ -81,7 +81,7 @@ class Snippet:
         )
 
 
-def _effects(trace: Trace, step: int) -> Iterator[str]:
+def _effects(trace: AvrTrace, step: int) -> Iterator[str]:
     instruction, address = trace.instruction(step), int(trace.address[step])
     op = instruction.op
     for place, register in enumerate(instruction.writes):

@@ -15,8 +15,8 @@ from avrkit.api.linking import CHOICES
 from avrkit.api.load import USUAL_BITS, catalogue, find_kernel, load
 from avrkit.errors import InputError
 from avrkit.host import toolchain
+from avrkit.machine.actions import Group
 from avrkit.spec.numbers import Number, read_number
-from avrkit.targets.avr.instructions import Group
 
 if TYPE_CHECKING:
     import pandas

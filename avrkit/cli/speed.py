@@ -5,14 +5,13 @@ import sys
 import tempfile
 from collections.abc import Callable
 from operator import truediv
-from pathlib import Path
 from statistics import median
 from time import perf_counter
 
 from avrkit.api.load import load
 from avrkit.errors import SetupError
 from avrkit.host import programs
-from avrkit.host.native import load_native
+from avrkit.machine.outcome import Mode
 from avrkit.targets.avr.simulator import core
 
 _ROUNDS = 51
@@ -20,9 +19,10 @@ _COLD_START = """
 from time import perf_counter as now
 start = now()
 from avrkit.api.load import load
+from avrkit.targets.avr.chips import ATMEGA128
 from avrkit.targets.avr.simulator.core import shim
 imported = now()
-shim()
+shim(ATMEGA128)
 ready = now()
 load("p192_rsr_mul").run(3, 5)
 print(imported - start, ready - imported, now() - ready)
@@ -37,18 +37,18 @@ def _stepping() -> dict[str, float]:
     """Medians over interleaved rounds of opf_mul at 2048 bits, timed from Python."""
     call = load("opf_mul", 2048).internals.sample
     routine, steps = call.routine, call.outcome.steps
-    library = load_native(Path(core.__file__).with_name("bare.c"))
+    library = core.compiled_for(call.layout.chip, "bare.c")
     library.avrkit_run_bare.argtypes = (ctypes.c_void_p, ctypes.c_uint64)
 
     def bare() -> None:
-        with core.started_core(routine.program.flash, call.start) as chip:
-            if library.avrkit_run_bare(chip, steps) != call.cycles:
+        with core.started_core(call.layout.chip, routine.program.flash, call.start) as started:
+            if library.avrkit_run_bare(started, steps) != call.cycles:
                 raise SetupError("Bare simavr disagrees with the guarded run. Run `avrkit doctor`.")
 
-    def guarded(mode: core.Mode) -> Callable[[], object]:
+    def guarded(mode: Mode) -> Callable[[], object]:
         return lambda: routine.execute(call.layout, call.start, mode, call.cycles, steps)
 
-    loops = {"bare": bare} | {mode.name.lower(): guarded(mode) for mode in core.Mode}
+    loops = {"bare": bare} | {mode.name.lower(): guarded(mode) for mode in Mode}
     seconds: dict[str, list[float]] = {name: [] for name in loops}
     for _ in range(_ROUNDS):
         for name, loop in loops.items():

@@ -9,6 +9,7 @@ from avrkit.api.own import build
 from avrkit.cli.kernels import settings
 from avrkit.cli.report import report
 from avrkit.errors import BuildError, InputError
+from avrkit.show import reports
 
 
 def _built(file: Path, arguments: Namespace) -> CompiledKernel:
@@ -29,11 +30,11 @@ def check(arguments: Namespace) -> int:
         seed=arguments.seed,
         raises=False,
     )
-    facts = {"kernel": kernel.name, "bits": kernel.bits, **verdict._data()}
+    facts = {"kernel": kernel.name, "bits": kernel.bits, **reports.check.data(verdict)}
     facts["flash_bytes"], text = kernel.flash_bytes, str(verdict)
     if arguments.waste and None not in verdict.verdicts.values():
         waste = kernel.waste()
-        facts["waste"], text = waste._data(), f"{text}\n\n{waste}"
+        facts["waste"], text = reports.waste.data(waste), f"{text}\n\n{waste}"
     report(arguments, facts, text)
     return 0 if verdict.passed else 1
 
@@ -41,7 +42,11 @@ def check(arguments: Namespace) -> int:
 def prove(arguments: Namespace) -> int:
     kernel = _to_prove(arguments)
     proof = kernel.prove(seconds=arguments.seconds)
-    report(arguments, {"kernel": kernel.name, "bits": kernel.bits, **proof._data()}, str(proof))
+    report(
+        arguments,
+        {"kernel": kernel.name, "bits": kernel.bits, **reports.proof.data(proof)},
+        str(proof),
+    )
     return {"proved": 0, "refuted": 1, "unknown": 3}[proof.status]
 
 

@@ -8,9 +8,9 @@ from avrkit.host import programs, toolchain
 from avrkit.host.cache import cached, identity
 
 
-def load_native(source: Path) -> ctypes.CDLL:
+def load_native(source: Path, **defines: object) -> ctypes.CDLL:
     """Load `source` as a shared library linked to libsimavr, compiling it on first use."""
-    simavr = toolchain.simavr()
+    simavr, macros = toolchain.simavr(), [f"-D{name}={x}" for name, x in defines.items()]
 
     def compile_in(work: Path) -> Path:
         link = [str(simavr.library), f"-Wl,-rpath,{simavr.library.parent}"]
@@ -18,7 +18,7 @@ def load_native(source: Path) -> ctypes.CDLL:
             # Unlike RUNPATH, RPATH also finds the libelf that was fetched beside libsimavr.
             link.append("-Wl,--disable-new-dtags")
         flags = ["-O2", "-std=gnu11", "-shared", "-fPIC", f"-I{simavr.headers}", "-o", "native.so"]
-        done = programs.run([*toolchain.host_compiler(), *flags, source, *link], cwd=work)
+        done = programs.run([*toolchain.host_compiler(), *flags, *macros, source, *link], cwd=work)
         if done.returncode:
             raise SetupError(
                 f"{source.name} does not compile against {simavr.library}. Check that the C "
@@ -27,7 +27,7 @@ def load_native(source: Path) -> ctypes.CDLL:
         return work / "native.so"
 
     texts = [file.read_bytes() for file in (source, *sorted(source.parent.glob("*.h")))]
-    library = cached((texts, identity(simavr.library)), ".so", compile_in)
+    library = cached((texts, macros, identity(simavr.library)), ".so", compile_in)
     try:
         return ctypes.CDLL(str(library))
     except OSError as error:

@@ -1,1 +1,1 @@
-"""From source to a run: avr-gcc, the ELF file, and simavr behind its guard."""
+"""What every target provides, in terms that name no processor: a chip, a program, calls, events."""

@@ -1,24 +1,23 @@
-"""Where a call's buffers and stack lie in RAM, and the state in which the kernel starts."""
+"""Where a call's buffers and stack lie in RAM."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from random import Random
+from functools import cached_property
 
 from avrkit.errors import InputError
-from avrkit.machine.entry import entry_registers
+from avrkit.machine.chip import Chip
+from avrkit.machine.outcome import State
 from avrkit.spec.contracts import Contract, Role
-from avrkit.targets.avr.chips import FLAGS, IO_START, RAM_END, RAM_START, SPL
-from avrkit.targets.avr.simulator.core import State
-from avrkit.targets.avr.simulator.guard import Access
 
-_GAP = 64  # Beyond the reach of `ldd`, so that an overrun meets no other buffer.
-_RETURN_BYTES = 2
-_READ_ONLY, _WRITABLE = bytes([Access.READ]), bytes([Access.READ | Access.WRITE])
+_GAP = 64  # Beyond the reach of an offset from a pointer, so that an overrun meets no other buffer.
+_READ_ONLY, _WRITABLE = b"\1", b"\3"
 
 
 @dataclass(frozen=True)
 class Layout:
+    """All are byte addresses."""
+
+    chip: Chip
     contract: Contract
     static_data: bytes
     buffers: dict[str, range]
@@ -26,35 +25,24 @@ class Layout:
 
     @property
     def static(self) -> range:
-        return range(RAM_START, RAM_START + len(self.static_data))
+        return range(self.chip.ram.start, self.chip.ram.start + len(self.static_data))
 
     @cached_property
     def access(self) -> bytes:
-        access = bytearray(RAM_END + 1)
+        """For each address, bit 0 allows a load and bit 1 a store. The stack is judged by SP."""
+        access = bytearray(self.chip.ram.stop)
         for name, span in {"": self.static, **self.buffers}.items():
             is_writable = name in ("", self.contract.result.name)
             access[span.start : span.stop] = (_WRITABLE if is_writable else _READ_ONLY) * len(span)
         return bytes(access)
 
-    def start(self, pc: int, operands: Sequence[int], seed: int, interrupts: bool = True) -> State:
-        """The chip as a C caller leaves it. All that the kernel may not rely on is seeded noise."""
-        noise, flags = _noise(seed)
-        data = bytearray(noise)
-
-        def put(span: range, value: int) -> None:
+    def fill(self, data: bytearray, operands: Sequence[int]) -> None:
+        """Put the static data, the constants and the operands in an image of data space."""
+        data[self.static.start : self.static.stop] = self.static_data
+        constants = ((each, each.value) for each in self.contract.constants)
+        for buffer, value in (*constants, *zip(self.contract.operands, operands, strict=True)):
+            span = self.buffers[buffer.name]
             data[span.start : span.stop] = value.to_bytes(len(span), "little")
-
-        data[RAM_START : self.static.stop] = self.static_data
-        put(range(IO_START + SPL, IO_START + SPL + 2), self.stack.stop - 1)
-        for register, (name, place, value) in entry_registers(self.contract).items():
-            data[register] = (
-                self.buffers[name].start >> 8 * place & 0xFF if value is None else value
-            )
-        for constant in self.contract.constants:
-            put(self.buffers[constant.name], constant.value)
-        for operand, value in zip(self.contract.operands, operands, strict=True):
-            put(self.buffers[operand.name], value)
-        return State(bytes(data), flags | interrupts << FLAGS.index("I"), pc)
 
     def read(self, state: State, name: str) -> int:
         span = self.buffers[name]
@@ -62,10 +50,12 @@ class Layout:
 
     def describe(self, address: int) -> str:
         """An address in the kernel's terms: "z[3]", or "z[4], 1 past its end", or its region."""
-        if address < RAM_START:
-            return f"address {address:#x}, " + ("a register" if address < IO_START else "in I/O")
-        if address > RAM_END:
-            return f"address {address:#x}, past the end of RAM ({RAM_END:#x})"
+        chip = self.chip
+        if address < chip.ram.start:
+            is_register = address < chip.n_registers * chip.limb_bytes
+            return f"address {address:#x}, " + ("a register" if is_register else "in I/O")
+        if address >= chip.ram.stop:
+            return f"address {address:#x}, past the end of RAM ({chip.ram[-1]:#x})"
         name, span = min(self.buffers.items(), key=lambda item: _distance(address, item[1]))
         if address in span:
             return f"{name}[{address - span.start}]"
@@ -73,7 +63,7 @@ class Layout:
             return f"static data at {address:#x}"
         if _distance(address, span) <= _GAP and address not in self.stack:
             return f"{name}[{address - span.start}], outside {name}'s {len(span)} bytes"
-        if 0 <= address - self.stack.stop < _RETURN_BYTES:
+        if 0 <= address - self.stack.stop < chip.return_bytes:
             return "the return address"
         return f"address {address:#x}" + (", in the stack" if address in self.stack else "")
 
@@ -82,15 +72,8 @@ def _distance(address: int, span: range) -> int:
     return max(span.start - address, address - span.stop + 1, 0)
 
 
-@lru_cache(maxsize=64)
-def _noise(seed: int) -> tuple[bytes, int]:
-    random = Random(f"noise {seed}")  # Not the stream that operands are drawn from.
-    data = random.randbytes(IO_START) + bytes(RAM_START - IO_START)
-    data += random.randbytes(RAM_END + 1 - RAM_START)
-    return data, random.getrandbits(FLAGS.index("I"))
-
-
 def lay_out(
+    chip: Chip,
     contract: Contract,
     static_data: bytes,
     addresses: Mapping[str, int] | None = None,
@@ -100,7 +83,7 @@ def lay_out(
 
     It starts at the top of that gap, or as far below as gives SP the low byte `sp_low`.
     """
-    free_start = RAM_START + len(static_data)
+    free_start = chip.ram.start + len(static_data)
     if addresses is not None and set(addresses) != {b.name for b in contract.buffers}:
         names = ", ".join(buffer.name for buffer in contract.buffers)
         raise InputError(f"Give an address for each of {names}, and for nothing else.")
@@ -110,10 +93,10 @@ def lay_out(
     for buffer in contract.buffers:
         start = following if addresses is None else addresses[buffer.name]
         span = range(start, start + buffer.n_bytes)
-        if span.start < free_start or span.stop > RAM_END + 1:
+        if span.start < free_start or span.stop > chip.ram.stop:
             raise InputError(
                 f"{buffer.name} does not fit at {start:#x}. Its {len(span)} bytes must lie within "
-                f"{free_start:#x} to {RAM_END:#x}, the RAM that static data leaves."
+                f"{free_start:#x} to {chip.ram[-1]:#x}, the RAM that static data leaves."
             )
         for name, other in buffers.items():
             is_same_operand = (
@@ -126,10 +109,10 @@ def lay_out(
 
     spans = sorted(set(buffers.values()), key=lambda span: span.start)
     starts = [free_start, *(span.stop + _GAP for span in spans)]
-    stops = [*(span.start for span in spans), RAM_END + 1]
-    stack = max(map(range, starts, stops), key=len)[:-_RETURN_BYTES]
+    stops = [*(span.start for span in spans), chip.ram.stop]
+    stack = max(map(range, starts, stops), key=len)[: -chip.return_bytes]
     if sp_low is not None:
         stack = range(stack.start, stack.stop - (stack.stop - 1 - sp_low) % 256)
     if not stack:
         raise InputError("The buffers and static data leave no room for a stack. Use less RAM.")
-    return Layout(contract, static_data, buffers, stack)
+    return Layout(chip, contract, static_data, buffers, stack)

@@ -1,38 +1,70 @@
-"""`Routine`: a function in a program, called as its contract says."""
+"""`Routine`: a function in a program, called as its contract says. `Call`: one call of it."""
 
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from random import Random
+from typing import Self
 
-from avrkit.errors import InputError
-from avrkit.machine.entry import Caller
+from avrkit.errors import InputError, KernelFault
+from avrkit.machine.entry import Caller, Passed
+from avrkit.machine.events import Events, Profile, Trace
 from avrkit.machine.layout import Layout, lay_out
+from avrkit.machine.outcome import Mode, Outcome, State, Stop
 from avrkit.machine.program import Program
-from avrkit.machine.trace import Profile, Trace
 from avrkit.spec.contracts import Contract
-from avrkit.targets.avr.convention import STATUS_REGISTER
-from avrkit.targets.avr.simulator.core import Guarded, Mode, Outcome, State, execute
-from avrkit.targets.avr.simulator.faults import explain
-from avrkit.targets.avr.simulator.guard import Stop, make_rules
+from avrkit.spec.inputs.general import uniform
+from avrkit.spec.named_contracts import contract_parameters, make_contract
 
 MAX_CYCLES = 100_000_000
 MAX_TRACE_STEPS = 8_000_000  # At 12 bytes each.
+WINDOW_STEPS = 1 << 19
 _USUAL = Caller()
 
 
-class Routine:
+class Routine(ABC):
+    """A target's subclass supplies the calling convention and the simulator."""
+
     def __init__(self, program: Program, symbol: str, contract: Contract) -> None:
         self.program = program
         self.contract = contract
         self.entry = program.entry(symbol)
-        self.rules = make_rules(program.words, program.code)
-        self.usual_layout = lay_out(contract, program.static_data)
+        self.usual_layout = lay_out(program.chip, contract, program.static_data)
 
-    def under(self, contract: Contract) -> "Routine":
+    @property
+    @abstractmethod
+    def passed(self) -> Mapping[int, Passed]:
+        """The registers that hold something on entry, by number."""
+
+    @abstractmethod
+    def start(self, layout: Layout, operands: Sequence[int], caller: Caller) -> State:
+        """The chip as a C caller leaves it. All that the kernel may not rely on is seeded noise."""
+
+    @abstractmethod
+    def simulate(
+        self, layout: Layout, start: State, mode: Mode, max_cycles: int, max_rows: int = 0
+    ) -> Outcome:
+        """Run until the function returns or the guard stops it. A trace ends at `max_rows`."""
+
+    @abstractmethod
+    def trace(self, layout: Layout, start: State, outcome: Outcome) -> Trace:
+        """The steps of a run that was traced."""
+
+    @abstractmethod
+    def explain(self, outcome: Outcome, layout: Layout) -> KernelFault:
+        """Why the guard stopped it, at which line, and what to do about it."""
+
+    @abstractmethod
+    def convention_cycles(self, profile: Profile) -> int:
+        """What being callable from C costs, which some papers leave out of their counts."""
+
+    def under(self, contract: Contract) -> Self:
         """The same code, called with another contract's constants."""
         other = copy(self)
-        other.contract, other.usual_layout = contract, lay_out(contract, self.program.static_data)
+        other.contract = contract
+        other.usual_layout = lay_out(self.program.chip, contract, self.program.static_data)
         return other
 
     def call(
@@ -45,38 +77,43 @@ class Routine:
 
     def first_steps(
         self, operands: Sequence[int], caller: Caller, most: int
-    ) -> tuple[Trace, State]:
-        """A call until it returns, is stopped, or has run `most` instructions; and its end."""
+    ) -> tuple[Events, Outcome]:
+        """A call until it returns, is stopped, or has run `most` instructions."""
         layout, start = self._prepare(operands, caller)
-        outcome = execute(self.guarded(layout), start, Mode.TRACE, MAX_CYCLES, most)
-        return Trace(self.program, layout, start, **outcome.columns), outcome.state
+        outcome = self.simulate(layout, start, Mode.TRACE, MAX_CYCLES, most)
+        return self.trace(layout, start, outcome).events, outcome
 
-    def guarded(self, layout: Layout) -> Guarded:
-        """Its code, with what it may touch under a layout."""
-        return Guarded(self.program.flash, self.rules, layout.access, layout.stack)
-
-    def _prepare(self, operands: Sequence[int], caller: Caller) -> tuple[Layout, State]:
-        layout = self.usual_layout
-        if (caller.addresses, caller.sp_low, caller.static_data) != (None, None, None):
-            static_data = caller.static_data or self.program.static_data
-            layout = lay_out(self.contract, static_data, caller.addresses, caller.sp_low)
-        start = layout.start(self.entry, operands, caller.noise, caller.interrupts)
-        for operand, value in zip(self.contract.operands, operands, strict=True):
-            if layout.read(start, operand.name) != value:
-                raise InputError("Operands that share a buffer must be equal. Move them apart.")
-        return layout, start
+    def random_runs(self) -> Iterator[Events]:
+        """Endless. A modulus in memory varies too, so that its limbs can be told apart."""
+        routine, contract, random = self, self.contract, Random(0)
+        while True:
+            if contract.constants and "modulus" in contract_parameters(contract.name):
+                modulus = random.getrandbits(contract.bits) | 1 << contract.bits - 1 | 1
+                routine = self.under(make_contract(contract.name, contract.bits, modulus=modulus))
+            yield routine.call(next(uniform(routine.contract, random.getrandbits(32)))).events
 
     def execute(
         self, layout: Layout, start: State, mode: Mode, max_cycles: int, max_rows: int = 0
     ) -> Outcome:
-        """Run to the `ret`, or raise `KernelFault`."""
-        outcome = execute(self.guarded(layout), start, mode, max_cycles, max_rows)
-        if outcome.stop is Stop.RETURNED and outcome.cycles > max_cycles:  # Spent during `ret`.
-            at_ret = replace(outcome.state, pc=outcome.last_pc)
-            outcome = replace(outcome, stop=Stop.BUDGET, state=at_ret, cycles=max_cycles)
+        """Run until it returns, or raise `KernelFault`."""
+        outcome = self.simulate(layout, start, mode, max_cycles, max_rows)
+        if outcome.stop is Stop.RETURNED and outcome.cycles > max_cycles:  # Spent while returning.
+            at_return = replace(outcome.state, pc=outcome.last_pc)
+            outcome = replace(outcome, stop=Stop.BUDGET, state=at_return, cycles=max_cycles)
         if outcome.stop is not Stop.RETURNED:
-            raise explain(outcome, self.program, layout)
+            raise self.explain(outcome, layout)
         return outcome
+
+    def _prepare(self, operands: Sequence[int], caller: Caller) -> tuple[Layout, State]:
+        layout = self.usual_layout
+        if (caller.addresses, caller.sp_low, caller.static_data) != (None, None, None):
+            data = caller.static_data or self.program.static_data
+            layout = lay_out(layout.chip, self.contract, data, caller.addresses, caller.sp_low)
+        start = self.start(layout, operands, caller)
+        for operand, value in zip(self.contract.operands, operands, strict=True):
+            if layout.read(start, operand.name) != value:
+                raise InputError("Operands that share a buffer must be equal. Move them apart.")
+        return layout, start
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,8 +134,10 @@ class Call:
     @property
     def status(self) -> int:
         """The uint8_t that came back, or 0 if the contract returns nothing."""
-        returns_status = self.routine.contract.returns_status
-        return self.outcome.state.data[STATUS_REGISTER] if returns_status else 0
+        if not self.routine.contract.returns_status:
+            return 0
+        chip = self.layout.chip
+        return self.outcome.state.data[chip.convention.status * chip.limb_bytes]
 
     @property
     def is_right(self) -> bool:
@@ -110,6 +149,11 @@ class Call:
     @property
     def cycles(self) -> int:
         return self.outcome.cycles
+
+    @cached_property
+    def body(self) -> int:
+        """Cycles, less the entry and exit code."""
+        return self.cycles - self.routine.convention_cycles(self.profile)
 
     @property
     def static_data(self) -> bytes:
@@ -124,13 +168,29 @@ class Call:
 
     @cached_property
     def trace(self) -> Trace:
-        rows = min(self.outcome.steps, MAX_TRACE_STEPS)
-        columns = self._replay(Mode.TRACE, rows).columns
-        return Trace(self.routine.program, self.layout, self.start, **columns)
+        outcome = self._replay(Mode.TRACE, min(self.outcome.steps, MAX_TRACE_STEPS))
+        return self.routine.trace(self.layout, self.start, outcome)
+
+    @property
+    def events(self) -> Events:
+        return self.trace.events
+
+    def windows(self) -> Iterator[Events]:
+        """Its events in pieces, so that a run of any length can be read in bounded memory.
+
+        Each has its own `start`, and counts its steps and cycles from there.
+        """
+        state = self.start
+        for done in range(0, self.outcome.steps, WINDOW_STEPS):
+            rows = min(WINDOW_STEPS, self.outcome.steps - done)
+            outcome = self.routine.simulate(self.layout, state, Mode.TRACE, self.cycles, rows)
+            yield self.routine.trace(self.layout, state, outcome).events
+            state = outcome.state
 
     @cached_property
     def profile(self) -> Profile:
-        return Profile(self.routine.program, **self._replay(Mode.PROFILE).columns)
+        columns = self._replay(Mode.PROFILE).columns
+        return Profile(self.routine.program, self.routine.entry, **columns)
 
     def _replay(self, mode: Mode, max_rows: int = 0) -> Outcome:
         return self.routine.execute(self.layout, self.start, mode, self.cycles, max_rows)

@@ -1,4 +1,4 @@
-/* Following marked inputs through a trace, bit by bit, quickly enough for a scalar multiplication.
+/* Following marked inputs through events, bit by bit, quickly enough for a scalar multiplication.
  *
  * The marked inputs are the secrets, or else all that is unset. A bit is the XOR of three parts:
  * a constant, something that VARIES with unmarked inputs, and some marked unknowns. Each unknown is
@@ -6,14 +6,16 @@
  * other function of marked bits is a new unknown. LABEL says which inputs the bit depends on, and
  * is zero if it depends on none.
  *
- * No value is read from the trace, so what is found holds for every run with the same path and
- * addresses. The constants and structures match taint.py.
+ * No value is read from the events, so what is found holds for every run with the same path and
+ * addresses. The constants and structures match taint.py, which defines LIMB_BITS, RETURN_CELLS,
+ * FLAGS_CELL and FLAG_BITS for the chip.
  */
 #include <stdint.h>
 
 typedef uint64_t bit;
-typedef struct { bit at[8]; } byte;
+typedef struct { bit at[LIMB_BITS]; } limb;
 
+#define TOP (LIMB_BITS - 1)
 #define ONE ((bit)1)
 #define VARIES ((bit)2)
 #define LABEL ((bit)0xffffff << 2)
@@ -24,23 +26,24 @@ typedef struct { bit at[8]; } byte;
 #define ORIGIN ((bit)0xff << 2)
 #define READER ((bit)0xffff << 10)
 
-enum { SREG = 0x5f };
-enum flag { C, Z, N, V, S, H };
-enum origin { NEVER_STORED = 41, BELOW_SP };
+enum flag { C, Z, N, V, S, H, FLAGS };
+static const int BIT_OF[FLAGS] = {FLAG_BITS}; /* Each one's place in the status register. */
+enum origin { NEVER_STORED = 253, BELOW_SP };
 enum kind {
-    MOVE, MOVE_PAIR, SAVE, MOVE_BIT, ADD, SUBTRACT, ADD_WORD, SUBTRACT_WORD, AND, OR, XOR,
-    COMPLEMENT, SHIFT_RIGHT, SHIFT_SIGNED, SWAP, MULTIPLY, LOAD, POP, LOAD_FLASH, STORE, PUSH,
-    SET_SP, TEST_BIT, TEST_EQUAL, JUMP, CALL, RETURN,
+    COPY, CONSTANT, COPY_BIT, ADD, SUBTRACT, NEGATE, ADD_TO_PAIR, SUBTRACT_FROM_PAIR, AND, OR, XOR,
+    COMPLEMENT, SHIFT_RIGHT, SHIFT_SIGNED, SWAP_HALVES, PRODUCT, LOAD, LOAD_FLASH, STORE, PUSH, POP,
+    READ_FLAGS, WRITE_FLAGS, READ_SP, WRITE_SP, BRANCH_ON_BIT, BRANCH_IF_EQUAL, JUMP, CALL, RETURN,
 };
 
 struct rule {
-    uint16_t kind, x, y, to; /* The cells that it reads, and the one that it writes. */
-    uint16_t from_bit, to_bit, reads_carry, flags_written, pointer, moves_pointer;
+    uint16_t kind, x, y, to, copies; /* The cells that it reads, the first it writes, how many. */
+    uint16_t from_bit, to_bit, reads_carry, chains_zero, flags_written;
+    uint16_t pointer, pointer_cells, moves_pointer;
 };
 
 struct walk {
     const struct rule *rules; /* For each word of code. */
-    byte *cells;              /* Data space, and after it a cell for each constant. */
+    limb *cells;              /* Data space, the flags, and a cell for each constant. */
     uint64_t seed;
     uint32_t follows_unset, stack_bottom, lowest_stored;
 };
@@ -51,14 +54,14 @@ static inline bit labels(const struct walk *walk, bit x, bit y)
     return walk->follows_unset ? (x > y ? x : y) : x | y;
 }
 
-static inline bit label_of(const struct walk *walk, const byte *x)
+static inline bit label_of(const struct walk *walk, const limb *x)
 {
     bit any = 0, label = 0;
-    for (int i = 0; i < 8; i++)
+    for (int i = 0; i < LIMB_BITS; i++)
         any |= x->at[i];
     if (!walk->follows_unset || !(any & LABEL))
         return any & LABEL;
-    for (int i = 0; i < 8; i++)
+    for (int i = 0; i < LIMB_BITS; i++)
         label = labels(walk, label, x->at[i]);
     return label;
 }
@@ -70,11 +73,11 @@ static inline bit unknown(struct walk *walk, bit label)
     return label ? ((n ^ n >> 31) * 0xd6e8feb86659fd93u & HASH) | label : VARIES;
 }
 
-static inline byte unknown_byte(struct walk *walk, bit label)
+static inline limb unknown_limb(struct walk *walk, bit label)
 {
-    byte x;
+    limb x;
     bit first = unknown(walk, label), hash = first & HASH, rest = first & ~HASH;
-    for (int i = 0; i < 8; i++) /* No sum of shifts of one random number is zero. */
+    for (int i = 0; i < LIMB_BITS; i++) /* No sum of shifts of one random number is zero. */
         x.at[i] = hash << i | rest;
     return x;
 }
@@ -100,11 +103,11 @@ static inline bit majority(struct walk *walk, bit x, bit y, bit c)
     return are_equal(x, y ^ ONE) ? c : unknown(walk, labels(walk, labels(walk, x, y), c));
 }
 
-static inline bit is_zero(struct walk *walk, const byte *x)
+static inline bit is_zero(struct walk *walk, const limb *x)
 {
     bit label = 0, last = 0;
     int open = 0;
-    for (int i = 0; i < 8; i++) {
+    for (int i = 0; i < LIMB_BITS; i++) {
         if (x->at[i] == ONE)
             return 0;
         if (x->at[i])
@@ -119,20 +122,30 @@ static inline bit seen(const struct walk *walk, bit x, uint32_t pc)
     return walk->follows_unset && x & LABEL && !(x & READER) ? x | (bit)(0xffff - pc) << 10 : x;
 }
 
-static inline byte fetch(const struct walk *walk, uint32_t cell, uint32_t pc)
+static inline limb fetch(const struct walk *walk, uint32_t cell, uint32_t pc)
 {
-    byte x = walk->cells[cell];
+    limb x = walk->cells[cell];
     if (walk->follows_unset && label_of(walk, &x))
-        for (int i = 0; i < 8; i++)
+        for (int i = 0; i < LIMB_BITS; i++)
             x.at[i] = seen(walk, x.at[i], pc);
     return x;
 }
 
+static inline bit label_of_cells(const struct walk *walk, uint32_t first, int count, uint32_t pc)
+{
+    bit label = 0;
+    for (int i = 0; i < count; i++) {
+        limb x = fetch(walk, first + i, pc);
+        label = labels(walk, label, label_of(walk, &x));
+    }
+    return label;
+}
+
 /* x + y + carry, or with `minus` = ONE, x - y - carry. Sets C, H and V. */
-static inline byte add(struct walk *walk, byte x, const byte *y, bit carry, bit minus, bit *flags)
+static inline limb add(struct walk *walk, limb x, const limb *y, bit carry, bit minus, bit *flags)
 {
     bit before = carry ^= minus;
-    for (int i = 0; i < 8; i++) {
+    for (int i = 0; i < LIMB_BITS; i++) {
         bit left = x.at[i], right = y ? y->at[i] ^ minus : left; /* No y: x is added to itself. */
         before = carry;
         x.at[i] = y ? xor(walk, xor(walk, left, right), carry) : carry;
@@ -145,33 +158,34 @@ static inline byte add(struct walk *walk, byte x, const byte *y, bit carry, bit 
     return x;
 }
 
-/* Most sums and products in a kernel are of unrelated marked bytes, and all that they write is
+/* Most sums and products in a kernel are of unrelated marked limbs, and all that they write is
  * unknown. Says whether this is one, and has been done. */
-static inline int scramble(struct walk *walk, const struct rule *rule, const byte *x, const byte *y,
+static inline int scramble(struct walk *walk, const struct rule *rule, const limb *x, const limb *y,
                            bit carry, bit zero)
 {
-    int is_product = rule->kind == MULTIPLY, is_sum = rule->kind == ADD || rule->kind == SUBTRACT;
-    if (!(x->at[0] & LABEL && x->at[7] & LABEL && (y->at[0] | carry) & LABEL) ||
+    int is_product = rule->kind == PRODUCT, is_sum = rule->kind == ADD || rule->kind == SUBTRACT;
+    if (!(x->at[0] & LABEL && x->at[TOP] & LABEL && (y->at[0] | carry) & LABEL) ||
         !(is_product || (is_sum && (x->at[0] ^ y->at[0]) & HASH)))
         return 0;
     bit label = labels(walk, labels(walk, label_of(walk, x), label_of(walk, y)), carry);
     for (int i = 0; i <= is_product; i++)
-        walk->cells[rule->to + i] = unknown_byte(walk, label);
-    for (int i = 0; i < 6; i++)
+        walk->cells[rule->to + i] = unknown_limb(walk, label);
+    for (int i = 0; i < FLAGS; i++)
         if (rule->flags_written >> i & 1)
-            walk->cells[SREG].at[i] = unknown(walk, i == Z ? labels(walk, label, zero) : label);
+            walk->cells[FLAGS_CELL].at[BIT_OF[i]] =
+                unknown(walk, i == Z ? labels(walk, label, zero) : label);
     return 1;
 }
 
 static inline void compute(struct walk *walk, const struct rule *rule, uint32_t pc)
 {
-    bit *sreg = walk->cells[SREG].at, flags[6] = {0};
-    bit carry = rule->reads_carry ? seen(walk, sreg[C], pc) : 0, still_zero = ONE;
-    bit minus = rule->kind == SUBTRACT || rule->kind == SUBTRACT_WORD;
-    byte x = fetch(walk, rule->x, pc), y = fetch(walk, rule->y, pc), z, *to = &walk->cells[rule->to];
+    bit *sreg = walk->cells[FLAGS_CELL].at, flags[FLAGS] = {0};
+    bit carry = rule->reads_carry ? seen(walk, sreg[BIT_OF[C]], pc) : 0, still_zero = ONE;
+    bit minus = rule->kind == SUBTRACT || rule->kind == SUBTRACT_FROM_PAIR;
+    limb x = fetch(walk, rule->x, pc), y = fetch(walk, rule->y, pc), z, *to = &walk->cells[rule->to];
 
-    if (minus && rule->reads_carry) /* `sbc` and its kin pass Z on. */
-        still_zero = seen(walk, sreg[Z], pc);
+    if (rule->chains_zero) /* Z then says whether all the limbs so far are zero. */
+        still_zero = seen(walk, sreg[BIT_OF[Z]], pc);
     if (scramble(walk, rule, &x, &y, carry, still_zero))
         return;
 
@@ -180,69 +194,70 @@ static inline void compute(struct walk *walk, const struct rule *rule, uint32_t 
     case SUBTRACT:
         z = add(walk, x, rule->x == rule->y && !minus ? 0 : &y, carry, minus, flags);
         break;
-    case ADD_WORD:
-    case SUBTRACT_WORD:
+    case ADD_TO_PAIR:
+    case SUBTRACT_FROM_PAIR:
         *to = add(walk, x, &y, 0, minus, flags);
         still_zero = is_zero(walk, to++);
-        z = add(walk, fetch(walk, rule->x + 1, pc), &(byte){{0}}, flags[C], minus, flags);
+        z = add(walk, fetch(walk, rule->x + 1, pc), &(limb){{0}}, flags[C], minus, flags);
         break;
     case AND:
     case OR:
-        for (int i = 0; i < 8; i++)
+        for (int i = 0; i < LIMB_BITS; i++)
             z.at[i] = majority(walk, x.at[i], y.at[i], rule->kind == OR);
         break;
     case COMPLEMENT:
     case XOR:
-        for (int i = 0; i < 8; i++)
+        for (int i = 0; i < LIMB_BITS; i++)
             z.at[i] = xor(walk, x.at[i], y.at[i]);
         flags[C] = ONE;
         break;
     case SHIFT_RIGHT:
     case SHIFT_SIGNED:
-        for (int i = 0; i < 7; i++)
+        for (int i = 0; i < TOP; i++)
             z.at[i] = x.at[i + 1];
-        z.at[7] = rule->kind == SHIFT_SIGNED ? x.at[7] : carry;
+        z.at[TOP] = rule->kind == SHIFT_SIGNED ? x.at[TOP] : carry;
         flags[C] = x.at[0];
-        flags[V] = xor(walk, z.at[7], x.at[0]);
+        flags[V] = xor(walk, z.at[TOP], x.at[0]);
         break;
-    case SWAP:
-        for (int i = 0; i < 8; i++)
-            z.at[i] = x.at[i ^ 4];
+    case SWAP_HALVES:
+        for (int i = 0; i < LIMB_BITS; i++)
+            z.at[i] = x.at[i ^ LIMB_BITS / 2];
         break;
-    default: { /* MULTIPLY */
+    default: { /* PRODUCT */
         int by_zero = is_zero(walk, &x) == ONE || is_zero(walk, &y) == ONE;
         bit label = labels(walk, label_of(walk, &x), label_of(walk, &y));
-        *to = by_zero ? (byte){{0}} : unknown_byte(walk, label);
-        z = by_zero ? *to : unknown_byte(walk, label);
+        *to = by_zero ? (limb){{0}} : unknown_limb(walk, label);
+        z = by_zero ? *to : unknown_limb(walk, label);
         still_zero = is_zero(walk, to++);
         flags[C] = by_zero ? 0 : unknown(walk, label);
     }
     }
     *to = z;
     flags[Z] = majority(walk, is_zero(walk, &z), still_zero, 0);
-    flags[N] = z.at[7];
+    flags[N] = z.at[TOP];
     flags[S] = xor(walk, flags[N], flags[V]);
-    for (int i = 0; i < 6; i++)
+    for (int i = 0; i < FLAGS; i++)
         if (rule->flags_written >> i & 1)
-            sreg[i] = flags[i];
+            sreg[BIT_OF[i]] = flags[i];
 }
 
 /* The label of what steers the step, if it is a branch, or sets SP. */
 static inline bit execute(struct walk *walk, const struct rule *rule, uint32_t pc, uint32_t address,
                           bit via)
 {
-    byte *cells = walk->cells, *to = &cells[rule->to], x, y;
+    limb *cells = walk->cells, *to = &cells[rule->to], x, y;
     switch (rule->kind) {
-    case MOVE_PAIR:
-        to[1] = fetch(walk, rule->x + 1, pc);
-        /* fall through */
-    case MOVE:
-        *to = fetch(walk, rule->x, pc);
+    case COPY:
+    case CONSTANT:
+        for (int i = 0; i < rule->copies; i++)
+            to[i] = fetch(walk, rule->x + i, pc);
         return 0;
-    case SAVE: /* To save or restore a register is not yet to read it. */
+    case READ_FLAGS: /* To save or restore the flags is not yet to read them. */
+    case WRITE_FLAGS:
+    case READ_SP:
         *to = cells[rule->x];
         return 0;
-    case MOVE_BIT:
+    case COPY_BIT:
         to->at[rule->to_bit] = seen(walk, cells[rule->x].at[rule->from_bit], pc);
         return 0;
     case POP:
@@ -252,7 +267,7 @@ static inline bit execute(struct walk *walk, const struct rule *rule, uint32_t p
         return 0;
     }
     case LOAD_FLASH:
-        *to = unknown_byte(walk, via);
+        *to = unknown_limb(walk, via);
         return 0;
     case PUSH:
         cells[address] = cells[rule->x];
@@ -260,23 +275,23 @@ static inline bit execute(struct walk *walk, const struct rule *rule, uint32_t p
     case STORE:
         cells[address] = fetch(walk, rule->x, pc);
         return 0;
-    case TEST_BIT:
+    case BRANCH_ON_BIT:
         return seen(walk, cells[rule->x].at[rule->from_bit], pc) & LABEL;
-    case TEST_EQUAL:
+    case BRANCH_IF_EQUAL:
         x = fetch(walk, rule->x, pc), y = fetch(walk, rule->y, pc);
-        for (int i = 0; i < 8; i++)
+        for (int i = 0; i < LIMB_BITS; i++)
             x.at[i] = xor(walk, x.at[i], y.at[i]);
         return is_zero(walk, &x) & LABEL;
     case CALL:
-        cells[address] = cells[address + 1] = unknown_byte(walk, 0);
+        for (int i = 0; i < RETURN_CELLS; i++)
+            cells[address + i] = unknown_limb(walk, 0);
         /* fall through */
     case JUMP:
-    case SET_SP:
+    case WRITE_SP:
         x = fetch(walk, rule->x, pc), y = fetch(walk, rule->y, pc);
         return labels(walk, label_of(walk, &x), label_of(walk, &y));
     case RETURN:
-        x = fetch(walk, address, pc), y = fetch(walk, address + 1, pc);
-        return labels(walk, label_of(walk, &x), label_of(walk, &y));
+        return label_of_cells(walk, address, RETURN_CELLS, pc);
     default:
         compute(walk, rule, pc);
         return 0;
@@ -293,16 +308,14 @@ void avrkit_follow(struct walk *shared, uint64_t steps, const uint16_t *pc, cons
         const struct rule *rule = &walk.rules[pc[step]];
         uint32_t at = address[step], kind = rule->kind;
         bit via = 0;
-        if (rule->pointer) {
-            byte low = fetch(&walk, rule->pointer, pc[step]);
-            byte high = fetch(&walk, rule->pointer + 1, pc[step]);
-            via = labels(&walk, label_of(&walk, &low), label_of(&walk, &high));
-            for (int half = 0; half < 2 * rule->moves_pointer; half++)
-                walk.cells[rule->pointer + half] = unknown_byte(&walk, via);
+        if (rule->pointer_cells) {
+            via = label_of_cells(&walk, rule->pointer, rule->pointer_cells, pc[step]);
+            for (int i = 0; i < rule->pointer_cells * rule->moves_pointer; i++)
+                walk.cells[rule->pointer + i] = unknown_limb(&walk, via);
         }
         bit steering = execute(&walk, rule, pc[step], at, via);
-        path[step] = (kind == SET_SP ? 0 : steering) >> 2;
-        place[step] = (kind == SET_SP ? steering : via) >> 2; /* SP addresses every later push. */
+        path[step] = (kind == WRITE_SP ? 0 : steering) >> 2;
+        place[step] = (kind == WRITE_SP ? steering : via) >> 2; /* SP addresses every later push. */
 
         if (!walk.follows_unset)
             continue;
@@ -310,9 +323,9 @@ void avrkit_follow(struct walk *shared, uint64_t steps, const uint16_t *pc, cons
             at < walk.lowest_stored)
             walk.lowest_stored = at;
         for (; walk.lowest_stored <= exposed[step]; walk.lowest_stored++) {
-            byte *cell = &walk.cells[walk.lowest_stored];
+            limb *cell = &walk.cells[walk.lowest_stored];
             if ((cell->at[0] & LABEL) >> 2 != NEVER_STORED)
-                *cell = unknown_byte(&walk, BELOW_SP << 2);
+                *cell = unknown_limb(&walk, BELOW_SP << 2);
         }
     }
     *shared = walk;

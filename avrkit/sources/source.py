@@ -1,8 +1,6 @@
-"""`Source`: the text of a kernel, ours or a user's. `Built`: what building a user's gives."""
+"""`Source`: the text of a kernel, ours or a user's."""
 
 from dataclasses import dataclass
-
-from avrkit.machine.program import Program
 
 
 @dataclass(frozen=True)
@@ -12,12 +10,3 @@ class Source:
     files: dict[str, str]  # What the toolchain is given. The main file is first.
     standalone: dict[str, str]  # For people and exports: it builds without avrkit. Main file first.
     written: dict[str, str]  # What the author wrote, by the names in the trace's "file:line".
-
-
-@dataclass(frozen=True)
-class Built:
-    name: str  # The file's, as messages show it.
-    source: Source
-    program: Program
-    entry: str  # The symbol of the function to call.
-    warnings: tuple[str, ...] = ()  # Each starts with "file:line: ".

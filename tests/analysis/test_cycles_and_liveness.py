@@ -3,12 +3,12 @@ from itertools import pairwise
 import pytest
 from support import SMALL_MUL, assemble, load
 
-from avrkit.analysis.costs.cycles import breakdown, convention_cycles
+from avrkit.analysis.costs.cycles import breakdown
 from avrkit.analysis.values.dataflow import dataflow
 from avrkit.analysis.values.liveness import Content, Stay, liveness
 from avrkit.api.curves import sample_run
 from avrkit.api.load import catalogue
-from avrkit.targets.avr.instructions import Group
+from avrkit.machine.actions import Group
 
 ON_NUMBERS = [name for name, kernel in catalogue().items() if not kernel.is_curve]
 
@@ -39,11 +39,11 @@ def test_a_spill_is_body_and_a_save_is_not():
     call = assemble("push r2 $ clr r2 $ push r2 $ push r18 $ pop r18 $ pop r2 $ pop r2 $ ret").call(
         (0, 0)
     )
-    assert convention_cycles(call) == 4 + 3 + 4
+    assert call.cycles - call.body == 4 + 3 + 4
 
 
 def test_a_value_is_live_from_its_write_to_its_last_read():
-    usage = liveness(dataflow(assemble(SMALL_MUL).call((3, 5)).trace))
+    usage = liveness(dataflow(assemble(SMALL_MUL).call((3, 5)).trace.events))
     assert [stay for stay in usage.stays if stay.register in (2, 23, 26)] == [
         Stay(2, 0, 41, Content.CALLER, "the caller's value"),
         Stay(23, 0, 1, Content.POINTER, "address in a"),
@@ -56,7 +56,7 @@ def test_a_value_is_live_from_its_write_to_its_last_read():
 @pytest.mark.parametrize("name", ON_NUMBERS)
 def test_stays_never_overlap_and_bands_tile_the_run(name):
     run = sample_run(load(name))
-    usage = liveness(dataflow(run.trace))
+    usage = liveness(dataflow(run.trace.events))
     for one, following in pairwise(sorted(usage.stays)):
         assert one.register != following.register or one.stop <= following.start
     assert [band.start for band in usage.bands] + [run.cycles] == [0] + [

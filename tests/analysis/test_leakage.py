@@ -1,7 +1,6 @@
 import pytest
-from support import assemble
+from support import assemble, leaks_of
 
-from avrkit.analysis.safety.leakage import leaks
 from avrkit.analysis.values.dataflow import dataflow
 from avrkit.machine.routine import MAX_TRACE_STEPS
 
@@ -12,9 +11,9 @@ START = "movw r30, r22 $ ld r18, Z $ movw r30, r20 $ ld r19, Z $ movw r30, r24\n
 def found(text):
     call = assemble(f"{START}{text}\nret").call((0, 0))
     # The slow and general dataflow must agree with the quick taint.
-    steering = dataflow(call.trace).steering
+    steering = dataflow(call.trace.events).steering
     secret = [(each.what, *sorted(each.sources & {"a", "b"})) for each in steering]
-    quick = [(leak.what, *leak.secrets) for leak in leaks(call)]
+    quick = [(leak.what, *leak.secrets) for leak in leaks_of(call)]
     assert quick == [each for each in secret if each[1:]]
     return quick
 
@@ -66,6 +65,6 @@ def test_a_secret_is_followed_through_a_run_too_long_to_trace():
     call = assemble(f"{START}push r18 $ clr r18 $ {wait}\npop r0 $ sbrc r0, 0 $ nop $ ret").call(
         (0, 0)
     )
-    (leak,) = leaks(call)
+    (leak,) = leaks_of(call)
     assert (leak.line, leak.secrets) == ("k.S:3", ("a",))
     assert leak.step == call.outcome.steps - 2 > MAX_TRACE_STEPS

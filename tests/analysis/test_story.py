@@ -6,11 +6,10 @@ import pytest
 from support import altered, assemble, load
 
 import avrkit
-from avrkit.analysis.values.story import FIRST_STEPS, story, story_to_fault
+from avrkit.api.explorer.stories import FIRST_STEPS, story_of, story_to_fault
 from avrkit.targets.avr.decode import decode
 from avrkit.targets.avr.glosses import gloss
 from avrkit.targets.avr.instructions import OPS
-from avrkit.targets.avr.simulator.core import Guarded, Mode, execute
 from avrkit.targets.avr.toolchain.macro_lines import macro_lines
 
 KERNELS = [("c_schoolbook", 32), ("karatsuba", 96), ("mont_hsps", 64), ("opf_inv", 64)]
@@ -18,7 +17,7 @@ KERNELS = [("c_schoolbook", 32), ("karatsuba", 96), ("mont_hsps", 64), ("opf_inv
 
 def told(name, bits):
     call = load(name, bits).internals.sample
-    return call, story(call)
+    return call, story_of(call)
 
 
 def labelled(found, pattern):
@@ -30,14 +29,12 @@ def labelled(found, pattern):
 @pytest.mark.parametrize(("name", "bits"), KERNELS)
 def test_the_writes_rebuild_what_simavr_holds_when_stopped(name, bits):
     call, found = told(name, bits)
-    routine, layout = call.routine, call.layout
-    code = Guarded(routine.program.flash, routine.rules, layout.access, layout.stack)
     for steps in (len(call.trace) * k // 7 for k in range(1, 8)):
         data = bytearray(call.start.data)
         for write in found.replay.writes:
             if write.step < steps:
-                data[write.address] = write.byte
-        held = execute(code, call.start, Mode.TRACE, call.cycles, steps).state.data
+                data[write.cell] = write.limb
+        held = call.routine.first_steps(call.operands, call.caller, steps)[1].state.data
         assert (data[:32], data[0x100:]) == (held[:32], held[0x100:])
 
 
@@ -54,18 +51,18 @@ def test_a_named_byte_has_the_value_of_its_name(name, bits):
 
     factors = list(labelled(found, r"([abpq])\[(\d+)\]"))
     assert {number for _, number, _ in factors} >= numbers.keys() - {"p"}
-    assert all(write.byte == byte(*place) for write, *place in factors)
+    assert all(write.limb == byte(*place) for write, *place in factors)
     halves = list(labelled(found, r"(lo|hi) (\w)\[(\d+)\]·(\w)\[(\d+)\]"))
     assert len(halves) >= 32
     for write, half, x, i, y, j in halves:
-        assert write.byte == (byte(x, i) * byte(y, j)).to_bytes(2, "little")[half == "hi"]
+        assert write.limb == (byte(x, i) * byte(y, j)).to_bytes(2, "little")[half == "hi"]
 
 
 @pytest.mark.parametrize("name", ["operand_scanning", "karatsuba", "sqr_sliding_block", "rps"])
 def test_the_last_byte_stored_in_each_column_is_named_for_it(name):
     call, found = told(name, 96)
     pairs = zip(found.replay.writes, found.meanings, strict=True)
-    final = {write.address: meaning.label for write, meaning in pairs}
+    final = {write.cell: meaning.label for write, meaning in pairs}
     labels = [final[address] for address in call.layout.buffers["z"]]
     assert labels[1:] == [f"column {k}" for k in range(1, 24)]
 
@@ -73,16 +70,16 @@ def test_the_last_byte_stored_in_each_column_is_named_for_it(name):
 def test_karatsubas_differences_are_named():
     call, found = told("karatsuba", 64)
     high, low = divmod(call.operands[0], 2**32)
-    named = {int(k): write.byte for write, k in labelled(found, r"Δa\[(\d)\]")}
+    named = {int(k): write.limb for write, k in labelled(found, r"Δa\[(\d)\]")}
     assert bytes(named[k] for k in range(4)) == abs(high - low).to_bytes(4, "little")
 
 
 def test_a_fault_is_told_up_to_its_instruction():
     found = story_to_fault(altered("st Z+, r25", "std Z+9, r25"), (3, 5))
-    assert str(found.trace.instruction(-1)) == "st Z+, r24"
+    assert found.events.program.quote(found.events.pc[-1]) == "st Z+, r24"
     assert [each.place for each in found.products.labelled] == [(0, 0), (1, 1), (1, 0), (0, 1)]
     endless = story_to_fault(assemble("1: rjmp 1b"), (0, 0))
-    assert (len(endless.trace), endless.fault) == (FIRST_STEPS, None)
+    assert (len(endless.events), endless.fault) == (FIRST_STEPS, None)
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from support import assemble, case
 
-from avrkit.machine import taint as following
-from avrkit.machine.taint import FLAGS_CELL, Taint
+from avrkit.machine.actions import Kind
+from avrkit.machine.taint import Taint
+from avrkit.targets.avr import lowering, program
 from avrkit.targets.avr.check.editing import with_words
 from avrkit.targets.avr.decode import decode, encode
 from avrkit.targets.avr.instructions import Effect
@@ -43,7 +44,7 @@ def is_sound(routine, random):
     deque(taint.follow())
     ends = [[*call.outcome.state.data[:32], call.outcome.state.sreg] for call in calls]
     bits = np.unpackbits(np.array(ends, np.uint8)[..., None], axis=2, bitorder="little")
-    claims = taint.cells[[*range(32), FLAGS_CELL]]
+    claims = taint.cells[[*range(32), taint.flags_cell]]
     is_clean, is_constant = claims < 4, claims < 2
     return (bits == bits[0])[:, is_clean].all() and (bits[0] == claims)[is_constant].all()
 
@@ -62,6 +63,6 @@ def test_a_clean_bit_does_not_depend_on_the_secrets(instructions, count):
 
 
 def test_a_wrong_rule_is_noticed(instructions, monkeypatch):
-    monkeypatch.setitem(following._KIND_OF, "ori", "and")
-    monkeypatch.setattr(following, "_row", following._row.__wrapped__)
+    monkeypatch.setitem(lowering._BY_MNEMONIC, "ori", Kind.AND)
+    monkeypatch.setattr(program, "lower", lowering.lower.__wrapped__)
     assert not all(is_sound(*each[1:]) for each in random_programs(instructions, 400))

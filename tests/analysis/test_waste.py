@@ -6,8 +6,8 @@ from support import SMALL_MUL, assemble, contract_breaches, load
 
 from avrkit.analysis.costs.paths import paths
 from avrkit.machine.entry import Caller
-from avrkit.show.reports.waste import waste_report
-from avrkit.targets.avr.check import waste as analysis
+from avrkit.show.reports.waste import data
+from avrkit.targets.avr import waste as finder
 
 # Z points at a, Y at z and X at b. A case's first line is line 2 of its file.
 ENTRY = "push r28 $ push r29 $ movw r30, r22 $ movw r28, r24 $ movw r26, r20\n"
@@ -16,7 +16,7 @@ EXIT = "\nld r0, X $ ld r1, Z $ add r0, r1 $ std Y+3, r0 $ clr r1 $ pop r29 $ po
 
 def report_of(text, operands=(0x1234, 0x5678), addresses=None):
     routine = assemble(ENTRY + text.replace("; ", "\n") + EXIT)
-    return waste_report("k", [routine.call(operands, Caller(addresses))])
+    return finder.waste([routine.call(operands, Caller(addresses))])
 
 
 def found(text, **how):
@@ -83,10 +83,11 @@ def test_operands_that_share_a_buffer_in_one_call_may_not_in_the_next():
 
 def mended(routine, call):
     """A straight-line routine with every finding acted on, and the cycles that should save."""
-    findings = analysis.waste([call]).findings
-    edits = {pc: new for finding, _ in findings for pc, new in finding.edits.items()}
-    lines = [edits.get(pc, str(old)) for pc, old in sorted(paths(routine).code.items())]
-    return assemble("\n".join(lines), routine.contract.bits), sum(saved for _, saved in findings)
+    program, (findings, _) = routine.program, finder.wasteful([call])
+    edits = {pc: new for finding in findings for pc, new in finding.edits.items()}
+    pcs = sorted(paths(program, routine.entry, ()).code)
+    lines = [edits.get(pc, str(program.instruction(pc))) for pc in pcs]
+    return assemble("\n".join(lines), routine.contract.bits), finder.waste([call]).cycles
 
 
 def test_acting_on_every_finding_keeps_a_kernel_right_and_saves_what_was_promised():
@@ -94,7 +95,8 @@ def test_acting_on_every_finding_keeps_a_kernel_right_and_saves_what_was_promise
     text = text.replace("st Z+, r18", "st Z, r18\nld r18, Z\nst Z+, r18")
     routine = assemble("push r7\n" + text.replace("ret", "pop r7\nret"))
     call = routine.call((3, 5))
-    assert {row.kind for row in waste_report("k", [call]).findings} == set(analysis.Kind)
+    kinds = {row.kind for row in finder.waste([call]).findings}
+    assert kinds == {"dead write", "reload", "mov pair", "unused save"}
     better, saved = mended(routine, call)
     assert call.cycles - better.call((3, 5)).cycles == saved == 8
     assert contract_breaches(better, 20) == []
@@ -130,18 +132,18 @@ def test_a_line_that_repeats_is_one_row():
     report = report_of(" $ ".join(["ldi r18, 1"] * 500))
     assert [(row.line, row.count, row.cycles) for row in report.findings] == [("k.S:2", 500, 500)]
     assert "500 cycles: `ldi r18, 1` and 499 more. Delete it" in str(report)
-    assert json.loads(json.dumps(report._data()))["findings"][0]["kind"] == "dead write"
+    assert json.loads(json.dumps(data(report)))["findings"][0]["kind"] == "dead write"
 
 
 def test_a_tight_kernel_has_none():
-    report = waste_report("k", [load("operand_caching", 64).internals.sample])
+    report = finder.waste([load("operand_caching", 64).internals.sample])
     assert report.cycles == 0
     assert "none found" in report._repr_html_()
 
 
 def test_a_long_call_is_searched_in_part_and_says_so(monkeypatch):
-    monkeypatch.setattr(analysis, "MAX_FOLLOWED_STEPS", 5)
+    monkeypatch.setattr(finder, "MAX_FOLLOWED_STEPS", 5)
     report = report_of("push r5; ldi r18, 1; pop r5")
     assert [row.kind for row in report.findings] == ["dead write"]
     assert "not sought" in str(report)
-    assert not report._data()["complete"]
+    assert not data(report)["complete"]

@@ -5,9 +5,9 @@ from support import CHECKOUT, SMALL_MUL, load
 
 import avrkit
 from avrkit.host import programs, toolchain
-from avrkit.machine.program import Program
-from avrkit.machine.routine import Routine
 from avrkit.spec.named_contracts import make_contract
+from avrkit.targets.avr.program import AvrProgram
+from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.toolchain.build import build
 
 MIT = ["SPDX-License-Identifier: MIT"]
@@ -34,7 +34,9 @@ def licences(paths):
 def status_of_main(folder, *more):
     """Build the folder as the manual says, with no help from avrkit, and run its main."""
     gcc(folder, *folder.glob("*.[Sc]"), *more)
-    routine = Routine(Program((folder / "a.out").read_bytes()), "main", make_contract("mul", 16))
+    routine = AvrRoutine(
+        AvrProgram((folder / "a.out").read_bytes()), "main", make_contract("mul", 16)
+    )
     return routine.call((0, 0)).outcome.state.data[24]
 
 

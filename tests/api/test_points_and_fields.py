@@ -7,8 +7,8 @@ from support import load
 
 import avrkit
 from avrkit.api.curves import sample_run
-from avrkit.machine.routine import Routine
 from avrkit.spec.curves.curve import glv_curve, montgomery_curve
+from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.toolchain.build import build
 
 # The cheapest kernel that both multiplies and squares.
@@ -77,7 +77,7 @@ def test_a_wrong_status_is_a_wrong_run():
     kernel = load("opf_glv", 160)
     source = kernel.internals.source
     silent = source.files["opf_glv.c"].replace("return status;", "return OK;")
-    routine = Routine(
+    routine = AvrRoutine(
         build(source.files | {"opf_glv.c": silent}), "opf_glv", kernel.internals.contract
     )
     call = routine.call((0, 0))

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 from support import SMALL_MUL, load
 
-from avrkit.targets.avr.instructions import Group
+from avrkit.machine.actions import Group
 
 pytestmark = pytest.mark.xdist_group("browser")
 A, B = 0xDEADBEEF, 0x01234567

@@ -3,10 +3,9 @@
 from itertools import groupby, product
 
 import pytest
-from support import breaches, load
+from support import breaches, load, products_of
 
 import avrkit
-from avrkit.analysis.arithmetic.products import products
 from avrkit.spec.primes import P192
 
 OC, COC = CACHING = ("operand_caching", "consecutive_operand_caching")
@@ -20,7 +19,7 @@ def run(name, n, **options):
 
 
 def order(run):
-    found = products(run.internals.call)
+    found = products_of(run.internals.call)
     assert not found.unlabelled
     return [each.place for each in found.labelled]
 

@@ -5,18 +5,18 @@ from itertools import count, islice
 import gmpy2
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
-from support import CHECKOUT, load
+from support import CHECKOUT, leaks_of, load
 
-from avrkit.analysis.safety.leakage import leaks
 from avrkit.api.curves import sample_run
 from avrkit.api.load import catalogue, find_kernel
 from avrkit.machine.entry import Caller
 from avrkit.spec.curves.curve import CURVE_BITS, glv_curve, montgomery_curve, p192_curve
 from avrkit.spec.inputs.general import carry_heavy
-from avrkit.targets.avr.check.convention import keeps_convention
-from avrkit.targets.avr.chips import RAM_END
+from avrkit.targets.avr.chips import ATMEGA128
+from avrkit.verify.check.survey import keeps_convention
 from avrkit.verify.check.trials import trials
 
+RAM_END = ATMEGA128.ram[-1]
 P192 = ["p192_scalar_mul", "p192_window"]
 PRODUCTS = [*P192, "opf_ladder", "opf_glv", "opf_double_and_add"]
 FORMULAS = [name for name, k in catalogue().items() if k.is_curve and name not in PRODUCTS]
@@ -74,7 +74,7 @@ def test_the_top_bit_of_the_longest_scalar(name):
 
 @pytest.mark.parametrize("name", PRODUCTS)
 def test_no_step_of_a_whole_run_depends_on_a_secret_unless_it_is_marked_so(name):
-    found = leaks(smallest(name).internals.sample)
+    found = leaks_of(smallest(name).internals.sample)
     assert any("k" in leak.secrets for leak in found) != find_kernel(name).constant_time
     assert not (found and find_kernel(name).constant_time)
 
@@ -85,7 +85,7 @@ def test_a_formula_meets_its_contract(name, bits):
     routine = load(name, bits).internals.routine
     calls = [trial.on(routine, 10**6) for trial in islice(trials(routine, 0), 12)]
     assert all(call.is_right and keeps_convention(call) for call in calls)
-    assert leaks(calls[0]) == []
+    assert leaks_of(calls[0]) == []
 
 
 @pytest.mark.parametrize("name", P192)

@@ -4,10 +4,9 @@ from itertools import product
 
 import pytest
 from avrkit.kernels.avr.common.rows import multiply
-from support import breaches, contract_breaches, generate, load
+from support import breaches, contract_breaches, generate, load, products_of
 
 import avrkit
-from avrkit.analysis.arithmetic.products import products
 from avrkit.errors import InputError
 from avrkit.targets.avr.builder import memory
 
@@ -74,7 +73,7 @@ def test_extreme_pieces_in_every_place(bits, depth):
 
 @pytest.mark.parametrize("bits", [32, 80, 160])
 def test_one_level_runs_low_then_high_then_middle_by_rows(bits):
-    found, half = products(load("karatsuba", bits, depth=1).run(3, 5).internals.call), bits // 16
+    found, half = products_of(load("karatsuba", bits, depth=1).run(3, 5).internals.call), bits // 16
     assert found.unlabelled == []
     rows = [(len(p.left.splits), p.left.byte) for p in found.labelled]
     expected = [*((0, i) for i in range(2 * half)), *((1, i) for i in range(half))]
@@ -86,7 +85,7 @@ def test_one_level_runs_low_then_high_then_middle_by_rows(bits):
 
 
 def test_two_levels_have_four_middle_products():
-    found = products(load("karatsuba", 256).run(3, 5).internals.call)
+    found = products_of(load("karatsuba", 256).run(3, 5).internals.call)
     assert found.unlabelled == []
     assert [block.size for block in found.blocks(found.main)] == [16, 8, 8, 8]
 

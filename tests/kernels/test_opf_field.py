@@ -7,10 +7,10 @@ from random import Random
 import pytest
 from support import load
 
-from avrkit.machine.entry import entry_registers
+from avrkit.machine.outcome import Mode
 from avrkit.machine.routine import MAX_CYCLES
 from avrkit.spec.primes import OPF_U, opf_modulus
-from avrkit.targets.avr.simulator.core import Mode
+from avrkit.targets.avr.convention import entry_registers
 
 LIMITS = {
     "opf_add": (530, 631, 732, 833),

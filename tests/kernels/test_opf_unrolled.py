@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 from avrkit.kernels.avr.opf import unrolled_mul16
-from support import breaches, load
+from support import breaches, load, products_of
 
 import avrkit
-from avrkit.analysis.arithmetic.products import REDUCTION, products
+from avrkit.analysis.arithmetic.products import REDUCTION
 from avrkit.api.published import published_tables
 from avrkit.spec.primes import OPF_U, opf_modulus
 
@@ -40,7 +40,7 @@ def test_extreme_u(name, bits, u):
 @pytest.mark.parametrize("name", MONTGOMERY)
 @pytest.mark.parametrize(("bits", "u"), [(160, 0xCD3E), (160, 0x8080), (256, 0x9192)])
 def test_every_product_is_labelled(name, bits, u):
-    found, n = products(load(name, bits, u=u).internals.sample), bits // 8
+    found, n = products_of(load(name, bits, u=u).internals.sample), bits // 8
     assert (found.unlabelled, found.for_quotient) == ([], [])
     reduction = sorted(each.place for each in found.labelled if each.rhombus == REDUCTION)
     assert reduction == [(i, j) for i in range(n) for j in (n - 2, n - 1)]

@@ -3,9 +3,7 @@
 from itertools import product
 
 import pytest
-from support import load
-
-from avrkit.analysis.arithmetic.products import products
+from support import load, products_of
 
 RPS = ("rps", "sqr_rps", "karatsuba_rps", "sqr_karatsuba_rps")
 REVERSED_GROUPS = [
@@ -67,7 +65,7 @@ def test_the_header_says_what_is_inferred(name):
 
 @pytest.mark.parametrize("words", [2, 5])
 def test_rps_scans_columns_of_words_and_reverses_each_group(words):
-    found = products(run("rps", 32 * words).internals.call)
+    found = products_of(run("rps", 32 * words).internals.call)
     downwards = [*REVERSED_GROUPS[8:], *REVERSED_GROUPS[:8]]
     assert [each.place for each in found.labelled] == [
         place

@@ -4,15 +4,19 @@ from collections import Counter
 from random import Random
 
 import numpy as np
+from support import assemble
 
+from avrkit.machine.entry import Caller
 from avrkit.machine.layout import lay_out
+from avrkit.machine.outcome import Mode, Stop
 from avrkit.spec.named_contracts import make_contract
+from avrkit.targets.avr.chips import ATMEGA128
 from avrkit.targets.avr.decode import decode
 from avrkit.targets.avr.instructions import OPS, Effect
-from avrkit.targets.avr.simulator.core import Guarded, Mode, execute
-from avrkit.targets.avr.simulator.guard import Stop, make_rules
+from avrkit.targets.avr.simulator.core import execute
+from avrkit.targets.avr.simulator.guard import make_rules
 
-LAYOUT = lay_out(make_contract("mul", 512), bytes(100))
+LAYOUT = lay_out(ATMEGA128, make_contract("mul", 512), bytes(100))
 AIM_POINTERS = [0x01DB, 0x01EC, 0x01FC]  # X at a; Y and Z at z.
 RET = 0x9508
 ROWS = [op for op in OPS if op.effect is not Effect.SYSTEM]
@@ -38,16 +42,18 @@ def test_random_programs_stay_within_bounds():
     readable = writable | {*LAYOUT.buffers["a"], *LAYOUT.buffers["b"], LAYOUT.stack.stop}
     fixed = np.array(sorted({*range(0x20, 0x1100)} - writable - {0x5D, 0x5E, 0x5F}))
     stops, steps = Counter(), 0
+    routine = assemble("ret", 512)
     for seed in range(6000):
         random = Random(seed)
         wild = random.choice((0, 0, 0.1, 1))
         body = [random_word(random, wild) for _ in range(random.randint(1, 40))]
         words = np.array([*AIM_POINTERS, *body, RET, 0], np.uint16)
         rules = make_rules(words, range(len(words) - 1))
-        code = Guarded(words[:-1].tobytes(), rules, LAYOUT.access, LAYOUT.stack)
-        start = LAYOUT.start(0, (random.getrandbits(512), random.getrandbits(512)), seed % 50)
+        code = words[:-1].tobytes(), rules, LAYOUT
+        operands = random.getrandbits(512), random.getrandbits(512)
+        start = routine.start(LAYOUT, operands, Caller(noise=seed % 50))
 
-        count, profile, trace = (execute(code, start, mode, 20_000, 20_001) for mode in Mode)
+        count, profile, trace = (execute(*code, start, mode, 20_000, 20_001) for mode in Mode)
         for other in (profile, trace):
             assert (other.stop, other.state, other.cycles) == (
                 count.stop,

@@ -5,9 +5,9 @@ from support import SMALL_MUL, assemble, load
 
 from avrkit import BuildError, InputError
 from avrkit.machine.entry import Caller
-from avrkit.machine.program import Program
-from avrkit.machine.routine import Routine
 from avrkit.spec.named_contracts import make_contract
+from avrkit.targets.avr.program import AvrProgram
+from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.simulator import core
 from avrkit.targets.avr.toolchain.build import build
 
@@ -78,7 +78,7 @@ def test_an_assembler_error_names_its_line():
 
 def test_a_missing_function_lists_those_that_exist():
     with pytest.raises(InputError, match="Choose from: here"):
-        Routine(build({"k.S": "here: ret\n"}), "there", make_contract("mul", 16))
+        AvrRoutine(build({"k.S": "here: ret\n"}), "there", make_contract("mul", 16))
 
 
 def test_too_much_static_data_is_refused():
@@ -91,4 +91,4 @@ def test_too_much_static_data_is_refused():
 )
 def test_garbage_is_no_program(content):
     with pytest.raises(BuildError, match="not an AVR program"):
-        Program(content)
+        AvrProgram(content)

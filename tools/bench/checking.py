@@ -7,7 +7,7 @@ from time import perf_counter
 from mutation import carry_mutants, is_caught
 
 import avrkit
-from avrkit.show.reports.proof import prove_routine
+from avrkit.verify.check.verdicts import prove
 
 NAMES = ("product_scanning", "karatsuba", "p192_rsr_mul")
 SEEDS = 10
@@ -30,6 +30,6 @@ with tempfile.TemporaryDirectory() as cache:
         always = sum(count == SEEDS for count in catches.values())
         print(f"{name}: {always} of {len(mutants)} mutants caught with each of {SEEDS} seeds")
         for pc in (pc for pc, count in catches.items() if count < SEEDS):
-            status = prove_routine(name, mutants[pc], 120).status
+            status = prove(mutants[pc], 120).status
             place = f"`{routine.program.instruction(pc)}` in {', '.join(routine.program.phase(pc))}"
             print(f"  without {place}: caught with {catches[pc]} seeds; {status}")

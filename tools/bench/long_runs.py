@@ -10,9 +10,10 @@ from collections.abc import Callable
 from time import perf_counter, process_time
 
 import avrkit
-from avrkit.analysis.safety.leakage import leaks
+from avrkit.analysis.secrets.leakage import leaks
 from avrkit.api.curves import CompiledCurve
 from avrkit.api.run import Run
+from avrkit.machine.taint import follow_secrets
 
 KERNELS = {
     "p192_scalar_mul": ("p192_scalar_mul", 192, {}),
@@ -23,7 +24,7 @@ KERNELS = {
 JOBS: dict[str, Callable[[Run], object]] = {
     "profile": lambda run: avrkit.profile(run).to_svg(),
     "leakage": lambda run: avrkit.leakage(run).to_svg(),
-    "constant-time check": lambda run: leaks(run.internals.call),
+    "constant-time check": lambda run: leaks(follow_secrets(run.internals.call)),
 }
 
 

@@ -1,6 +1,6 @@
 """Memory traffic that repeats itself: a load of what a register holds, a store that is overwritten.
 
-If no input steers a branch, one trace is the only path, and a repeat may span all of it. Otherwise
+If no input steers a branch, one run is the only path, and a repeat may span all of it. Otherwise
 it must lie within straight code and go through one pointer, so that it is there on every path.
 """
 
@@ -8,12 +8,11 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
-from avrkit.analysis.costs.paths import TRANSFERS, Paths, pointer_of
+from avrkit.analysis.costs.paths import Paths
 from avrkit.analysis.values.dataflow import Dataflow
-from avrkit.targets.avr.decode import Instruction
-from avrkit.targets.avr.instructions import Effect
+from avrkit.machine.actions import TRANSFERS, Action, Kind
 
-_ON_STACK = (Effect.PUSH, Effect.POP, Effect.CALL, Effect.RETURN)
+_ON_STACK = (Kind.PUSH, Kind.POP, Kind.CALL, Kind.RETURN)
 
 
 class _Cell(NamedTuple):
@@ -21,7 +20,7 @@ class _Cell(NamedTuple):
 
     base: object
     address: int
-    is_exact: bool  # Whether it is the same byte of the same buffer in every call.
+    is_exact: bool  # Whether it is the same limb of the same buffer in every call.
 
     def may_be(self, other: "_Cell") -> bool:
         """Of two cells of which one is written. Only operands may overlap, and none is written."""
@@ -30,8 +29,8 @@ class _Cell(NamedTuple):
 
 
 class Repeats(NamedTuple):
-    reloads: dict[int, set[int]]  # By pc: the registers that have the byte every time.
-    overwritten: set[int]  # The pcs of stores whose byte is replaced unread every time.
+    reloads: dict[int, set[int]]  # By pc: the registers that have the limb every time.
+    overwritten: set[int]  # The pcs of stores whose limb is replaced unread every time.
 
 
 def repeats(flows: Iterable[Dataflow], graph: Paths, doomed: Collection[int]) -> Repeats:
@@ -55,42 +54,41 @@ class _Walk:
         self.unread: dict[_Cell, int] = {}  # The pc that stored each.
 
     def follow(self, flow: Dataflow) -> None:
-        trace = flow.trace
+        events = flow.events
         is_only_path = all(steering.what != "branch" for steering in flow.steering)
         steered_by = {steering.step: steering.sources for steering in flow.steering}
-        set_at = dict.fromkeys(range(32), -1)  # Moving a pointer by a constant does not count.
+        set_at = dict.fromkeys(range(events.chip.n_registers), -1)  # The step that set each.
         self.copies, self.unread = {}, {}
-        steps = zip(trace.pc.tolist(), trace.address.tolist(), strict=True)
-        for step, (pc, address) in enumerate(steps):
-            instruction = trace.code[pc]
-            effect = instruction.op.effect
+        steps = zip(events.pc.tolist(), events.actions, events.cell.tolist(), strict=True)
+        for step, (pc, action, address) in enumerate(steps):
+            kind = action.kind
             if not is_only_path and (pc in self.graph.joins or pc not in self.graph.code):
                 self.copies, self.unread = {}, {}
-            if effect in _ON_STACK:
-                self._disturb(address, is_only_path)
-            if effect in TRANSFERS and not is_only_path:
+            if kind in _ON_STACK:
+                self._disturb(range(address, address + events.chip.return_cells), is_only_path)
+            if kind in TRANSFERS and not is_only_path:
                 self.unread = {}
 
-            if effect in (Effect.LOAD, Effect.STORE):
+            if kind in (Kind.LOAD, Kind.STORE):
                 sources = steered_by.get(step, frozenset())
                 is_exact = is_only_path and len(sources) <= 1 and all(s[0] == "&" for s in sources)
-                pointer = [(register, set_at[register]) for register in pointer_of(instruction)]
+                pointer = [(register, set_at[register]) for register in action.pointer]
                 cell = _Cell(sources if is_exact else tuple(pointer), address, is_exact)
-                (self._load if effect is Effect.LOAD else self._store)(pc, instruction, cell)
+                (self._load if kind is Kind.LOAD else self._store)(pc, action, cell)
             else:
-                self._compute(pc, instruction)
-            if instruction.op.step:
-                self._forget(pointer_of(instruction))
-            if instruction.op.mnemonic not in ("adiw", "sbiw"):
-                set_at |= dict.fromkeys(instruction.writes, step)
+                self._compute(pc, action)
+            if action.pointer_step:
+                self._forget(action.pointer)
+            if kind not in (Kind.ADD_TO_PAIR, Kind.SUBTRACT_FROM_PAIR):  # These keep its base.
+                set_at |= dict.fromkeys(action.writes, step)
 
     def _forget(self, registers: Iterable[int]) -> None:
         for register in registers:
             self.copies.pop(register, None)
 
-    def _disturb(self, address: int, is_exact: bool) -> None:
-        """The stack pointer is used to read or write one or two bytes."""
-        for at in (address, address + 1):
+    def _disturb(self, addresses: range, is_exact: bool) -> None:
+        """The stack pointer is used to read or write up to a return address."""
+        for at in addresses:
             cell = _Cell("SP", at, is_exact)
             self._read(cell)
             self._write(cell)
@@ -102,26 +100,26 @@ class _Walk:
         for register, cells in self.copies.items():
             self.copies[register] = {other for other in cells if not cell.may_be(other)}
 
-    def _load(self, pc: int, instruction: Instruction, cell: _Cell) -> None:
+    def _load(self, pc: int, action: Action, cell: _Cell) -> None:
         holders = {register for register, cells in self.copies.items() if cell in cells}
         self.holders[pc] = self.holders.get(pc, holders) & holders
         self._read(cell)
-        self._forget(instruction.writes)
+        self._forget(action.writes)
         if pc not in self.doomed:
-            self.copies[instruction.writes[0]] = {cell}
+            self.copies[action.writes[0]] = {cell}
 
-    def _store(self, pc: int, instruction: Instruction, cell: _Cell) -> None:
+    def _store(self, pc: int, action: Action, cell: _Cell) -> None:
         self.stores[pc] += 1
         if cell in self.unread:
             self.overwrites[self.unread[cell]] += 1
         self.unread[cell] = pc
         self._write(cell)
-        self.copies.setdefault(instruction.reads[0], set()).add(cell)
+        self.copies.setdefault(action.reads[0], set()).add(cell)
 
-    def _compute(self, pc: int, instruction: Instruction) -> None:
+    def _compute(self, pc: int, action: Action) -> None:
         moved = {}
-        if instruction.op.mnemonic in ("mov", "movw") and pc not in self.doomed:
-            pairs = zip(instruction.writes, instruction.reads, strict=True)
+        if action.kind is Kind.COPY and pc not in self.doomed:
+            pairs = zip(action.writes, action.reads, strict=True)
             moved = {new: set(self.copies.get(old, ())) for new, old in pairs}
-        self._forget(instruction.writes)
+        self._forget(action.writes)
         self.copies |= moved

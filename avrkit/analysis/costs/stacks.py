@@ -1,21 +1,18 @@
-"""Call stacks, rebuilt from a trace a window at a time."""
+"""Call stacks, rebuilt from events a window at a time."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from elftools.elf.sections import SymbolTableSection
 from numpy.typing import NDArray
 
 from avrkit.analysis.costs.cycles import phase_family
 from avrkit.errors import InputError
+from avrkit.machine.actions import Kind
+from avrkit.machine.events import Events, Profile
 from avrkit.machine.program import Program
-from avrkit.machine.routine import Call
-from avrkit.machine.trace import Trace
-from avrkit.machine.windows import windows
-from avrkit.targets.avr.instructions import Effect
 
 MOST_STACKS = 20_000
 _CALL, _RETURN, _JUMP = 1, 2, 3
@@ -52,38 +49,40 @@ class Follower(ABC):
         return child
 
     @abstractmethod
-    def follow(self, trace: Trace) -> Stretches: ...
+    def follow(self, events: Events) -> Stretches: ...
 
 
 class Functions(Follower):
-    """A call instruction belongs to the caller, and a `ret` to the function that it ends.
+    """A call instruction belongs to the caller, and a return to the function that it ends.
 
-    Frames end by SP, not by counting returns, so a `ret` may end none or several. A jump to the
+    Frames end by SP, not by counting returns, so a return may end none or several. A jump to the
     start of a function, with nothing left on the stack, is a tail call: it goes under its caller.
     """
 
-    def __init__(self, call: Call, preferred: Collection[str]) -> None:
-        program = call.routine.program
-        self._names, self._starts = _functions(program, preferred)
-        super().__init__(self._name(call.routine.entry))
-        self._kinds = _transfers(call)
-        self._frames = [(call.start.sp, 0, call.routine.entry)]  # SP on entry, stack, entry.
+    def __init__(self, profile: Profile, preferred: Collection[str]) -> None:
+        self._names, self._starts = _functions(profile.program, preferred)
+        super().__init__(self._name(profile.entry))
+        self._kinds = _transfers(profile)
+        self._frames: list[tuple[int, int, int]] = []  # SP on entry, stack, entry.
         self._pending = (0, 0)  # The last window's last step, whose target was not yet known.
+        others = self._starts & (profile.counts > 0)
+        others[profile.entry] = False
+        self.has_several = bool(others.any() or _CALL in self._kinds)
 
     def _name(self, pc: int) -> str:
         return self._names.get(pc) or f"address {2 * pc:#x}"
 
-    def follow(self, trace: Trace) -> Stretches:
+    def follow(self, events: Events) -> Stretches:
         # Shifted by a step, so that each transfer stands beside its target.
-        kinds = np.append(np.uint8(self._pending[0]), self._kinds[trace.pc])
-        sps = np.append(np.uint16(self._pending[1]), trace.sp)
+        kinds = np.append(np.uint8(self._pending[0]), self._kinds[events.pc])
+        sps = np.append(np.uint16(self._pending[1]), events.sp)
         self._pending = int(kinds[-1]), int(sps[-1])
         steps = np.flatnonzero(kinds[:-1])
-        steps = steps[(kinds[steps] != _JUMP) | self._starts[trace.pc[steps]]]
+        steps = steps[(kinds[steps] != _JUMP) | self._starts[events.pc[steps]]]
 
-        frames = self._frames
+        frames = self._frames = self._frames or [(events.first_sp, 0, events.start.pc)]
         stacks = [frames[-1][1]]
-        columns = (kinds[steps], sps[steps], trace.pc[steps])
+        columns = (kinds[steps], sps[steps], events.pc[steps])
         for kind, sp, target in zip(*(each.tolist() for each in columns), strict=True):
             if kind == _JUMP:
                 self._jump(sp, target)
@@ -111,17 +110,17 @@ class Functions(Follower):
 class Phases(Follower):
     """For a kernel that calls nothing. Its phases nest as functions would."""
 
-    def __init__(self, call: Call, root: str) -> None:
+    def __init__(self, profile: Profile, root: str) -> None:
         super().__init__(root)
-        program, ran = call.routine.program, np.flatnonzero(call.profile.counts).tolist()
+        program, ran = profile.program, profile.pcs
         numbers: dict[Stack, int] = {}
-        self._phase_at = np.zeros(len(program.words), np.int32)
+        self._phase_at = np.zeros(len(program.actions.which), np.int32)
         self._phase_at[ran] = [numbers.setdefault(program.phase(pc), len(numbers)) for pc in ran]
         self._phases = list(numbers)
         self._open: list[tuple[str, int]] = []
 
-    def follow(self, trace: Trace) -> Stretches:
-        phases = self._phase_at[trace.pc]
+    def follow(self, events: Events) -> Stretches:
+        phases = self._phase_at[events.pc]
         steps = np.flatnonzero(np.diff(phases, prepend=-1))
         stacks = [self._go_to(self._phases[each]) for each in phases[steps].tolist()]
         return Stretches(steps, np.array(stacks))
@@ -136,14 +135,10 @@ class Phases(Follower):
         return stack
 
 
-def follower(call: Call, preferred: Collection[str] = ()) -> Follower:
+def follower(profile: Profile, preferred: Collection[str] = ()) -> Follower:
     """Where a function has several symbols, it goes by the one in `preferred`."""
-    functions = Functions(call, preferred)
-    others = functions._starts & (call.profile.counts > 0)
-    others[call.routine.entry] = False
-    if others.any() or _CALL in functions._kinds:
-        return functions
-    return Phases(call, functions.stacks[0][0])
+    functions = Functions(profile, preferred)
+    return functions if functions.has_several else Phases(profile, functions.stacks[0][0])
 
 
 @dataclass(frozen=True)
@@ -154,12 +149,12 @@ class Frame:
     total: int  # With all that it called.
 
 
-def call_tree(call: Call, following: Follower) -> list[Frame]:
+def call_tree(windows: Iterable[Events], following: Follower) -> list[Frame]:
     """A frame for each stack, with those that it called straight after it, the costliest first."""
     own = np.zeros(MOST_STACKS, np.int64)
-    for trace in windows(call):
-        step, stack = following.follow(trace)
-        np.add.at(own, stack, np.diff(trace.clock[np.append(step, len(trace))]))
+    for events in windows:
+        step, stack = following.follow(events)
+        np.add.at(own, stack, np.diff(events.clock[np.append(step, len(events))]))
     stacks = following.stacks
     total = dict(zip(stacks, own.tolist(), strict=False))
     children: dict[Stack, list[int]] = {stack: [] for stack in stacks}
@@ -174,16 +169,15 @@ def call_tree(call: Call, following: Follower) -> list[Frame]:
     return frames
 
 
-def _transfers(call: Call) -> NDArray[np.uint8]:
-    program = call.routine.program
-    kinds = np.zeros(len(program.words), np.uint8)
-    kind_of = {Effect.CALL: _CALL, Effect.RETURN: _RETURN, Effect.JUMP: _JUMP}
-    for pc in np.flatnonzero(call.profile.counts).tolist():
-        instruction = program.instruction(pc)
-        assert instruction
-        # `rcall .+0` is how avr-gcc takes two bytes of stack.
-        if not (instruction.mnemonic == "rcall" and instruction.fields["k"] == 0):
-            kinds[pc] = kind_of.get(instruction.op.effect, 0)
+def _transfers(profile: Profile) -> NDArray[np.uint8]:
+    program = profile.program
+    kind_of = {Kind.CALL: _CALL, Kind.RETURN: _RETURN, Kind.JUMP: _JUMP}
+    kinds = program.actions.by_pc(lambda action: kind_of.get(action.kind, 0), np.uint8)
+    kinds[profile.counts == 0] = 0
+    for pc in np.flatnonzero(kinds == _CALL).tolist():
+        # A call of the next instruction is a compiler's short way to take some stack.
+        if program.successors(pc) == [pc + program.action(pc).words]:
+            kinds[pc] = 0
     return kinds
 
 
@@ -191,21 +185,14 @@ def _functions(
     program: Program, preferred: Collection[str]
 ) -> tuple[dict[int, str], NDArray[np.bool_]]:
     """The best name for each pc that has one, and whether a function starts at each pc."""
-    declared = {
-        symbol.name
-        for section in program._elf.iter_sections()
-        if isinstance(section, SymbolTableSection)
-        for symbol in section.iter_symbols()
-        if symbol["st_info"]["type"] == "STT_FUNC"
-    }
-    declared |= program.global_symbols
+    declared = program.functions
     labels = [
         name
         for name, address in program.symbols.items()
         if address // 2 in program.code and not name.startswith("phase.")
     ]
     labels.sort(key=lambda name: (name in preferred, name[0] != "_", name in declared))
-    starts = np.zeros(len(program.words), np.bool_)
+    starts = np.zeros(len(program.actions.which), np.bool_)
     for name in declared.intersection(labels):
         # The compiler's own helpers, such as `__tablejump2__`, jump back into their caller.
         starts[program.symbols[name] // 2] |= not name.startswith("__")

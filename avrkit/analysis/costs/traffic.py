@@ -5,43 +5,38 @@ from typing import NamedTuple
 import numpy as np
 
 from avrkit.errors import unknown
-from avrkit.machine.trace import Trace
-from avrkit.targets.avr.chips import RAM_END
-from avrkit.targets.avr.instructions import Effect
-
-_MOVES_DATA = (Effect.LOAD, Effect.STORE, Effect.PUSH, Effect.POP)
+from avrkit.machine.actions import LOADS, STORES, Kind
+from avrkit.machine.events import Events
 
 
-def accesses(trace: Trace, effect: Effect, region: str) -> int:
+def accesses(events: Events, kind: Kind, region: str) -> int:
     """How many loads or stores touch a buffer, or "stack". Pushes and pops are not among them."""
-    regions = {**trace.layout.buffers, "stack": trace.layout.stack}
+    regions = {**events.buffers, "stack": events.stack}
     if region not in regions:
         raise unknown("buffer", region, regions)
-    span = regions[region]
-    addresses = trace.address[trace._steps_of(lambda instruction: instruction.op.effect is effect)]
-    return int(np.count_nonzero((addresses >= span.start) & (addresses < span.stop)))
+    span, cells = regions[region], events.cell[events.steps(lambda action: action.kind is kind)]
+    return int(np.count_nonzero((cells >= span.start) & (cells < span.stop)))
 
 
 class Access(NamedTuple):
     cycle: int
-    effect: Effect
+    kind: Kind
     region: str
-    byte: int  # From the region's start; in the stack, from its deepest byte.
+    limb: int  # From the region's start; in the stack, from its deepest limb.
 
 
-def traffic(trace: Trace) -> list[Access]:
+def traffic(events: Events) -> list[Access]:
     """Every load, store, push and pop, in order."""
-    steps = trace._steps_of(lambda instruction: instruction.op.effect in _MOVES_DATA)
-    layout, addresses = trace.layout, trace.address[steps].tolist()
-    regions = {**layout.buffers, "static data": layout.static}
-    others = [at for at in set(addresses) if not any(at in span for span in regions.values())]
-    regions["stack"] = range(min(others, default=0), RAM_END + 1)
+    steps = events.steps(lambda action: action.kind in LOADS + STORES)
+    cells, regions = events.cell[steps].tolist(), {**events.buffers, "static data": events.static}
+    others = [at for at in set(cells) if not any(at in span for span in regions.values())]
+    regions["stack"] = range(min(others, default=0), max(others, default=0) + 1)
     places = {
         at: next((name, at - span.start) for name, span in regions.items() if at in span)
-        for at in set(addresses)
+        for at in set(cells)
     }
-    columns = (trace.clock[steps].tolist(), trace.pc[steps].tolist(), addresses)
+    columns = (steps.tolist(), events.clock[steps].tolist(), cells)
     return [
-        Access(cycle, trace.code[pc].op.effect, *places[at])
-        for cycle, pc, at in zip(*columns, strict=True)
+        Access(cycle, events.actions[step].kind, *places[at])
+        for step, cycle, at in zip(*columns, strict=True)
     ]

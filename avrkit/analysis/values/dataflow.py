@@ -1,15 +1,11 @@
-"""Following every value through a trace: where it came from, where it sat, and who read it."""
+"""Following every value through a run: where it came from, where it sat, and who read it."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from avrkit.machine.entry import entry_registers
-from avrkit.machine.trace import Trace
+from avrkit.machine.actions import COMPUTING, LOADS, STORES, TRANSFERS, Action, Kind
+from avrkit.machine.events import Events
 from avrkit.spec.contracts import Role
-from avrkit.targets.avr.chips import FLAGS, SREG
-from avrkit.targets.avr.convention import CALLEE_SAVED, ZERO_REGISTER
-from avrkit.targets.avr.decode import Instruction
-from avrkit.targets.avr.instructions import Effect
 
 Sources = frozenset[str]
 
@@ -19,12 +15,12 @@ _NOTHING: Sources = frozenset()
 
 
 class Value(NamedTuple):
-    """One byte."""
+    """One limb."""
 
     sources: Sources  # The inputs on which it depends.
-    copy_of: tuple[str, int] | None = None  # The input byte that it is, if it was only moved.
+    copy_of: tuple[str, int] | None = None  # The input limb that it is, if it was only moved.
     is_product: bool = False
-    flags: tuple[Sources, ...] = ()  # If it is a copy of SREG: the sources of each bit.
+    flags: tuple[Sources, ...] = ()  # If it is a copy of the flags: the sources of each bit.
 
 
 _UNSET = Value(frozenset({UNSET}))
@@ -32,7 +28,7 @@ _UNSET = Value(frozenset({UNSET}))
 
 @dataclass(slots=True)
 class Holding:
-    """A value's stay in a register. Step -1 is the caller, and so is step len(trace)."""
+    """A value's stay in a register. Step -1 is the caller, and so is step len(events)."""
 
     register: int
     value: Value
@@ -50,69 +46,72 @@ class Steering(NamedTuple):
 
 @dataclass(frozen=True)
 class Dataflow:
-    trace: Trace
+    events: Events
     holdings: list[Holding]
-    reads: list[list[Holding]]  # For each step, in the order of its instruction's `reads`.
+    reads: list[list[Holding]]  # For each step, in the order of its action's `reads`.
     steering: list[Steering]
     final: list[Holding]  # For each register.
 
 
-def dataflow(trace: Trace) -> Dataflow:
-    walk = _Walk(trace)
-    code = trace.code
-    for step, (pc, address) in enumerate(
-        zip(trace.pc.tolist(), trace.address.tolist(), strict=True)
-    ):
-        walk.follow(step, code[pc], address)
-    for register in (ZERO_REGISTER, *CALLEE_SAVED):
-        walk.registers[register].last_read = len(trace)
-    return Dataflow(trace, walk.holdings, walk.reads, walk.steering, walk.registers)
+def dataflow(events: Events) -> Dataflow:
+    walk, convention = _Walk(events), events.chip.convention
+    for step, (action, cell) in enumerate(zip(events.actions, events.cell.tolist(), strict=True)):
+        walk.follow(step, action, cell)
+    for register in (*convention.zeros, *convention.saved):
+        walk.registers[register].last_read = len(events)
+    return Dataflow(events, walk.holdings, walk.reads, walk.steering, walk.registers)
 
 
 class _Walk:
-    def __init__(self, trace: Trace) -> None:
-        layout = trace.layout
-        values = dict.fromkeys(range(32), _UNSET)
-        values |= {number: Value(frozenset({CALLER}), (CALLER, number)) for number in CALLEE_SAVED}
-        for register, (name, place, value) in entry_registers(layout.contract).items():
+    def __init__(self, events: Events) -> None:
+        self.chip = chip = events.chip
+        values = dict.fromkeys(range(chip.n_registers), _UNSET)
+        values |= {n: Value(frozenset({CALLER}), (CALLER, n)) for n in chip.convention.saved}
+        for register, (name, place, value) in events.passed.items():
             name = f"&{name}" if value is None else name
             values[register] = Value(frozenset({name}), (name, place)) if name else Value(_NOTHING)
-        self.memory = dict.fromkeys(layout.static, Value(_NOTHING))
-        for argument in layout.contract.arguments:
+        self.memory = dict.fromkeys(events.static, Value(_NOTHING))
+        for argument in events.contract.arguments:
             if argument.role in (Role.OPERAND, Role.CONSTANT):
-                self.memory |= _input_bytes(argument.name, layout.buffers[argument.name])
+                self.memory |= _input_limbs(argument.name, events.buffers[argument.name])
 
-        self.registers = [Holding(number, values[number], -1) for number in range(32)]
-        self.flags = dict.fromkeys(FLAGS, _UNSET.sources)
+        self.registers = [Holding(number, value, -1) for number, value in values.items()]
+        self.flags = dict.fromkeys(chip.flags, _UNSET.sources)
         self.holdings = list(self.registers)
         self.reads: list[list[Holding]] = []
         self.steering: list[Steering] = []
 
-    def follow(self, step: int, instruction: Instruction, address: int) -> None:
-        op, effect = instruction.op, instruction.op.effect
-        read = self._read(step, instruction.reads)
+    def follow(self, step: int, action: Action, cell: int) -> None:
+        kind, read = action.kind, self._read(step, action.reads)
         self.reads.append(read)
         sources = _NOTHING
         for holding in read:
             sources |= holding.value.sources
-        via = self._follow_pointer(step, instruction) if op.pointer else _NOTHING
+        via = self._follow_pointer(step, action) if action.pointer else _NOTHING
 
-        if effect is Effect.NONE and op.mnemonic in ("mov", "movw"):
-            for register, holding in zip(instruction.writes, read, strict=True):
+        if kind is Kind.COPY:
+            for register, holding in zip(action.writes, read, strict=True):
                 self._write(step, register, holding.value)
-        elif effect is Effect.NONE:
-            self._compute(step, instruction, sources)
-        elif effect in (Effect.LOAD, Effect.POP):
-            value = self.memory.get(address, _UNSET)
-            self._write(step, instruction.writes[0], value)
-        elif effect is Effect.LOAD_FLASH:
-            self._write(step, instruction.writes[0], Value(via))
-        elif effect in (Effect.STORE, Effect.PUSH):
-            self.memory[address] = read[0].value
-        elif effect in (Effect.IN, Effect.OUT):
-            self._follow_io(step, instruction, read)
-        else:
-            self._follow_control(step, instruction, sources, address)
+        elif kind in COMPUTING:
+            self._compute(step, action, sources)
+        elif kind in LOADS:
+            self._write(step, action.writes[0], self.memory.get(cell, _UNSET))
+        elif kind in STORES:
+            self.memory[cell] = read[0].value
+        elif kind in TRANSFERS:
+            self._follow_control(step, action, sources, cell)
+        elif kind is Kind.LOAD_FLASH:
+            self._write(step, action.writes[0], Value(via))
+        elif kind is Kind.READ_FLAGS:
+            flags = tuple(self.flags.values())
+            self._write(step, action.writes[0], Value(_NOTHING.union(*flags), flags=flags))
+        elif kind is Kind.WRITE_FLAGS:
+            saved = read[0].value.flags or [sources] * len(self.flags)
+            self.flags = dict(zip(self.flags, saved, strict=True))
+        elif kind is Kind.READ_SP:
+            self._write(step, action.writes[0], Value(frozenset({STACK})))
+        else:  # It writes SP, which is the address of every later push.
+            self._steer(step, "address", sources)
 
     def _read(self, step: int, registers: tuple[int, ...]) -> list[Holding]:
         holdings = [self.registers[register] for register in registers]
@@ -128,51 +127,35 @@ class _Walk:
         if sources:
             self.steering.append(Steering(step, what, sources))
 
-    def _compute(self, step: int, instruction: Instruction, sources: Sources) -> None:
-        for flag in instruction.flags_read:
-            if flag != "Z":
-                sources |= self.flags[flag]
-        # `sbc` and its kin read Z only to carry it on: it affects neither result nor other flags.
-        zero = self.flags["Z"] if "Z" in instruction.flags_read else _NOTHING
-        for flag in instruction.flags_written:
-            self.flags[flag] = sources | zero if flag == "Z" else sources
-        value = Value(sources, is_product=instruction.op.writes == "P")
-        for register in instruction.writes:
+    def _compute(self, step: int, action: Action, sources: Sources) -> None:
+        flags, chained = self.flags, action.flags_chained
+        for flag in action.flags_read:
+            if flag not in chained:
+                sources |= flags[flag]
+        for flag in action.flags_written:
+            flags[flag] = sources | flags[flag] if flag in chained else sources
+        value = Value(sources, is_product=action.kind is Kind.PRODUCT)
+        for register in action.writes:
             self._write(step, register, value)
 
-    def _follow_pointer(self, step: int, instruction: Instruction) -> Sources:
-        pointer = instruction.op.pointer or 0
-        low, high = self._read(step, (pointer, pointer + 1))
-        sources = low.value.sources | high.value.sources
+    def _follow_pointer(self, step: int, action: Action) -> Sources:
+        sources = _NOTHING
+        for holding in self._read(step, action.pointer):
+            sources |= holding.value.sources
         self._steer(step, "address", sources)
-        if instruction.op.step:
-            self._write(step, pointer, Value(sources))
-            self._write(step, pointer + 1, Value(sources))
+        for register in action.pointer if action.pointer_step else ():
+            self._write(step, register, Value(sources))
         return sources
 
-    def _follow_io(self, step: int, instruction: Instruction, read: list[Holding]) -> None:
-        is_sreg = instruction.fields["A"] == SREG
-        if instruction.op.effect is Effect.IN:
-            flags = tuple(self.flags.values()) if is_sreg else ()
-            sources = _NOTHING.union(*flags) if is_sreg else frozenset({STACK})
-            self._write(step, instruction.writes[0], Value(sources, flags=flags))
-        elif is_sreg:
-            value = read[0].value
-            self.flags = dict(zip(FLAGS, value.flags or [value.sources] * 8, strict=True))
-        else:  # SP is the address of every later push.
-            self._steer(step, "address", read[0].value.sources)
-
-    def _follow_control(
-        self, step: int, instruction: Instruction, sources: Sources, address: int
-    ) -> None:
-        sources = sources.union(*(self.flags[flag] for flag in instruction.flags_read))
-        for at in (address, address + 1):
-            if instruction.op.effect is Effect.CALL:
+    def _follow_control(self, step: int, action: Action, sources: Sources, cell: int) -> None:
+        sources = sources.union(*(self.flags[flag] for flag in action.flags_read))
+        for at in range(cell, cell + self.chip.return_cells):
+            if action.kind is Kind.CALL:
                 self.memory[at] = Value(_NOTHING)
-            elif instruction.op.effect is Effect.RETURN and at in self.memory:
+            elif action.kind is Kind.RETURN and at in self.memory:
                 sources |= self.memory[at].sources
         self._steer(step, "branch", sources)
 
 
-def _input_bytes(name: str, places: range) -> dict[int, Value]:
-    return {place: Value(frozenset({name}), (name, i)) for i, place in enumerate(places)}
+def _input_limbs(name: str, cells: range) -> dict[int, Value]:
+    return {cell: Value(frozenset({name}), (name, i)) for i, cell in enumerate(cells)}

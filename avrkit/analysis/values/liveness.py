@@ -8,17 +8,22 @@ from typing import NamedTuple
 import numpy as np
 
 from avrkit.analysis.values.dataflow import CALLER, Dataflow, Value
-from avrkit.machine.trace import Trace
+from avrkit.machine.chip import Chip
+from avrkit.machine.events import Events
 
 
 class Content(StrEnum):
     A = "from a"
     B = "from b"
-    PRODUCT = "byte product"
+    PRODUCT = "product"
     SUM = "sum, carry"
     POINTER = "pointer"
     PUBLIC = "zero, counter"
     CALLER = "the caller's"
+
+    def on(self, chip: Chip) -> str:
+        """Its name in a legend."""
+        return f"{chip.limb} {self}" if self is Content.PRODUCT else str(self)
 
 
 class Stay(NamedTuple):
@@ -39,24 +44,30 @@ class Band(NamedTuple):
 
 @dataclass(frozen=True)
 class Liveness:
+    chip: Chip
     cycles: int
     stays: list[Stay]
     bands: list[Band]  # The outermost phases, in time order.
 
 
 def liveness(flow: Dataflow) -> Liveness:
-    trace = flow.trace
-    # The cycle at which each step ends. Index -1 is the caller before, len(trace) the one after.
-    ends = [*trace.clock[1:].tolist(), int(trace.clock[-1]), 0]
+    events = flow.events
+    # The cycle at which each step ends. Index -1 is the caller before, len(events) the one after.
+    ends = [*events.clock[1:].tolist(), int(events.clock[-1]), 0]
     stays = [
-        Stay(held.register, ends[held.written], ends[held.last_read], *_describe(held.value))
+        Stay(
+            held.register,
+            ends[held.written],
+            ends[held.last_read],
+            *_describe(held.value, events.chip),
+        )
         for held in flow.holdings
         if held.last_read is not None
     ]
-    return Liveness(ends[-2], stays, _bands(trace))
+    return Liveness(events.chip, ends[-2], stays, _bands(events))
 
 
-def _describe(value: Value) -> tuple[Content, str]:
+def _describe(value: Value, chip: Chip) -> tuple[Content, str]:
     sources = value.sources
     if value.is_product:
         content = Content.PRODUCT
@@ -70,13 +81,13 @@ def _describe(value: Value) -> tuple[Content, str]:
         return Content.CALLER, "the caller's value"
     else:
         content = Content.PUBLIC
-    return content, "{}[{}]".format(*value.copy_of) if value.copy_of else str(content)
+    return content, "{}[{}]".format(*value.copy_of) if value.copy_of else content.on(chip)
 
 
-def _bands(trace: Trace) -> list[Band]:
-    names = {pc: "".join(trace.program.phase(pc)[:1]) for pc in np.unique(trace.pc).tolist()}
+def _bands(events: Events) -> list[Band]:
+    names = {pc: "".join(events.program.phase(pc)[:1]) for pc in np.unique(events.pc).tolist()}
     bands, step = [], 0
-    for name, steps in groupby(trace.pc.tolist(), key=names.__getitem__):
+    for name, steps in groupby(events.pc.tolist(), key=names.__getitem__):
         start, step = step, step + len(list(steps))
-        bands.append(Band(int(trace.clock[start]), int(trace.clock[step]), name))
+        bands.append(Band(int(events.clock[start]), int(events.clock[step]), name))
     return bands

@@ -1,4 +1,4 @@
-"""What each byte that a run writes stands for: "a[3]", "column 7", "caller's r2"."""
+"""What each limb that a run writes stands for: "a[3]", "column 7", "caller's r2"."""
 
 from typing import NamedTuple
 
@@ -8,9 +8,8 @@ from avrkit.analysis.arithmetic.products import Products
 from avrkit.analysis.values.dataflow import CALLER, UNSET, Value
 from avrkit.analysis.values.liveness import Content
 from avrkit.analysis.values.replay import Replay, Write
-from avrkit.targets.avr.chips import SREG
-from avrkit.targets.avr.decode import Instruction
-from avrkit.targets.avr.instructions import Effect
+from avrkit.machine.actions import Action, Kind
+from avrkit.machine.events import Events
 
 
 class Meaning(NamedTuple):
@@ -20,29 +19,29 @@ class Meaning(NamedTuple):
 
 def meanings(replay: Replay, products: Products) -> list[Meaning]:
     """One for each of the replay's writes."""
-    trace = replay.flow.trace
-    operands = [operand.name for operand in trace.layout.contract.operands]
+    events = replay.flow.events
+    operands = [operand.name for operand in events.contract.operands]
     column_of, factor_of = columns(replay, products), _factors(replay, products, set(operands))
     product_at = {product.step: product for product in products.labelled}
-    pcs = trace.pc.tolist()
 
     def of_origin(index: int, write: Write) -> Meaning:
         if write.step < 0 and not write.holding:
-            return _given(trace.layout.describe(write.address), operands)
+            return _given(events, write.cell, operands)
         if not write.holding:
             return Meaning(Content.CALLER, "return address")
         value = write.holding.value
         if (factor := factor_of.get(index)) and not value.copy_of:
             return Meaning(_content({factor.name}, operands, Content.SUM), str(factor))
         if value.is_product:
-            product, half = product_at.get(write.step), ("lo", "hi")[write.address]
+            product = product_at.get(write.step)
+            half = "lo" if write.cell == events.actions[write.step].writes[0] else "hi"
             name = f"{product.left}·{product.right}" if product else "product"
             return Meaning(Content.PRODUCT, f"{half} {name}")
         if index in column_of:
             column = column_of[index]
             return Meaning(Content.SUM, "sum" if column == MIXED else f"column {column}")
-        instruction = trace.code[pcs[write.step]] if write.step >= 0 else None
-        return _by_sources(value, write.byte, instruction, operands)
+        action = events.actions[write.step] if write.step >= 0 else None
+        return _by_sources(value, write.limb, action, operands)
 
     found: list[Meaning] = []
     for index, write in enumerate(replay.writes):
@@ -50,9 +49,13 @@ def meanings(replay: Replay, products: Products) -> list[Meaning]:
     return found
 
 
-def _given(place: str, operands: list[str]) -> Meaning:
-    name, is_buffer, _ = place.partition("[")
-    return Meaning(_content({name}, operands, Content.PUBLIC), place if is_buffer else "static")
+def _given(events: Events, cell: int, operands: list[str]) -> Meaning:
+    for name, span in events.buffers.items():
+        if cell in span:
+            return Meaning(
+                _content({name}, operands, Content.PUBLIC), f"{name}[{cell - span.start}]"
+            )
+    return Meaning(Content.PUBLIC, "static")
 
 
 def _content(sources: set[str], operands: list[str], otherwise: Content) -> Content:
@@ -62,9 +65,7 @@ def _content(sources: set[str], operands: list[str], otherwise: Content) -> Cont
     return found[0] if len(found) == 1 else Content.SUM if found else otherwise
 
 
-def _by_sources(
-    value: Value, byte: int, instruction: Instruction | None, operands: list[str]
-) -> Meaning:
+def _by_sources(value: Value, limb: int, action: Action | None, operands: list[str]) -> Meaning:
     sources = set(value.sources)
     content = _content(sources, operands, Content.PUBLIC)
     if value.copy_of:
@@ -73,9 +74,9 @@ def _by_sources(
             return Meaning(Content.CALLER, f"caller's r{index}")
         if not name.startswith("&"):
             return Meaning(content, f"{name}[{index}]" if name != "words" else name)
-    if instruction and instruction.op.effect is Effect.IN and instruction.fields["A"] == SREG:
+    if action and action.kind is Kind.READ_FLAGS:
         return Meaning(content, "flags")
-    if instruction and instruction.mnemonic == "sbc" and not instruction.reads:
+    if action and action.takes_carry and not action.reads:
         return Meaning(content, "carry mask")
     if secrets := [name for name in operands if name in sources]:
         return Meaning(content, f"from {', '.join(secrets)}")
@@ -83,14 +84,14 @@ def _by_sources(
         return Meaning(Content.POINTER, f"address in {' or '.join(buffers)}")
     if UNSET in sources or CALLER in sources:
         return Meaning(None, "unset")
-    if instruction and instruction.reads:
+    if action and action.reads:
         public = ", ".join(sorted(sources - {"words"}))
         return Meaning(content, f"from {public}" if public else "counter")
-    return Meaning(content, "constant" if byte else "zero")
+    return Meaning(content, "constant" if limb else "zero")
 
 
 def _factors(replay: Replay, products: Products, operands: set[str]) -> dict[int, Factor]:
-    """For each multiplied byte, the one name that its sources and all of its products allow."""
+    """For each multiplied limb, the one name that its sources and all of its products allow."""
     allowed: dict[int, set[Factor]] = {}
     for product in products.labelled:
         held = replay.flow.reads[product.step]

@@ -1,21 +1,18 @@
-"""Every byte that a run writes, from which the chip's state after any step can be rebuilt."""
+"""Every limb that a run writes, from which the chip's state after any step can be rebuilt."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from avrkit.analysis.values.dataflow import Dataflow, Holding
-from avrkit.targets.avr.decode import Instruction
-from avrkit.targets.avr.instructions import Effect
-
-_COPYING = ("mov", "movw")
+from avrkit.machine.actions import LOADS, STORES, Action, Kind
 
 
 class Write(NamedTuple):
-    """One byte put in data space, where addresses 0 to 31 are the registers."""
+    """One limb put in a register or in memory."""
 
     step: int  # -1 for what the caller left there.
-    address: int
-    byte: int
+    cell: int
+    limb: int
     origin: int  # The write that made this value, which is itself unless it was only moved.
     holding: Holding | None  # For a register.
 
@@ -24,58 +21,57 @@ class Write(NamedTuple):
 class Replay:
     flow: Dataflow
     writes: list[Write]  # In order. A step writes the pointer that it moves first.
-    inputs: list[list[int]]  # For each step, the origin of each of its instruction's `reads`.
+    inputs: list[list[int]]  # For each step, the origin of each of its action's `reads`.
 
 
 def replay(flow: Dataflow) -> Replay:
-    trace = flow.trace
-    walk = _Walk(flow)
-    columns = (trace.pc.tolist(), trace.address.tolist(), trace.written.tolist())
-    for step, (pc, address, written) in enumerate(zip(*columns, strict=True)):
-        walk.follow(step, pc, trace.code[pc], address, written)
+    events, walk = flow.events, _Walk(flow)
+    columns = (events.actions, events.cell.tolist(), events.written.tolist())
+    for step, (action, cell, written) in enumerate(zip(*columns, strict=True)):
+        walk.follow(step, action, cell, written)
     return Replay(flow, walk.writes, walk.inputs)
 
 
 class _Walk:
     def __init__(self, flow: Dataflow) -> None:
-        layout = flow.trace.layout
-        self.data = bytearray(flow.trace.start.data)
+        self.events = events = flow.events
+        self.bits, self.n_registers = events.chip.limb_bits, events.chip.n_registers
+        self.mask = (1 << self.bits) - 1
+        self.data = list(events.chip.limbs(events.start.data))
         self.holdings = iter(flow.holdings)  # One for each write to a register, in the same order.
         self.origins: dict[int, int] = {}
         self.writes: list[Write] = []
         self.inputs: list[list[int]] = []
         given = [
-            span for name, span in layout.buffers.items() if name != layout.contract.result.name
+            span for name, span in events.buffers.items() if name != events.contract.result.name
         ]
-        for span in (range(32), layout.static, *given):
-            for address in span:
-                self._write(-1, address, self.data[address])
+        for span in (range(self.n_registers), events.static, *given):
+            for cell in span:
+                self._write(-1, cell, self.data[cell])
 
-    def follow(
-        self, step: int, pc: int, instruction: Instruction, address: int, written: int
-    ) -> None:
-        op, effect = instruction.op, instruction.op.effect
-        inputs = [self.origins[register] for register in instruction.reads]
+    def follow(self, step: int, action: Action, cell: int, written: int) -> None:
+        kind, inputs = action.kind, [self.origins[register] for register in action.reads]
         self.inputs.append(inputs)
-        if op.step and op.pointer:
-            moved = self.data[op.pointer] + 256 * self.data[op.pointer + 1] + op.step
-            self._write(step, op.pointer, moved & 0xFF)
-            self._write(step, op.pointer + 1, moved >> 8 & 0xFF)
+        if carry := action.pointer_step:
+            for register in action.pointer:
+                carry, limb = divmod(self.data[register] + carry, self.mask + 1)
+                self._write(step, register, limb)
 
-        if effect in (Effect.STORE, Effect.PUSH):
-            self._write(step, address, self.data[instruction.reads[0]], inputs[0])
-        elif effect in (Effect.LOAD, Effect.POP):
-            self._write(step, instruction.writes[0], written & 0xFF, self.origins.get(address))
-        elif effect is Effect.CALL:  # The return address is stored high byte first.
-            for offset, byte in enumerate((pc + op.words).to_bytes(2, "big")):
-                self._write(step, address + offset, byte)
+        if kind in STORES:
+            self._write(step, cell, self.data[action.reads[0]], inputs[0])
+        elif kind in LOADS:
+            self._write(step, action.writes[0], written & self.mask, self.origins.get(cell))
+        elif kind is Kind.CALL:
+            pushed = self.events.program.return_address(int(self.events.pc[step]))
+            for at, limb in enumerate(pushed, cell):
+                self._write(step, at, limb)
         else:
-            for half, register in enumerate(instruction.writes):
-                origin = inputs[half] if op.mnemonic in _COPYING else None
-                self._write(step, register, written >> 8 * half & 0xFF, origin)
+            for k, register in enumerate(action.writes):
+                origin = inputs[k] if kind is Kind.COPY else None
+                self._write(step, register, written >> self.bits * k & self.mask, origin)
 
-    def _write(self, step: int, address: int, byte: int, origin: int | None = None) -> None:
+    def _write(self, step: int, cell: int, limb: int, origin: int | None = None) -> None:
         origin = len(self.writes) if origin is None else origin
-        self.data[address], self.origins[address] = byte, origin
-        holding = next(self.holdings) if address < 32 else None
-        self.writes.append(Write(step, address, byte, origin, holding))
+        self.data[cell], self.origins[cell] = limb, origin
+        holding = next(self.holdings) if cell < self.n_registers else None
+        self.writes.append(Write(step, cell, limb, origin, holding))

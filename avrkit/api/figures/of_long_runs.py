@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from avrkit.analysis.costs.stacks import Follower, Phases, call_tree, follower
-from avrkit.analysis.safety.timeline import timeline
+from avrkit.analysis.secrets.timeline import Timeline, timeline
 from avrkit.api.curves import CompiledCurve
-from avrkit.api.figures.of_runs import _as_run, _facts, _given_names
+from avrkit.api.figures.subjects import as_run, figure_of, given_names
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
 from avrkit.errors import InputError
+from avrkit.machine.taint import follow_secrets
 from avrkit.show.figures.figure import Figure
 from avrkit.show.figures.of_runs.leakage import Panel, draw_timelines, scale
 from avrkit.show.figures.of_runs.profile import FieldKernel, draw_icicle
@@ -21,10 +22,12 @@ def profile(run: Run | CompiledKernel) -> Figure:
 
     On a curve, it states the share of field multiplication and squaring.
     """
-    run = _as_run(run)
+    run = as_run(run)
     following = _follower(run)
-    frames, by_phase = call_tree(run.internals.call, following), isinstance(following, Phases)
-    return draw_icicle(frames, _field(run), run.internals.title, by_phase)._about(_facts([run]))
+    call = run.internals.call
+    frames, by_phase = call_tree(call.windows(), following), isinstance(following, Phases)
+    title, clock_hz = run.internals.title, call.layout.chip.clock_hz
+    return figure_of(draw_icicle(frames, _field(run), title, by_phase, clock_hz), run)
 
 
 def leakage(*runs: Run | CompiledKernel, names: Sequence[str] | None = None) -> Figure:
@@ -34,7 +37,7 @@ def leakage(*runs: Run | CompiledKernel, names: Sequence[str] | None = None) -> 
     """
     if not 1 <= len(runs) <= _MOST_TIMELINES:
         raise InputError(f"leakage draws from 1 to {_MOST_TIMELINES} runs. Give it that many.")
-    ran = list(map(_as_run, runs))
+    ran = list(map(as_run, runs))
     titles = [run.internals.title for run in ran]
     if names is None:
         is_clear = len(set(titles)) == len(titles)
@@ -51,14 +54,18 @@ def leakage(*runs: Run | CompiledKernel, names: Sequence[str] | None = None) -> 
     panels = [
         Panel(
             name,
-            timeline(run.internals.call, _follower(run), slice_cycles),
+            _timeline(run, slice_cycles),
             run.internals.kernel.name == "opf_double_and_add",
         )
-        for name, run in zip(_given_names(names, len(ran)), ran, strict=True)
+        for name, run in zip(given_names(names, len(ran)), ran, strict=True)
     ]
     title = titles[0] if len(set(titles)) == 1 else f"{len(ran)} runs"
-    figure = draw_timelines(panels, title, length, slice_cycles)
-    return figure._about(_facts(ran) | {"operands": "withheld"})
+    return figure_of(draw_timelines(panels, title, length, slice_cycles), *ran, operands="withheld")
+
+
+def _timeline(run: Run, slice_cycles: int) -> Timeline:
+    call = run.internals.call
+    return timeline(call.routine.program, follow_secrets(call), _follower(run), slice_cycles)
 
 
 def _field(run: Run) -> dict[str, FieldKernel]:
@@ -69,4 +76,4 @@ def _field(run: Run) -> dict[str, FieldKernel]:
 
 
 def _follower(run: Run) -> Follower:
-    return follower(run.internals.call, {run.internals.kernel.name, *_field(run)})
+    return follower(run.internals.call.profile, {run.internals.kernel.name, *_field(run)})

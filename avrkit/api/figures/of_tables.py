@@ -5,6 +5,7 @@ from math import isfinite
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
+from avrkit.api.figures.subjects import figure_about
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.published import published_tables
 from avrkit.api.sweep import measure
@@ -15,6 +16,7 @@ from avrkit.show.figures.figure import Figure
 from avrkit.show.figures.of_tables.cycles_against_flash import Cost, draw_tradeoff
 from avrkit.show.figures.of_tables.published_beside_measured import Pair, draw_published
 from avrkit.show.figures.of_tables.size_sweep import draw_sweep
+from avrkit.targets.avr.chips import ATMEGA128
 
 if TYPE_CHECKING:
     import pandas
@@ -51,7 +53,7 @@ def size_sweep(
     sizes = {record["bits"] for record in records}
     detail = f"At {min(sizes)} bits." * (x != "bits" and len(sizes) == 1)
     detail += " Operands of n bytes have n^2 byte products." * (y != column)
-    return draw_sweep(lines, x, y, log, detail)._about(_facts(records))
+    return figure_about(draw_sweep(lines, x, y, log, detail), ATMEGA128, _facts(records))
 
 
 def cycles_against_flash(*measured: "pandas.DataFrame | CompiledKernel") -> Figure:
@@ -61,7 +63,7 @@ def cycles_against_flash(*measured: "pandas.DataFrame | CompiledKernel") -> Figu
         Cost(name, record["bits"], record["flash"], record["cycles"])
         for record, name in zip(records, _names(records, "bits"), strict=True)
     ]
-    return draw_tradeoff(list(dict.fromkeys(costs)))._about(_facts(records))
+    return figure_about(draw_tradeoff(list(dict.fromkeys(costs))), ATMEGA128, _facts(records))
 
 
 def published_beside_measured(table: "pandas.DataFrame", quantity: str = "cycles") -> Figure:
@@ -95,7 +97,7 @@ def published_beside_measured(table: "pandas.DataFrame", quantity: str = "cycles
     sources = _sources(records)
     source = f"From {sources[0]}. " if len(sources) == 1 else ""
     facts = _facts(kernels) | {"published in": "; ".join(sources)}
-    return draw_published(pairs, quantity, detail, source)._about(facts)
+    return figure_about(draw_published(pairs, quantity, detail, source), ATMEGA128, facts)
 
 
 def _sources(records: Sequence[_Record]) -> list[str]:

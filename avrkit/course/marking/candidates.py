@@ -15,10 +15,9 @@ from avrkit.course.marking import names
 from avrkit.course.marking.submissions import Submission
 from avrkit.course.marking.unpacking import FOR_A_STUDENT, MOST_NESTED_ZIPS, TooMuch, Unpacker
 from avrkit.errors import InputError
-from avrkit.sources.source import Built
 from avrkit.sources.text import decode
 from avrkit.spec.numbers import read_number
-from avrkit.targets.avr.toolchain.user_kernel import build_file, build_text
+from avrkit.targets.avr.toolchain.user_kernel import Built, build_file, build_text
 
 MOST_CANDIDATES = 10
 _MOST_CELLS = 1000

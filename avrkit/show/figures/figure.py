@@ -11,10 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from avrkit.errors import InputError
 from avrkit.host.files import write_new
-from avrkit.show.figures.drawing.scene import WIDTH, Scene
+from avrkit.show.figures.drawing.scene import WIDTH, Drawing, Row, Scene
 from avrkit.show.figures.output.packing import packed
 from avrkit.show.figures.output.plotly_json import CONFIG, to_plotly_json
-from avrkit.show.figures.output.provenance import provenance
 from avrkit.show.figures.output.spreadsheet import as_cell, as_comment
 from avrkit.show.figures.output.svg import to_svg
 
@@ -22,25 +21,13 @@ if TYPE_CHECKING:
     import pandas
     import plotly.graph_objects
 
-Row = Mapping[str, object]
-
 
 class Figure:
     """Shows as plotly in JupyterLab. The notebook also keeps it as SVG, for static viewers."""
 
-    def __init__(
-        self,
-        scene: Scene,
-        rows: Sequence[Row] | Callable[[], Sequence[Row]] = (),
-        facts: Mapping[str, str] | None = None,
-    ) -> None:
-        self._scene = scene
-        self._source = rows  # A function, where listing them all takes long.
-        self._facts = facts or {}
-
-    def _about(self, facts: Mapping[str, str]) -> "Figure":
-        """The same figure, knowing what it was drawn from."""
-        return Figure(self._scene, self._source, {**facts, **self._facts})
+    def __init__(self, drawing: Drawing, provenance: Callable[[], dict[str, str]]) -> None:
+        self._scene, self._source = drawing
+        self._provenance = provenance  # It asks the tools for their versions, so it waits for need.
 
     @property
     def _rows(self) -> Sequence[Row]:
@@ -56,7 +43,7 @@ class Figure:
     @property
     def provenance(self) -> dict[str, str]:
         """The kernels and operands, the chip, how cycles are counted, and each tool's version."""
-        return provenance(self._facts)
+        return self._provenance()
 
     def to_plotly(self) -> "plotly.graph_objects.Figure":
         """A plotly figure of your own, to restyle or to combine with others."""

@@ -1,1 +1,5 @@
-"""Results as text and as HTML."""
+"""Results as text, as HTML and as data for JSON. Importing this teaches each to print itself."""
+
+from avrkit.show.reports import check, proof, waste
+
+__all__ = ["check", "proof", "waste"]

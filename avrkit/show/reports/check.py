@@ -1,13 +1,12 @@
-"""`CheckReport`: the verdicts on a kernel, for people and for programs."""
+"""How a `CheckReport` looks."""
 
 import re
-from collections.abc import Mapping, Sequence
-from html import escape
+from collections.abc import Mapping
 
-from avrkit.analysis.costs.cycles import convention_cycles
+from avrkit.results import as_html, as_text
 from avrkit.show.figures.drawing.text import counted
-from avrkit.show.reports.display import Displayed, with_code
-from avrkit.verify.check.verdicts import Findings
+from avrkit.show.reports.display import facts_text, titled_table, with_code
+from avrkit.verify.check.report import CheckReport
 
 _LABELS = {
     "result": "result",
@@ -21,121 +20,84 @@ _LABELS = {
 _MARKS = {"ok": ("✓", "#009E73"), "FAILS": ("✗", "#D55E00"), "warning": ("!", "#B8860B")}
 
 
-class CheckReport(Displayed):
-    """What `kernel.check()` returns."""
+def data(report: CheckReport) -> dict[str, object]:
+    return {
+        "passed": report.passed,
+        "cycles": report.cycles,
+        "body": report.slowest.body if report.slowest else None,
+        "stack_bytes": report.stack_bytes if report.slowest else None,
+        "trials": report.trials,
+        "proved": bool(report.proof),
+        "verdicts": report.verdicts,
+        "problems": {topic: found for topic, found in report.problems.items() if found},
+        "warnings": list(report.warnings),
+    }
 
-    def __init__(
-        self,
-        title: str,
-        findings: Findings,
-        written: Mapping[str, str],
-        warnings: Sequence[str],
-        needs_constant_time: bool,
-    ) -> None:
-        self._title = title
-        self._survey = findings.survey
-        self._problems = findings.problems
-        self._is_proved = findings.is_proved
-        self._written = written
-        self._warnings = warnings
-        self._waived = () if needs_constant_time else ("constant_time",)
 
-    @property
-    def passed(self) -> bool:
-        return all(ok for topic, ok in self.verdicts.items() if topic not in self._waived)
+@as_text.register
+def _text(report: CheckReport) -> str:
+    facts: dict[str, list[str]] = {}
+    for label, word, sentences in _rows(report):
+        facts.setdefault(f"{word:<7} {label}", []).extend(sentences)
+    indent = "\n" + " " * (4 + max(map(len, facts)))
+    return facts_text(report.heading, {name: indent.join(lines) for name, lines in facts.items()})
 
-    @property
-    def verdicts(self) -> dict[str, bool | None]:
-        """Whether each topic holds. None means that a fault stopped the kernel before it showed."""
-        return {
-            topic: None if found is None else not found for topic, found in self._problems.items()
-        }
 
-    @property
-    def cycles(self) -> int | None:
-        """Of the slowest call, or None if none returned."""
-        return self._survey.slowest.cycles if self._survey.slowest else None
-
-    def __bool__(self) -> bool:
-        return self.passed
-
-    def __repr__(self) -> str:
-        return f"<{self._heading}>"
-
-    @property
-    def _heading(self) -> str:
-        return f"{self._title}: " + (
-            f"passes in {self.cycles:,} cycles" if self.passed else "FAILS"
+@as_html.register
+def _html(report: CheckReport) -> str:
+    left = "text-align:left;vertical-align:top"
+    rows = []
+    for label, word, sentences in _rows(report):
+        sign, colour = _MARKS.get(word, ("", "inherit"))
+        text = "<br>".join(map(with_code, sentences))
+        rows.append(
+            f'<tr><td style="{left};white-space:nowrap;color:{colour}"><b>{sign} {word}</b></td>'
+            f'<th style="{left};white-space:nowrap">{label}</th>'
+            f'<td style="{left};overflow-wrap:anywhere">{text}</td></tr>'
         )
+    return titled_table(report.heading, rows)
 
-    def _data(self) -> dict[str, object]:
-        slowest = self._survey.slowest
-        return {
-            "passed": self.passed,
-            "cycles": self.cycles,
-            "body": slowest.cycles - convention_cycles(slowest) if slowest else None,
-            "stack_bytes": self._survey.stack_bytes if slowest else None,
-            "trials": self._survey.count,
-            "proved": self._is_proved,
-            "verdicts": self.verdicts,
-            "problems": {topic: found for topic, found in self._problems.items() if found},
-            "warnings": list(self._warnings),
-        }
 
-    def _rows(self) -> list[tuple[str, str, list[str]]]:
-        """A label, a word and sentences, for each topic that was judged and each warning."""
-        survey = self._survey
-        spread = f"{survey.fewest_cycles:,} to " * (survey.fewest_cycles != self.cycles)
-        tested = f"right on {survey.count:,} uniform, carry-heavy and result-targeted inputs"
-        when_right = {
-            "result": tested + ", and proved for all" * self._is_proved,
-            "convention": "the caller's registers are kept, and r1 ends as zero",
-            "memory": f"only its own buffers, and {counted(survey.stack_bytes, 'byte')} of stack",
-            "unset": "no register, flag or byte matters before it is set",
-            "constant_time": "no branch or address depends on an operand",
-            "cycles": f"{spread}{self.cycles or 0:,}, from the first instruction through `ret`",
-        }
-        rows = []
-        for topic, found in self._problems.items():
-            if found is not None:
-                word = "ok" if not found else "warning" if topic in self._waived else "FAILS"
-                rows.append((_LABELS[topic], word, self._quoting(found) or [when_right[topic]]))
-        if unjudged := [_LABELS[topic] for topic, ok in self.verdicts.items() if ok is None]:
-            rows.append(("not judged", "", [f"{', '.join(unjudged)}: the kernel was stopped"]))
-        return rows + [("source", "warning", [warning]) for warning in self._warnings]
-
-    def _quoting(self, sentences: list[str]) -> list[str]:
-        """With the author's own line after each, where that is not the instruction itself."""
-        quoted = []
-        for sentence in sentences:
-            quoted.append(sentence)
-            shown = re.findall(r"`([^`]+)`", sentence)
-            for file, text in self._written.items():
-                for number in re.findall(rf"(?<![\w.]){re.escape(file)}:(\d+)", sentence):
-                    line = "".join(text.split("\n")[int(number) - 1 : int(number)]).strip()
-                    code = " ".join(line.split())
-                    if line and not any(re.match(rf"(\S+: ?)*{re.escape(x)}", code) for x in shown):
-                        quoted.append(f"Line {number} is `{line[:100]}`")
-        return quoted
-
-    def _facts(self) -> tuple[str, dict[str, str]]:
-        facts: dict[str, list[str]] = {}
-        for label, word, sentences in self._rows():
-            facts.setdefault(f"{word:<7} {label}", []).extend(sentences)
-        indent = "\n" + " " * (4 + max(map(len, facts)))
-        return self._heading, {name: indent.join(lines) for name, lines in facts.items()}
-
-    def _repr_html_(self) -> str:
-        left = "text-align:left;vertical-align:top"
-        rows = []
-        for label, word, sentences in self._rows():
-            sign, colour = _MARKS.get(word, ("", "inherit"))
-            text = "<br>".join(map(with_code, sentences))
+def _rows(report: CheckReport) -> list[tuple[str, str, list[str]]]:
+    """A label, a word and sentences, for each topic that was judged and each warning."""
+    rows, when_right = [], _when_right(report)
+    for topic, found in report.problems.items():
+        if found is not None:
+            word = "ok" if not found else "warning" if report.is_waived(topic) else "FAILS"
             rows.append(
-                f'<tr><td style="{left};white-space:nowrap;color:{colour}">'
-                f"<b>{sign} {word}</b></td>"
-                f'<th style="{left};white-space:nowrap">{label}</th>'
-                f'<td style="{left};overflow-wrap:anywhere">{text}</td></tr>'
+                (_LABELS[topic], word, _quoting(found, report.source) or [when_right[topic]])
             )
-        table = f'<table style="margin:0.4em 0;table-layout:auto">{"".join(rows)}</table>'
-        return f"<b>{escape(self._heading)}</b>{table}"
+    if unjudged := [_LABELS[topic] for topic, ok in report.verdicts.items() if ok is None]:
+        rows.append(("not judged", "", [f"{', '.join(unjudged)}: the kernel was stopped"]))
+    return rows + [("source", "warning", [warning]) for warning in report.warnings]
+
+
+def _when_right(report: CheckReport) -> dict[str, str]:
+    convention = report.chip.convention
+    spread = f"{report.fewest_cycles:,} to " * (report.fewest_cycles != report.cycles)
+    tested = f"right on {report.trials:,} uniform, carry-heavy and result-targeted inputs"
+    zeros = "".join(f", and r{register} ends as zero" for register in convention.zeros)
+    return {
+        "result": tested + ", and proved for all" * bool(report.proof),
+        "convention": f"the caller's registers are kept{zeros}",
+        "memory": f"only its own buffers, and {counted(report.stack_bytes, 'byte')} of stack",
+        "unset": f"no register, flag or {report.chip.limb} matters before it is set",
+        "constant_time": "no branch or address depends on an operand",
+        "cycles": f"{spread}{report.cycles or 0:,}, from the first instruction through "
+        f"`{convention.return_mnemonic}`",
+    }
+
+
+def _quoting(sentences: list[str], source: Mapping[str, str]) -> list[str]:
+    """With the author's own line after each, where that is not the instruction itself."""
+    quoted = []
+    for sentence in sentences:
+        quoted.append(sentence)
+        shown = re.findall(r"`([^`]+)`", sentence)
+        for file, text in source.items():
+            for number in re.findall(rf"(?<![\w.]){re.escape(file)}:(\d+)", sentence):
+                line = "".join(text.split("\n")[int(number) - 1 : int(number)]).strip()
+                code = " ".join(line.split())
+                if line and not any(re.match(rf"(\S+: ?)*{re.escape(x)}", code) for x in shown):
+                    quoted.append(f"Line {number} is `{line[:100]}`")
+    return quoted

@@ -6,7 +6,7 @@ The bytes are deflated: the length of a JSON header, the header, then the column
 import itertools
 import json
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -14,14 +14,11 @@ from numpy.typing import NDArray
 
 from avrkit.analysis.arithmetic.products import SQUARING, Block, Products
 from avrkit.analysis.values.story import Story
+from avrkit.machine.actions import LOADS, STORES, Action, Group
+from avrkit.machine.chip import Chip
+from avrkit.machine.events import Events
 from avrkit.machine.program import Program
-from avrkit.machine.trace import Trace
 from avrkit.show.figures.drawing import palette
-from avrkit.sources.source import Source
-from avrkit.targets.avr.decode import Instruction
-from avrkit.targets.avr.glosses import gloss
-from avrkit.targets.avr.instructions import Effect, Group
-from avrkit.targets.avr.toolchain.macro_lines import macro_lines
 
 _Columns = dict[str, Iterable[int] | NDArray[Any]]
 _SHADES = 32
@@ -36,20 +33,15 @@ class _Numbering(dict[Any, int]):
         return number
 
 
-def pack(story: Story, source: Source) -> bytes:
-    header: dict[str, Any] = {"colours": _colours(), "lengths": {}}
-    body = b""
-    trace, fault = story.trace, story.fault
-    code: dict[int, Instruction | None] = dict(trace.code)
+def pack(story: Story, texts: Mapping[str, str], inner_lines: Mapping[int, str]) -> bytes:
+    """`texts` are the source files. `inner_lines` has, by pc, the "file:line" within a macro."""
+    events, fault, body = story.events, story.fault, b""
+    header: dict[str, Any] = {"chip": _chip(events.chip), "colours": _colours(), "lengths": {}}
+    pcs = sorted({*np.unique(events.pc).tolist(), *([fault.pc] if fault else [])})
     if fault:
-        code = dict(sorted((code | {fault.pc: trace.program.instruction(fault.pc)}).items()))
-        header["fault"] = {"row": list(code).index(fault.pc), "hasRun": fault.has_run}
-    parts = (
-        _code(trace.program, code, source),
-        _steps(trace, list(code)),
-        _writes(story),
-        _rhombi(story),
-    )
+        header["fault"] = {"row": pcs.index(fault.pc), "hasRun": fault.has_run}
+    code = _code(events.program, pcs, texts, inner_lines)
+    parts = (code, _steps(events, pcs), _writes(story), _rhombi(story))
     for facts, columns in parts:
         header |= facts
         for name, values in columns.items():
@@ -73,60 +65,74 @@ def _colours() -> dict[str, object]:
     }
 
 
+def _chip(chip: Chip) -> dict[str, object]:
+    return {
+        "limb": chip.limb,
+        "limbBytes": chip.limb_bytes,
+        "cells": chip.cells(chip.ram).stop,
+        "registers": chip.n_registers,
+        "pointers": dict(chip.pointers),
+        "flags": dict(chip.flags),
+    }
+
+
 def _code(
-    program: Program, code: dict[int, Instruction | None], source: Source
+    program: Program, pcs: list[int], texts: Mapping[str, str], inner: Mapping[int, str]
 ) -> tuple[dict[str, Any], _Columns]:
     """A row for each instruction that ran or was stopped, in the order of flash."""
     kinds, places, phases = _Numbering(), _Numbering(), _Numbering()
-    inner = macro_lines(program, source)
+    numbers = [kinds[program.action(pc), program.quote(pc)] for pc in pcs]
     columns: _Columns = {
-        "pc": list(code),
-        "kind": [kinds[instruction, program.quote(pc)] for pc, instruction in code.items()],
-        "place": [places[inner.get(pc) or program.line(pc)] for pc in code],
-        "outerPlace": [places[program.line(pc)] for pc in code],
-        "phase": [phases[program.phase(pc)] for pc in code],
+        "codeAddress": [2 * pc for pc in pcs],
+        "kind": numbers,
+        "place": [places[inner.get(pc) or program.line(pc)] for pc in pcs],
+        "outerPlace": [places[program.line(pc)] for pc in pcs],
+        "phase": [phases[program.phase(pc)] for pc in pcs],
     }
-    files = {place.rpartition(":")[0] for place in places}
-    described = [{"text": text, **_described(instruction)} for instruction, text in kinds]
-    texts = {name: text for name, text in source.written.items() if name in files and text}
-    facts = {"kinds": described, "places": list(places), "phases": list(phases), "sources": texts}
+    files, pc_of = (
+        {place.rpartition(":")[0] for place in places},
+        dict(zip(numbers, pcs, strict=True)),
+    )
+    described = [
+        {"text": text, "gloss": program.gloss(pc_of[number]), **_described(action)}
+        for (action, text), number in kinds.items()
+    ]
+    used = {name: text for name, text in texts.items() if name in files and text}
+    facts = {"kinds": described, "places": list(places), "phases": list(phases), "sources": used}
     return facts, columns
 
 
-def _described(instruction: Instruction | None) -> dict[str, object]:
-    if instruction is None:
-        return {"gloss": "not an instruction", "group": 0, "reads": [], "flagsRead": ""}
+def _described(action: Action) -> dict[str, object]:
     return {
-        "gloss": gloss(instruction),
-        "group": _GROUPS.index(instruction.group),
-        "reads": instruction.reads,
-        "writes": instruction.writes,
-        "pointer": instruction.op.pointer,
-        "flagsRead": instruction.flags_read,
-        "flagsWritten": instruction.flags_written,
-        "loads": instruction.op.effect in (Effect.LOAD, Effect.POP),
-        "stores": instruction.op.effect in (Effect.STORE, Effect.PUSH),
+        "group": _GROUPS.index(action.group),
+        "reads": action.reads,
+        "writes": action.writes,
+        "pointer": action.pointer,
+        "flagsRead": action.flags_read,
+        "flagsWritten": action.flags_written,
+        "loads": action.kind in LOADS,
+        "stores": action.kind in STORES,
     }
 
 
-def _steps(trace: Trace, pcs: list[int]) -> tuple[dict[str, Any], _Columns]:
+def _steps(events: Events, pcs: list[int]) -> tuple[dict[str, Any], _Columns]:
     """A row for each step; or, for what a step changes, one more for the start."""
-    layout = trace.layout
-    touched = trace.address[(trace.address >= layout.stack.start) & (trace.address > trace.sp)]
-    spans = {**layout.buffers, "static": layout.static}
-    spans = dict(sorted(spans.items(), key=lambda item: item[0] == layout.contract.result.name))
-    spans["stack"] = range(int(touched.min(initial=layout.stack.stop)), layout.stack.stop)
+    stack, z = events.stack, events.contract.result.name
+    touched = events.cell[(events.cell >= stack.start) & (events.cell > events.sp)]
+    spans = {**events.buffers, "static": events.static}
+    spans = dict(sorted(spans.items(), key=lambda item: item[0] == z))
+    spans["stack"] = range(int(touched.min(initial=stack.stop)), stack.stop)
     regions = [
         {"name": name, "start": span.start, "stop": span.stop}
         for name, span in spans.items()
         if span
     ]
     return {"regions": regions}, {
-        "row": np.searchsorted(pcs, trace.pc),
-        "address": trace.address,
-        "clock": trace.clock,
-        "sp": np.concatenate(([trace.start.sp], trace.sp)),
-        "sreg": np.concatenate(([trace.start.sreg], trace.sreg)),
+        "row": np.searchsorted(pcs, events.pc),
+        "cell": events.cell,
+        "clock": events.clock,
+        "sp": np.concatenate(([events.first_sp], events.sp)),
+        "flags": np.concatenate(([events.start.sreg], events.flags)),
     }
 
 
@@ -134,8 +140,8 @@ def _writes(story: Story) -> tuple[dict[str, Any], _Columns]:
     writes, meanings = story.replay.writes, _Numbering()
     columns: _Columns = {
         "writeStep": (write.step for write in writes),
-        "writeAddress": (write.address for write in writes),
-        "writeByte": (write.byte for write in writes),
+        "writeCell": (write.cell for write in writes),
+        "writeLimb": (write.limb for write in writes),
         "writeMeaning": [meanings[meaning] for meaning in story.meanings],
         # The steps until a register's last read.
         "writeLife": (
@@ -161,7 +167,7 @@ def _rhombi(story: Story) -> tuple[dict[str, Any], _Columns]:
     outlines = {panel: _outlines(products, panel) for panel in panels}
     reaches = (block.i + block.size for blocks in outlines.values() for block in blocks)
     return {
-        "side": max([products.n_bytes, *reaches]),
+        "side": max([products.n_limbs, *reaches]),
         "factors": list(map(str, factors)),
         "undrawn": len(products.for_quotient) + len(products.unlabelled),
         "panels": [
@@ -187,6 +193,6 @@ def _saved(products: Products, panel: tuple[str, str]) -> list[tuple[int, int, i
     return [
         (i, j, size)
         for i, j, size in squares
-        if max(i, j) + size <= products.n_bytes
+        if max(i, j) + size <= products.n_limbs
         and done.isdisjoint(itertools.product(range(i, i + size), range(j, j + size)))
     ]

@@ -1,10 +1,7 @@
-"""The ATmega128's memories, and the registers and flags that have names."""
+"""The AVRs that we simulate, and the registers and flags that have names on all of them."""
 
-MCU = "atmega128"
-CLOCK_HZ = 7_372_800  # That of the MICAz sensor node, for which the papers give seconds.
-FLASH_BYTES = 0x20000
-RAM_START = 0x100
-RAM_END = 0x10FF
+from avrkit.machine.chip import Chip, Convention
+from avrkit.targets.avr.convention import CALLEE_SAVED, STATUS_REGISTER, ZERO_REGISTER
 
 POINTERS = {"X": 26, "Y": 28, "Z": 30}
 MAX_DISPLACEMENT = 63
@@ -13,4 +10,33 @@ MAX_DISPLACEMENT = 63
 IO_START = 0x20
 SPL, SPH, SREG = 0x3D, 0x3E, 0x3F
 
-FLAGS = "CZNVSHTI"  # By bit number in SREG.
+_FLAG_MEANINGS = {
+    "C": "carry",
+    "Z": "zero",
+    "N": "negative",
+    "V": "overflow",
+    "S": "sign",
+    "H": "half carry",
+    "T": "the bit of bst and bld",
+    "I": "interrupts enabled",
+}
+FLAGS = "".join(_FLAG_MEANINGS)  # By bit number in SREG.
+
+ATMEGA128 = Chip(
+    name="atmega128",
+    label="ATmega128",
+    simulator="simavr",
+    clock_hz=7_372_800,  # That of the MICAz sensor node, for which the papers give seconds.
+    flash_bytes=0x20000,
+    ram=range(0x100, 0x1100),
+    return_bytes=2,
+    limb_bits=8,
+    limb="byte",
+    n_registers=32,
+    pointers={name: (low, low + 1) for name, low in POINTERS.items()},
+    flags=_FLAG_MEANINGS,
+    convention=Convention(CALLEE_SAVED, (ZERO_REGISTER,), STATUS_REGISTER, "ret"),
+)
+
+MCU, FLASH_BYTES = ATMEGA128.name, ATMEGA128.flash_bytes
+RAM_START, RAM_END = ATMEGA128.ram[0], ATMEGA128.ram[-1]

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
+from avrkit.machine.actions import Group
 from avrkit.targets.avr.chips import FLAGS, SREG
-from avrkit.targets.avr.instructions import OPS, Effect, Group, Op
+from avrkit.targets.avr.instructions import OPS, Effect, Op
 
 # Given one register twice, these give a result that does not depend on it.
 _CANCELLING = frozenset({"eor", "sub", "sbc", "cp", "cpc", "cpse"})

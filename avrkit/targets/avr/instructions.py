@@ -1,28 +1,16 @@
-"""Every instruction of the ATmega128: encoding, operands, effects and cycles.
+"""Every instruction of the classic AVR: encoding, operands, effects and cycles.
 
-The builder, the guard and the analyses all read this one table. Aliases have no rows: `clr` is
+The builder, the guard and the lowering all read this one table. Aliases have no rows: `clr` is
 `eor`, `lsl` is `add`, `brne` is `brbc`, `cli` is `bclr`, and `ld r0, Y` is `ldd r0, Y+0`.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from enum import Enum, StrEnum, auto
+from enum import Enum, auto
 from functools import cached_property
 
+from avrkit.machine.actions import Group
 from avrkit.targets.avr.chips import POINTERS
-
-
-class Group(StrEnum):
-    """The classes of a cycle breakdown."""
-
-    MULTIPLY = "multiply"
-    ADD = "add, subtract"
-    LOGIC = "logic, shift"
-    MOVE = "move, clear"
-    LOAD = "load"
-    STORE = "store"
-    STACK = "push, pop"
-    CONTROL = "branch, return"
 
 
 class Effect(Enum):

@@ -7,7 +7,6 @@ from random import Random
 from avrkit.machine.entry import Caller
 from avrkit.machine.routine import Routine
 from avrkit.spec.contracts import Argument
-from avrkit.targets.avr.chips import RAM_END
 
 NOISES = 32  # How many ways the registers and RAM that are not set get filled.
 _PAGE = 256
@@ -33,7 +32,10 @@ def _placings(routine: Routine, random: Random) -> Iterator[tuple[str, dict[str,
         name = random.choice(_ARRANGEMENTS)
         order = random.sample(buffers, len(buffers))
         row = _row(order, name, random)
-        lowest, highest = first, RAM_END + 1 - row[order[-1].name] - order[-1].n_bytes
+        lowest, highest = (
+            first,
+            routine.program.chip.ram.stop - row[order[-1].name] - order[-1].n_bytes,
+        )
         # Put a page border before any byte of one buffer, or at its end.
         chosen = random.choice(buffers)
         border = row[chosen.name] + random.randint(0, chosen.n_bytes)

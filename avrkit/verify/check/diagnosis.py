@@ -2,18 +2,15 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from avrkit.errors import KernelFault
+from avrkit.machine.actions import Kind
 from avrkit.machine.entry import Caller
 from avrkit.machine.routine import Call
 from avrkit.spec.contracts import Contract, Operation
 from avrkit.spec.inputs.general import Operands
-from avrkit.targets.avr.instructions import Effect
 from avrkit.verify.check.circumstances import circumstances, is_shared, plainest
 from avrkit.verify.check.lost_carries import lost_carries
 from avrkit.verify.check.misreadings import byte_order, other_contract
-from avrkit.verify.check.repairs import repaired_causes
 from avrkit.verify.check.survey import Survey
 from avrkit.verify.check.trials import CALL_CYCLES, Trial
 
@@ -53,7 +50,7 @@ def diagnose(found: Survey) -> tuple[Operands, list[str]]:
 
     shown = _shrunk(first, failing)
     right, wrong = found.right + right[-_NEIGHBOURS:], wrong[-_NEIGHBOURS:] + found.wrong
-    causes = repaired_causes(routine, Trial(operands, caller))
+    causes = routine.likely_causes(Trial(operands, caller))
     if not causes and not when:
         causes = list(lost_carries(shown, wrong, right))
     return shown.operands, wrong_result(shown) + when + causes
@@ -81,7 +78,7 @@ def diagnose_fault(found: Survey) -> list[str]:
         when = [f"This happens only in some calls, such as that with {operands}."]
     is_endless = fault.reason == "budget"
     causes = [] if found.count or is_endless else list(other_contract(routine))
-    causes = causes or repaired_causes(routine, Trial(trial.operands, caller), is_endless)
+    causes = causes or routine.likely_causes(Trial(trial.operands, caller), is_endless)
     return [str(fault), *when, *causes]
 
 
@@ -96,7 +93,7 @@ def wrong_result(call: Call) -> list[str]:
     z, digits = contract.result.name, 2 * contract.result.n_bytes
     return [
         f"For {operands}, {z} is 0x{call.result:0{digits}x}, but should be 0x{wanted:0{digits}x}.",
-        _first_wrong_byte(call, wanted),
+        _first_wrong_limb(call, wanted),
     ]
 
 
@@ -138,19 +135,17 @@ def _operands(contract: Contract, operands: Operands) -> str:
     return ", ".join(f"{each.name} = {value:#x}" for each, value in named)
 
 
-def _first_wrong_byte(call: Call, wanted: int) -> str:
-    result = call.routine.contract.result
-    difference = call.result ^ wanted
-    i = max(0, (difference & -difference).bit_length() - 1) // 8
-    got, right = (value >> 8 * i & 0xFF for value in (call.result, wanted))
-    start = f"The first wrong byte is {result.name}[{i}]"
-    if call.outcome.steps > _MOST_STEPS or i >= result.n_bytes:
+def _first_wrong_limb(call: Call, wanted: int) -> str:
+    chip, z = call.layout.chip, call.routine.contract.result.name
+    cells, difference = chip.cells(call.layout.buffers[z]), call.result ^ wanted
+    i = max(0, (difference & -difference).bit_length() - 1) // chip.limb_bits
+    start = f"The first wrong {chip.limb} is {z}[{i}]"
+    if call.outcome.steps > _MOST_STEPS or i >= len(cells):
         return f"{start}."
-    trace, address = call.trace, call.layout.buffers[result.name][i]
-    for step in reversed(np.flatnonzero(trace.address == address).tolist()):
-        if trace.instruction(step).op.effect is Effect.STORE:
-            return (
-                f"{start}: {trace.program.cite(int(trace.pc[step]))} stored {got:#04x} "
-                f"there, not {right:#04x}."
-            )
-    return f"{start}, which the kernel never stores. {result.name} holds junk until it is written."
+    events = call.events
+    stores = events.column(lambda action: action.kind is Kind.STORE) & (events.cell == cells[i])
+    if not stores.any():
+        return f"{start}, which the kernel never stores. {z} holds junk until it is written."
+    got, right = (f"0x{chip.hex(x >> chip.limb_bits * i)}" for x in (call.result, wanted))
+    store = events.program.cite(int(events.pc[stores][-1]))
+    return f"{start}: {store} stored {got} there, not {right}."

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from avrkit.machine.actions import Group
+from avrkit.machine.events import Events
 from avrkit.machine.routine import Call
-from avrkit.machine.trace import Trace
-from avrkit.targets.avr.instructions import Group
 
 _MOST_STEPS = 1_500_000  # In all the traces that are searched.
 _MOST_NAMED = 2
@@ -21,10 +21,10 @@ def lost_carries(shown: Call, wrong: Sequence[Call], right: Sequence[Call]) -> I
     most = _MOST_STEPS // shown.outcome.steps // 2
     if not (right := right[-most:] if most > 2 else ()):
         return
-    harmless = {pc for call in right for pc, _ in _unused_carries(call.trace)}
+    harmless = {pc for call in right for pc, _ in _unused_carries(call.events)}
 
     def lost_in(call: Call) -> frozenset[_Carry]:
-        return frozenset(each for each in _unused_carries(call.trace) if each[0] not in harmless)
+        return frozenset(each for each in _unused_carries(call.events) if each[0] not in harmless)
 
     lost = lost_in(shown)
     errors = {lost: _error(shown)}
@@ -51,17 +51,16 @@ def _error(call: Call) -> int:
     return min(error, modulus - error)
 
 
-def _unused_carries(trace: Trace) -> set[_Carry]:
+def _unused_carries(events: Events) -> set[_Carry]:
     unused: set[_Carry | None] = set()
     visits: dict[int, int] = {}
     waiting = None
-    for pc, sreg in zip(trace.pc.tolist(), trace.sreg.tolist(), strict=True):
-        instruction = trace.code[pc]
-        if "C" in instruction.flags_written and "C" not in instruction.flags_read:
+    columns = (events.pc.tolist(), events.actions, events.flag("C")[1:].tolist())
+    for pc, action, carries in zip(*columns, strict=True):
+        if "C" in action.flags_written and "C" not in action.flags_read:
             unused.add(waiting)
-        if "C" in instruction.flags_read + instruction.flags_written:
+        if "C" in action.flags_read + action.flags_written:
             visits[pc] = visits.get(pc, -1) + 1
-            is_sum = instruction.op.group is Group.ADD and instruction.reads
-            moves_pointer = instruction.mnemonic in ("adiw", "sbiw")
-            waiting = (pc, visits[pc]) if sreg & 1 and is_sum and not moves_pointer else None
+            is_sum = action.group is Group.ADD and action.reads and len(action.writes) == 1
+            waiting = (pc, visits[pc]) if carries and is_sum else None
     return {each for each in (*unused, waiting) if each}

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from avrkit.errors import InputError, KernelFault
-from avrkit.machine.routine import Call, Routine
+from avrkit.machine.routine import Call
 from avrkit.spec.contracts import Contract, Operation
 from avrkit.spec.inputs.general import uniform
 from avrkit.spec.named_contracts import contract_sizes, make_contract, number_contracts
 from avrkit.verify.check.survey import WORK, survey
 from avrkit.verify.check.trials import CALL_CYCLES
+from avrkit.verify.target import Verifiable
 
 _EFFORT_OF_A_TEST = 0.02
 _MOST_CYCLES = 2_000_000  # Of a call.
@@ -17,7 +18,7 @@ _ALWAYS_TRIED = {"mul": range(8, 513, 8), "sqr": range(8, 513, 8)}
 _USUAL_SIZES = (64, 96, 128, 160, 192, 224, 256)
 
 
-def other_contract(routine: Routine) -> Iterator[str]:
+def other_contract(routine: Verifiable) -> Iterator[str]:
     """As when `--as` or `--bits` is left out, and has its default."""
     asked, work = routine.contract, WORK
     is_a_model = asked.operation is Operation.MODEL  # Its author chose it, and it has one size.

@@ -2,13 +2,14 @@
 
 import time
 from math import inf
+from operator import itemgetter
 
 from avrkit.errors import InputError, KernelFault
 from avrkit.machine.entry import Caller
-from avrkit.machine.routine import Call, Routine
+from avrkit.machine.routine import Call
 from avrkit.spec.contracts import Operation
-from avrkit.targets.avr.check.convention import keeps_convention
 from avrkit.verify.check.trials import CALL_CYCLES, Trial, trials
+from avrkit.verify.target import Verifiable
 
 # Work is counted in cycles, not seconds, so that a verdict is the same on every computer.
 WORK = 30_000_000
@@ -22,7 +23,9 @@ _PATHS_KEPT = 4  # For each kind of caller.
 class Survey:
     """What the trials so far have shown. It stops early at `deadline`, by `time.monotonic`."""
 
-    def __init__(self, routine: Routine, seed: int, max_cycles: int, deadline: float = inf) -> None:
+    def __init__(
+        self, routine: Verifiable, seed: int, max_cycles: int, deadline: float = inf
+    ) -> None:
         self.routine, self.max_cycles, self.deadline = routine, max_cycles, deadline
         self.count = self.work = self.fewest_cycles = self.stack_bytes = 0
         self.sample: Call | None = None  # The first call, on uniform operands.
@@ -116,7 +119,15 @@ class Survey:
         return self.routine.call(trial.operands, usual, self.max_cycles)
 
 
+def keeps_convention(call: Call) -> bool:
+    """A quick look at how a call ends. `convention_breaches` looks at the way there too."""
+    chip, before, after = call.layout.chip, call.start, call.outcome.state
+    kept = itemgetter(*chip.convention.zeros, *chip.convention.saved)
+    is_kept = kept(chip.limbs(after.data)) == kept(chip.limbs(before.data))
+    return is_kept and not (before.sreg ^ after.sreg) & chip.flag_mask("I")
+
+
 def survey(
-    routine: Routine, seed: int, effort: float, max_cycles: int, is_brief: bool = False
+    routine: Verifiable, seed: int, effort: float, max_cycles: int, is_brief: bool = False
 ) -> Survey:
     return Survey(routine, seed, max_cycles).go_on(effort, is_brief)

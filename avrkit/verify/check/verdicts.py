@@ -7,22 +7,25 @@ through its calls.
 
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from functools import cache
 from math import inf
+from numbers import Real
 
-from avrkit.analysis.safety.leakage import leaks
-from avrkit.analysis.safety.unset import UnsetUse, unset_uses
-from avrkit.machine.routine import MAX_CYCLES, Call, Routine
+from avrkit.analysis.secrets.leakage import leaks
+from avrkit.errors import InputError
+from avrkit.machine.routine import MAX_CYCLES, Call
+from avrkit.machine.taint import follow_secrets
 from avrkit.spec.contracts import Operation
-from avrkit.spec.inputs.general import Operands
-from avrkit.targets.avr.check.convention import convention_breaches
 from avrkit.verify.check.circumstances import circumstances, plainest
 from avrkit.verify.check.diagnosis import diagnose, diagnose_fault
-from avrkit.verify.check.proving import Tried, is_provable, try_proof
+from avrkit.verify.check.proving import is_provable, try_proof
+from avrkit.verify.check.report import TOPICS, CheckReport
 from avrkit.verify.check.survey import Survey
+from avrkit.verify.check.unset import UnsetUse, unset_uses
 from avrkit.verify.proof.budget import Budget
+from avrkit.verify.proof.proof import Proof
+from avrkit.verify.target import Verifiable
 
-TOPICS = ("result", "convention", "memory", "unset", "constant_time", "cycles")
 SHORT_PROOF = 110_000  # Units of work, which come to about a second.
 
 _PATIENCE = 20_000_000  # A call is stopped after this many cycles, unless the budget is larger.
@@ -34,31 +37,20 @@ _STEPS_TO_START = 15_000  # Starting to follow a call takes as long as following
 _MOST_PROBLEMS = 4
 _FOLLOWED = ("memory", "unset", "constant_time")  # A right kernel may seem to fail these.
 _MEMORY_FAULTS = ("bad_load", "bad_store", "bad_flash_load", "stack_overflow", "io")
-
-
-@dataclass
-class Findings:
-    survey: Survey
-    proof: Tried | None = None  # If one was tried.
-    # For each topic, its problems as sentences; or None if it could not be judged.
-    problems: dict[str, list[str] | None] = field(default_factory=lambda: dict.fromkeys(TOPICS))
-    operands: dict[str, Operands] = field(default_factory=dict)  # That show a topic's problems.
-
-    @property
-    def is_proved(self) -> bool:
-        return self.proof is not None and self.proof.obligation is None
-
-    def note(self, topic: str, operands: Operands, sentences: Sequence[str]) -> None:
-        self.problems[topic], self.operands[topic] = list(sentences), operands
+_REFUTING = ("result", "memory", "convention", "unset", "cycles")
+_ONE_PATH = "The prover follows only one path, with addresses that are the same for all operands."
+_PATHS_DIFFER = (
+    f"Its path depends on where the buffers or the stack lie, or on earlier calls. {_ONE_PATH}"
+)
 
 
 def examine(
-    routine: Routine,
+    routine: Verifiable,
     seed: int = 0,
     max_cycles: int | None = None,
     effort: float = 1,
     seconds: float | None = None,
-) -> Findings:
+) -> CheckReport:
     """The check, with its work scaled by `effort`.
 
     Given `seconds`, the proof may take that long; and if there is none, many more tests follow.
@@ -67,74 +59,110 @@ def examine(
     limit = max(MAX_CYCLES if is_curve else _PATIENCE, 2 * (max_cycles or 0))
     deadline = time.monotonic() + (seconds or inf)
     found = Survey(routine, seed, limit, deadline).go_on(effort * _BEFORE_THE_PROOF)
-    findings = Findings(found)
+    judge, proof = _Judge(found, effort), None
     if is_provable(routine.contract) and found.has_one_path and not (found.wrong or found.fault):
-        _follow(findings, effort)
+        judge.follow()
         work = inf if seconds else effort * SHORT_PROOF
-        if any(findings.problems[topic] for topic in _FOLLOWED):
+        if any(judge.problems[topic] for topic in _FOLLOWED):
             work = effort * SHORT_PROOF * _APPEAL
-        findings.proof = try_proof(found.right[0], Budget(work, deadline))
-    if findings.is_proved:
-        findings.problems = {topic: [] for topic in TOPICS}
+        proof = try_proof(routine, found.right[0], Budget(work, deadline))
+    if proof:
+        judge.problems = {topic: [] for topic in TOPICS}
     elif found.go_on(effort).sample:
-        _follow(findings, effort)
-        is_explained = findings.problems["unset"] or findings.problems["memory"]
-        is_doubted = findings.proof and findings.proof.doubts_result and not is_explained
-        if is_doubted or (seconds and findings.proof and not any(findings.problems.values())):
+        judge.follow()
+        is_explained = judge.problems["unset"] or judge.problems["memory"]
+        is_doubted = proof is not None and proof.doubts_result and not is_explained
+        if is_doubted or (seconds and proof is not None and not any(judge.problems.values())):
             # A rare carry is the likely reason. Whether it is found should not hang on the seed.
             found.restart(0).go_on(effort * _IN_DOUBT * (2 if seconds else 1), is_brief=True)
-            _follow(findings, effort)
-
-    if found.slowest:
-        findings.problems["cycles"] = list(_over_budget(found.slowest.cycles, max_cycles))
-    if found.wrong:
-        findings.note("result", *diagnose(found))
-    if found.fault:
-        # The trials were cut short, so a topic with no problem so far has not passed.
-        findings.problems = {topic: each or None for topic, each in findings.problems.items()}
-        trial, fault = found.fault
-        topic = "cycles" if fault.reason == "budget" else "convention"
-        topic = "memory" if fault.reason in _MEMORY_FAULTS else topic
-        findings.note(topic, trial.operands, diagnose_fault(found))
-    return findings
+            judge.follow()
+    judge.conclude(max_cycles)
+    costs = found.count, found.slowest, found.fewest_cycles, found.stack_bytes
+    return CheckReport(routine.program.chip, judge.problems, judge.operands, proof, *costs)
 
 
-def _follow(findings: Findings, effort: float) -> None:
-    """Judge the topics that need a trace, on a call for each kind of caller and each path."""
-    found = findings.survey
-    findings.problems = {topic: [] for topic in TOPICS}
-    calls: list[Call] = []
-    steps = 0
-    for call in found.examples:
-        steps += call.outcome.steps + _STEPS_TO_START
-        if len(calls) < 2 or steps < effort * _FOLLOWED_STEPS:
-            calls.append(call)
+def prove(routine: Verifiable, seconds: float) -> Proof:
+    """The check, with this long for its proof, and its verdicts summed up as one status."""
+    if isinstance(seconds, bool) or not isinstance(seconds, Real) or not seconds > 0:
+        raise InputError(f"seconds must be a number above 0, such as 120, not {seconds!r}.")
+    contract, report = routine.contract, examine(routine, seconds=seconds)
+    if topic := next((topic for topic in _REFUTING if report.problems[topic]), None):
+        operands, failure = report.operands[topic], " ".join(report.problems[topic] or ())
+        return Proof(contract, operands=operands, failure=failure, simulator=report.chip.simulator)
+    if not is_provable(contract):
+        return Proof(
+            contract,
+            "The prover knows sums, differences and products, exact or modular, "
+            f"but not {contract.equation}. Test this kernel with `check`.",
+        )
+    if leaked := report.problems["constant_time"]:
+        return Proof(contract, f"{' '.join(leaked)} {_ONE_PATH}")
+    return Proof(contract, _PATHS_DIFFER) if report.proof is None else report.proof
 
-    def secrets_used(call: Call) -> list[str]:
-        return list(map(str, leaks(call, found.sample if call.caller.static_data else None)))
 
-    def judge(topic: str, problems_of: Callable[[Call], list[str]], calls: list[Call]) -> None:
-        if not (call := next(filter(problems_of, calls), None)):
-            return
-        routine, operands = call.routine, call.operands
-        caller = plainest(call.caller, lambda each: problems_of(routine.call(operands, each)))
+class _Judge:
+    """The problems that a survey shows, as it grows. No call is followed twice."""
+
+    def __init__(self, found: Survey, effort: float) -> None:
+        self.problems: dict[str, list[str] | None] = dict.fromkeys(TOPICS)
+        self.operands: dict[str, tuple[int, ...]] = {}
+        self._found, self._effort = found, effort
+        self._unset_uses = cache(unset_uses)
+        self._tests: dict[str, Callable[[Call], list[str]]] = {
+            "convention": cache(found.routine.convention_breaches),
+            "constant_time": cache(self._leaks),
+            "unset": lambda call: self._unset(call, was_below_sp=False),
+            "memory": lambda call: self._unset(call, was_below_sp=True),
+        }
+
+    def follow(self) -> None:
+        """Judge the topics that need a trace, on a call for each kind of caller and each path."""
+        found, steps = self._found, 0
+        calls: list[Call] = []
+        for call in found.examples:
+            steps += call.outcome.steps + _STEPS_TO_START
+            if len(calls) < 2 or steps < self._effort * _FOLLOWED_STEPS:
+                calls.append(call)
+        self.problems = {topic: [] for topic in TOPICS}
+        for topic, problems_of in self._tests.items():
+            suspects = [found.unconventional] if topic == "convention" else []
+            if failing := next(filter(problems_of, [*filter(None, suspects), *calls]), None):
+                self._explain(topic, failing)
+
+    def conclude(self, max_cycles: int | None) -> None:
+        found = self._found
+        if found.slowest:
+            self.problems["cycles"] = list(_over_budget(found.slowest.cycles, max_cycles))
+        if found.wrong:
+            self._note("result", *diagnose(found))
+        if found.fault:
+            # The trials were cut short, so a topic with no problem so far has not passed.
+            self.problems = {topic: each or None for topic, each in self.problems.items()}
+            trial, fault = found.fault
+            topic = "cycles" if fault.reason == "budget" else "convention"
+            topic = "memory" if fault.reason in _MEMORY_FAULTS else topic
+            self._note(topic, trial.operands, diagnose_fault(found))
+
+    def _note(self, topic: str, operands: tuple[int, ...], sentences: Sequence[str]) -> None:
+        self.problems[topic], self.operands[topic] = list(sentences), operands
+
+    def _explain(self, topic: str, failing: Call) -> None:
+        routine, operands, problems_of = failing.routine, failing.operands, self._tests[topic]
+        caller = plainest(failing.caller, lambda each: problems_of(routine.call(operands, each)))
         sentences = _few(problems_of(routine.call(operands, caller)))
-        findings.note(topic, operands, [*sentences, *circumstances(routine, caller)])
+        self._note(topic, operands, [*sentences, *circumstances(routine, caller)])
 
-    judge("convention", convention_breaches, [*filter(None, [found.unconventional]), *calls])
-    judge("constant_time", secrets_used, calls)
-    calls = list(filter(unset_uses, calls))
-    judge("unset", lambda call: _unset(call, was_below_sp=False), calls)
-    judge("memory", lambda call: _unset(call, was_below_sp=True), calls)
+    def _leaks(self, call: Call) -> list[str]:
+        earlier = self._found.sample if call.caller.static_data else None
+        return list(map(str, leaks(follow_secrets(call, earlier))))
 
-
-def _unset(call: Call, was_below_sp: bool) -> list[str]:
-    program = call.routine.program
-    return [
-        f"{program.line(use.pc)}: `{program.quote(use.pc)}` reads {use.what}, {_why_unset(use)}"
-        for use in unset_uses(call)
-        if use.was_below_sp == was_below_sp
-    ]
+    def _unset(self, call: Call, was_below_sp: bool) -> list[str]:
+        program = call.routine.program
+        return [
+            f"{program.line(use.pc)}: `{program.quote(use.pc)}` reads {use.what}, {_why_unset(use)}"
+            for use in self._unset_uses(call)
+            if use.was_below_sp == was_below_sp
+        ]
 
 
 def _why_unset(use: UnsetUse) -> str:

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 
-from avrkit.machine.routine import Routine
 from avrkit.spec.inputs.general import Operands
-from avrkit.targets.avr.proof.execution import Execution
-from avrkit.targets.avr.proof.theorem import Theorem
 from avrkit.verify.proof.budget import Budget, OutOfBudget
 from avrkit.verify.proof.core.checker import Argument
 from avrkit.verify.proof.core.facts import Facts, Stuck
+from avrkit.verify.proof.core.theorem import Theorem
 from avrkit.verify.proof.hints import Hints
 from avrkit.verify.proof.lemmas import Lemmas
 from avrkit.verify.proof.samples import Samples
 from avrkit.verify.proof.search import Search
+from avrkit.verify.target import Verifiable
 
 _PLACES_SHOWN = 6
 
@@ -22,7 +21,7 @@ class Attempt:
 
     def __init__(
         self,
-        routine: Routine,
+        routine: Verifiable,
         operands: Sequence[Operands],
         hints: Hints,
         budget: Budget,
@@ -31,13 +30,10 @@ class Attempt:
         self._routine = routine
         self.doubts_result = False  # Whether it ran to the end, and could not show z to be right.
         self.facts = Facts()
-        self.execution = Execution(routine, self.facts, interrupts)
-        memory = self.execution.memory
-        regions = (*memory.buffers.values(), memory.stack)
-        addresses = {variable for region in regions for variable in region.base.variables}
+        self.execution = routine.execution(self.facts, interrupts)
         samples = self.samples(operands)
         self._search = Search(self.facts, samples, budget)
-        self.lemmas = Lemmas(self.facts, samples, self._search, hints, addresses)
+        self.lemmas = Lemmas(self.facts, samples, self._search, hints, self.execution.addresses)
 
     def samples(self, operands: Sequence[Operands]) -> Samples:
         given = {
@@ -75,7 +71,7 @@ class Attempt:
             below = search.bound(theorem.result, (0, theorem.modulus - 1))
         theorem.check_range(below or ())
         self.doubts_result = False
-        theorem.check_convention()
+        self.execution.check_convention()
 
     def _describe(self, variables: set[int]) -> str:
         """The obligation, given the variables that the error still depends on."""

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from avrkit.machine.trace import Trace
-from avrkit.targets.avr.instructions import Effect, Group
+from avrkit.machine.actions import COMPUTING, Kind
+from avrkit.machine.events import Events
 
-_MASKING = ("and", "andi", "or", "eor")
+_MASKING = (Kind.AND, Kind.OR, Kind.XOR)
 
 
 @dataclass(frozen=True)
@@ -17,16 +17,15 @@ class Hints:
     masks: set[int] = field(default_factory=set)  # Their bytes go on to a bitwise operation.
 
 
-def read_hints(trace: Trace) -> Hints:
+def read_hints(events: Events) -> Hints:
     hints = Hints()
     live: set[int | str] = set()  # Registers and flags.
     masks: set[int] = set()
-    for step in reversed(range(len(trace))):
-        instruction = trace.instruction(step)
-        op, reads, writes = instruction.op, instruction.reads, instruction.writes
-        is_product = op.group is Group.MULTIPLY
-        has_carry = is_product or "C" in instruction.flags_written
-        if not has_carry or (1 if is_product else "C") not in live:
+    for step, action in reversed(list(enumerate(events.actions))):
+        kind, reads, writes = action.kind, action.reads, action.writes
+        is_product = kind is Kind.PRODUCT
+        has_carry = is_product or "C" in action.flags_written
+        if not has_carry or (writes[1] if is_product else "C") not in live:
             hints.dropped_carries.add(step)
         if writes and writes[0] not in live:
             hints.dropped_bytes.add(step)
@@ -34,15 +33,14 @@ def read_hints(trace: Trace) -> Hints:
         if is_mask := not masks.isdisjoint(writes):
             hints.masks.add(step)
         masks.difference_update(writes)
-        if op.mnemonic in _MASKING or (is_mask and op.group is Group.MOVE):
+        if kind in _MASKING or (is_mask and kind is Kind.COPY):
             masks.update(reads)
 
-        written: set[int | str] = {*writes, *instruction.flags_written}
-        is_needed = op.effect is not Effect.NONE or bool(written & live)
-        if op.mnemonic == "movw":
+        written: set[int | str] = {*writes, *action.flags_written}
+        is_needed = kind not in COMPUTING or bool(written & live)
+        if kind is Kind.COPY:
             reads = tuple(r for r, d in zip(reads, writes, strict=True) if d in live)
         live -= written
         if is_needed:
-            live.update(reads, "" if op.effect is Effect.IN else instruction.flags_read)
-            live.update(() if op.pointer is None else (op.pointer, op.pointer + 1))
+            live.update(reads, action.pointer, "" if kind is Kind.READ_FLAGS else action.flags_read)
     return hints

@@ -2,7 +2,7 @@
 
 import json
 import re
-from functools import cache, partial
+from functools import cache
 
 import pytest
 from layout import faults
@@ -11,10 +11,8 @@ from support import load
 import avrkit
 from avrkit import leakage, profile
 from avrkit.analysis.costs import stacks
-from avrkit.analysis.safety import timeline
+from avrkit.analysis.secrets import timeline
 from avrkit.api.curves import sample_run
-from avrkit.machine import taint
-from avrkit.machine.windows import windows
 
 SECRET = 0x1D3C_0F00_FF55_A001_8000_7E11_2345_6789_ABCD_EF02
 FUNCTIONS = ".global f $ .global g\n"
@@ -87,7 +85,7 @@ def read_scalar(data):
 def test_stacks_by_hand_wherever_the_windows_end(case, monkeypatch):
     text, expected = PROGRAMS[case]
     for steps in (1, 2, 3, 1000):
-        monkeypatch.setattr(stacks, "windows", partial(windows, steps=steps))
+        monkeypatch.setattr("avrkit.machine.routine.WINDOW_STEPS", steps)
         data = profile(small(text)).data
         assert {row.stack: (row.calls, row.own) for row in data.itertuples()} == expected
 
@@ -194,7 +192,7 @@ def test_a_leak_that_costs_no_time_is_seen(monkeypatch):
     )
     runs = [kernel.run(a, 0) for a in (0, 1, 2)]
     for steps in (1, 3, 1000):
-        monkeypatch.setattr(taint, "windows", partial(windows, steps=steps))
+        monkeypatch.setattr("avrkit.machine.routine.WINDOW_STEPS", steps)
         figure = leakage(*runs)
         counts = figure.data[["cycles", "secret_branches", "secret_addresses"]]
         assert counts.to_numpy().tolist() == [[13, 1, 1]] * 3

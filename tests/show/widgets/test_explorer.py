@@ -95,7 +95,7 @@ def test_an_interrupt_changes_nothing(monkeypatch):
 
     explorer = explore("rps", "product_scanning", bits=64)
     before = chosen(explorer._state)
-    monkeypatch.setattr("avrkit.show.widgets.side.story", interrupted)
+    monkeypatch.setattr("avrkit.api.explorer.side.story_of", interrupted)
     state = ask(explorer, "bits", 96)
     assert (chosen(state), state["answer"]["interrupted"]) == (before, True)
 

@@ -9,18 +9,22 @@ from collections import defaultdict
 from dataclasses import replace
 from functools import cache
 from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from avrkit.targets.avr.chips import FLAGS, RAM_END
+from avrkit.machine.outcome import Mode, State, Stop
+from avrkit.targets.avr.chips import ATMEGA128, FLAGS
 from avrkit.targets.avr.decode import decode
 from avrkit.targets.avr.instructions import OPS, Effect
-from avrkit.targets.avr.simulator.core import Guarded, Mode, State, execute
-from avrkit.targets.avr.simulator.guard import Stop, make_rules
+from avrkit.targets.avr.simulator.core import execute
+from avrkit.targets.avr.simulator.guard import make_rules
 
 SP = 0x5D
-OPEN_RAM = bytes(0x100) + b"\3" * 0x1000
+OPEN_RAM = SimpleNamespace(
+    chip=ATMEGA128, access=bytes(0x100) + b"\3" * 0x1000, stack=range(0xF00, 0x10F0)
+)
 PLACES = [*range(32), *FLAGS]
 
 
@@ -40,10 +44,10 @@ class Bench:
         words = np.array([word, *second, follower, 0, 0, 0], np.uint16)
         rules = make_rules(words, range(len(words) - 1))
         flash = words[:-1].tobytes()
-        self.code = Guarded(flash, rules, OPEN_RAM, range(0xF00, 0x10F0))
+        self.code = flash, rules, OPEN_RAM
 
     def step(self, state):
-        return execute(self.code, state, Mode.TRACE, max_cycles=1, max_rows=1)
+        return execute(*self.code, state, Mode.TRACE, max_cycles=1, max_rows=1)
 
 
 def random_state(random, op):
@@ -55,10 +59,10 @@ def random_state(random, op):
     elif op.pointer:
         data[op.pointer + 1] = random.randint(2, 13)
     data[SP : SP + 2] = 0x80, 0x10
-    return State(bytes(data), random.getrandbits(8), 0)
+    return State(bytes(data), random.getrandbits(8), 0, 0x1080)
 
 
-RAM = Random(0).randbytes(RAM_END + 1 - 0x100)
+RAM = Random(0).randbytes(len(ATMEGA128.ram))
 
 
 def get(state, place):
@@ -72,7 +76,7 @@ def disturbed(state, places, random):
             sreg ^= 1 << FLAGS.index(place)
         else:
             data[place] ^= random.randrange(1, 256)
-    return State(bytes(data), sreg, 0)
+    return State(bytes(data), sreg, 0, state.sp)
 
 
 def pointer_of(op):
@@ -204,10 +208,8 @@ def test_every_other_opcode_is_refused_before_it_runs():
         instruction = decode(word)
         if not instruction or instruction.op.effect is Effect.SYSTEM or not runnable(word):
             words = np.array([word, 0, 0], np.uint16)
-            code = Guarded(
-                words.tobytes(), make_rules(words, range(2)), OPEN_RAM, range(0xF00, 0x10F0)
-            )
-            outcome = execute(code, state, Mode.COUNT, 10)
+            code = words.tobytes(), make_rules(words, range(2)), OPEN_RAM
+            outcome = execute(*code, state, Mode.COUNT, 10)
             assert (outcome.steps, outcome.state) == (0, state), hex(word)
             stops.add(outcome.stop)
     assert stops == {Stop.INVALID, Stop.UNDEFINED, Stop.IO, Stop.SYSTEM}

@@ -178,14 +178,14 @@ def test_the_prover_refutes_what_the_check_fails(name):
 @pytest.mark.parametrize("name", BROKEN)
 def test_the_proof_itself_stops_at_each(name):
     call = avrkit.build(BROKEN[name][0], "mul", 16).internals.sample
-    assert try_proof(call, Budget(100_000)).obligation
+    assert try_proof(call.routine, call, Budget(100_000)).obligation
 
 
 @pytest.mark.parametrize("name", RIGHT)
 def test_it_passes_and_is_proved(name):
     routine = avrkit.build(RIGHT[name], "mul", 16).internals.routine
     findings = examine(routine, effort=0.3)
-    assert findings.is_proved, findings.proof or findings.problems
+    assert findings.proof, findings.problems
 
 
 @pytest.mark.parametrize("name", RIGHT)

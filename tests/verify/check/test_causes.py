@@ -3,10 +3,9 @@
 import re
 
 import pytest
-from support import SMALL_MUL, edited, load, problems
+from support import SMALL_MUL, edited, leaks_of, load, problems
 
 import avrkit
-from avrkit.analysis.safety.leakage import leaks
 
 FIRST, SECOND = "adc r25, r27 ; first", "adc r25, r27 ; second"
 # Operand scanning in a loop, with one byte of b: z := a * b[0], for four bytes of a.
@@ -169,5 +168,5 @@ def test_a_wrong_kernel_is_not_sent_to_another_contract():
 def test_a_branch_in_libgcc_is_traced_to_the_line_that_calls_it(statement, cause):
     head = "#include <stdint.h>\nvoid f(uint64_t *z, const uint32_t *a, const uint32_t *b)"
     kernel = avrkit.build(f"{head}\n{{\n{statement}\n}}", "mul", 32)
-    (leak,) = leaks(kernel.internals.sample)
+    (leak,) = leaks_of(kernel.internals.sample)
     assert re.match(cause, str(leak))

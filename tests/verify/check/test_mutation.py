@@ -4,7 +4,7 @@ import pytest
 from mutation import carry_mutants, is_caught
 from support import load
 
-from avrkit.show.reports.proof import prove_routine
+from avrkit.verify.check.verdicts import prove
 
 
 @pytest.mark.parametrize("name", ["product_scanning", "karatsuba", "p192_rsr_mul"])
@@ -13,7 +13,5 @@ def test_no_carry_can_go_unnoticed(name):
     mutants = [mutant for _, mutant in carry_mutants(routine)]
     assert len(mutants) > 800
     survivors = [mutant for mutant in mutants if not is_caught(mutant)]
-    assert [prove_routine(name, each, 120).status for each in survivors] == ["proved"] * len(
-        survivors
-    )
+    assert [prove(each, 120).status for each in survivors] == ["proved"] * len(survivors)
     assert not is_caught(routine)

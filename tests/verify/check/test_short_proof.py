@@ -55,15 +55,15 @@ def test_a_stuck_proof_brings_the_tests_that_find_the_fault(monkeypatch):
 
 def test_a_proof_that_is_too_long_costs_nothing():
     findings = examine(load("karatsuba", 192).internals.routine, effort=0.3)
-    assert not findings.is_proved
+    assert not findings.proof
     assert not any(findings.problems.values())
 
 
 def test_the_proof_is_bounded_by_work_and_not_by_the_clock(monkeypatch):
     call, whole = load("karatsuba", 48).internals.sample, Budget()
-    assert try_proof(call, whole).obligation is None
+    assert try_proof(call.routine, call, whole).obligation is None
     hours = iter(range(0, 10**12, 3600))
     monkeypatch.setattr(time, "monotonic", lambda: next(hours))
-    assert try_proof(call, Budget(whole.spent)).obligation is None
-    assert try_proof(call, Budget(whole.spent - 1)).obligation
-    assert examine(call.routine).is_proved
+    assert try_proof(call.routine, call, Budget(whole.spent)).obligation is None
+    assert try_proof(call.routine, call, Budget(whole.spent - 1)).obligation
+    assert examine(call.routine).proof

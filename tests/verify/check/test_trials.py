@@ -5,10 +5,10 @@ from itertools import islice, permutations
 import pytest
 from support import SMALL_MUL, assemble, is_ever_wrong, load
 
-from avrkit.machine.routine import Routine
 from avrkit.spec.inputs.factors import factored
 from avrkit.spec.inputs.general import uniform
 from avrkit.spec.named_contracts import make_contract
+from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.toolchain.build import build
 from avrkit.verify.check.trials import trials
 
@@ -44,6 +44,6 @@ def test_a_short_carry_chain_passes_uniform_inputs_but_not_ours():
     contract = kernel.internals.contract
     lines = kernel.assembly.splitlines()
     del lines[max(n for n, line in enumerate(lines) if line.split()[:1] == ["adc"])]
-    broken = Routine(build({"k.S": "\n".join(lines) + "\n"}), kernel.name, contract)
+    broken = AvrRoutine(build({"k.S": "\n".join(lines) + "\n"}), kernel.name, contract)
     assert all(contract.accepts(x, broken.call(x).result) for x in islice(uniform(contract), 1000))
     assert is_ever_wrong(broken, 1000)

@@ -18,7 +18,7 @@ st Z+, r0 $ st Z, r1 $ clr r1 $ ret"""
 
 
 def obligation(routine):
-    return try_proof(routine.call((3, 5)), Budget(50_000)).obligation
+    return try_proof(routine, routine.call((3, 5)), Budget(50_000)).obligation
 
 
 @pytest.mark.parametrize(

@@ -7,17 +7,21 @@ from random import Random
 import numpy as np
 import pytest
 
-from avrkit.targets.avr.chips import FLAGS, RAM_END
+from avrkit.machine.layout import lay_out
+from avrkit.machine.outcome import Mode, State
+from avrkit.spec.named_contracts import make_contract
+from avrkit.targets.avr.chips import ATMEGA128, FLAGS
 from avrkit.targets.avr.decode import decode
 from avrkit.targets.avr.instructions import OPS, Effect
 from avrkit.targets.avr.proof import alu
-from avrkit.targets.avr.simulator.core import Guarded, Mode, State, execute
+from avrkit.targets.avr.simulator.core import execute
 from avrkit.targets.avr.simulator.guard import make_rules
 from avrkit.verify.proof.core.arithmetic import Arithmetic
 from avrkit.verify.proof.core.facts import Facts
 from avrkit.verify.proof.core.polynomial import BIT, BYTE, Poly
 from avrkit.verify.proof.samples import Samples
 
+LAYOUT = lay_out(ATMEGA128, make_contract("mul", 8), b"")
 RUNS = 48
 EDGES = (0, 1, 0x0F, 0x10, 0x7F, 0x80, 0xFE, 0xFF)
 CROWD = {0, 1, 16, 17, 18, 24, 25}  # So few registers that each instruction feeds the next.
@@ -51,13 +55,11 @@ def opcodes():
 
 def on_simavr(words, start):
     code = np.array([*words, 0, 0], np.uint16)
-    guarded = Guarded(
-        code.tobytes(), make_rules(code, range(len(words) + 1)), bytes(RAM_END + 1), range(0)
-    )
+    guarded = code.tobytes(), make_rules(code, range(len(words) + 1)), LAYOUT
     sreg = sum(bit << place for place, bit in enumerate(start[32:]))
-    state = State(bytes(start[:32]).ljust(RAM_END + 1, b"\0"), sreg, 0)
+    state = State(bytes(start[:32]).ljust(ATMEGA128.ram.stop, b"\0"), sreg, 0, 0)
     cycles = sum(decode(word).op.cycles for word in words)
-    end = execute(guarded, state, Mode.TRACE, max_cycles=cycles, max_rows=len(words)).state
+    end = execute(*guarded, state, Mode.TRACE, max_cycles=cycles, max_rows=len(words)).state
     assert end.pc == len(words)
     return [*end.data[:32], *(end.sreg >> place & 1 for place in range(8))]
 

@@ -9,11 +9,11 @@ import pytest
 from mutation import carry_mutants
 from support import SMALL_MUL, assemble, case, is_ever_wrong, load
 
-from avrkit.show.reports.proof import prove_routine
 from avrkit.spec.inputs.general import uniform
 from avrkit.targets.avr.check.editing import with_word
 from avrkit.targets.avr.decode import decode
 from avrkit.targets.avr.instructions import Effect
+from avrkit.verify.check.verdicts import prove
 from avrkit.verify.proof.attempt import Attempt
 from avrkit.verify.proof.budget import Budget
 from avrkit.verify.proof.core import checker
@@ -25,7 +25,7 @@ from avrkit.verify.proof.hints import read_hints
 def obligation(routine, seconds=20, like=None):
     """Guided by uniform operands alone, which suggest every false lemma about a rare carry."""
     samples = list(islice(uniform(routine.contract), 200))
-    hints = read_hints((like or routine).call(samples[0]).trace)
+    hints = read_hints((like or routine).call(samples[0]).events)
     return Attempt(
         routine, samples, hints, Budget(deadline=time.monotonic() + seconds)
     ).obligation()
@@ -78,7 +78,7 @@ def test_rsr_without_its_second_fold_is_not_proved():
     assert all(broken.call(x).is_right for x in islice(uniform(routine.contract), 500))
     assert "dropped carries" in obligation(broken, seconds=120)
     assert is_ever_wrong(broken, 100)
-    verdict = prove_routine("broken", broken, 120)
+    verdict = prove(broken, 120)
     assert verdict.status == "refuted"
     assert not routine.contract.accepts(verdict.operands, broken.call(verdict.operands).result)
 

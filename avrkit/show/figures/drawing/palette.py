@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from avrkit.analysis.values.liveness import Content
+from avrkit.machine.actions import Group
 from avrkit.show.figures.drawing.scene import Shape
-from avrkit.targets.avr.instructions import Group
 
 INK, FAINT_INK, RULE, WASH, PAPER = "#222222", "#666666", "#bbbbbb", "#f0f0f0", "#ffffff"
 GRID, PANEL, UNUSED = "#e6e6e6", "#f6f6f6", "#d9d9d9"

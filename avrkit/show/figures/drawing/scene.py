@@ -1,9 +1,9 @@
 """A picture as data: marks on a pair of axes. `page` and `interactive` each lay it out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from math import log10
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from avrkit.show.figures.drawing.text import FONT_SIZE, SMALL_SIZE, text_width, wrapped
 
@@ -186,3 +186,13 @@ def margin_for(y: Axis) -> int:
     """The left margin that holds an axis's ticks and title."""
     widest = max((text_width(text, SMALL_SIZE) for _, text in y.ticks), default=0)
     return round(widest) + (42 if y.title else 26)
+
+
+Row = Mapping[str, object]
+
+
+class Drawing(NamedTuple):
+    """What a drawing function returns: the picture, and the numbers in it."""
+
+    scene: Scene
+    rows: Sequence[Row] | Callable[[], Sequence[Row]]  # A function, where listing them takes long.

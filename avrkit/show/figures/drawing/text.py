@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from avrkit.targets.avr.chips import CLOCK_HZ
-
 FONT = "Helvetica, Arial, sans-serif"
 FONT_SIZE = 12
 SMALL_SIZE = 11
@@ -73,7 +71,7 @@ def signed(number: float, form: str = ",") -> str:
     return format(number, f"+{form}").replace("-", "−")
 
 
-def duration(cycles: int) -> str:
-    seconds = cycles / CLOCK_HZ
+def duration(cycles: int, clock_hz: int) -> str:
+    seconds = cycles / clock_hz
     scale, unit = (1, "s") if seconds >= 0.1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
-    return f"{float(f'{seconds * scale:.3g}'):g} {unit} at {CLOCK_HZ / 1e6} MHz"
+    return f"{float(f'{seconds * scale:.3g}'):g} {unit} at {clock_hz / 1e6} MHz"

@@ -5,15 +5,24 @@ from collections.abc import Sequence
 from math import ceil, log10
 from typing import NamedTuple
 
+from avrkit.machine.chip import Chip
 from avrkit.show.figures.drawing import palette
 from avrkit.show.figures.drawing.axes import Ticks, round_ticks
-from avrkit.show.figures.drawing.scene import Axis, Boxes, Dots, Label, Paths, Scene, margin_for
+from avrkit.show.figures.drawing.scene import (
+    Axis,
+    Boxes,
+    Dots,
+    Drawing,
+    Label,
+    Paths,
+    Scene,
+    margin_for,
+)
 from avrkit.show.figures.drawing.text import counted, shortened
-from avrkit.show.figures.figure import Figure
 
 _HEADING = 30  # Pixels above each run's panel.
 _MOST_SLICES = 230  # About three pixels each.
-_DISTANCE = "distance travelled (bytes)"
+_DISTANCE = "distance travelled ({}s)"
 
 
 class Ripple(NamedTuple):
@@ -29,7 +38,7 @@ class RunOfRipples(NamedTuple):
     ripples: Sequence[Ripple]
 
 
-def draw_ripples(runs: Sequence[RunOfRipples], title: str) -> Figure:
+def draw_ripples(runs: Sequence[RunOfRipples], title: str, chip: Chip) -> Drawing:
     """A panel for each run, with a stem for each carry."""
     cycles = max(run.cycles for run in runs)
     tallest = max((each.room for run in runs for each in run.ripples), default=1)
@@ -37,17 +46,19 @@ def draw_ripples(runs: Sequence[RunOfRipples], title: str) -> Figure:
     pitch, slice_cycles = panel / tallest, ceil(cycles / _MOST_SLICES)
     bases = [(panel + _HEADING) * k for k in reversed(range(len(runs)))]
     ticks = [(base + k * pitch, text) for base in bases for k, text in round_ticks(tallest, 5)]
-    y = Axis(0, bases[0] + panel + _HEADING, _DISTANCE, ticks, grid=True)
-    headings = [_heading(run, len(runs) > 1) for run in runs]
+    y = Axis(0, bases[0] + panel + _HEADING, _DISTANCE.format(chip.limb), ticks, grid=True)
+    headings = [_heading(run, len(runs) > 1, chip.limb) for run in runs]
     scene = Scene(
         f"{title}: how far the carries travel",
-        "A carry travels on only through a sum of ff, and a borrow through a difference of 00."
-        + f" A bar is the longest in {slice_cycles:,} cycles." * (slice_cycles > 1),
+        f"A carry travels on only through a sum of {chip.hex(-1)}, and a borrow through a "
+        f"difference of {chip.hex(0)}."
+        + f" A bar is the longest in {slice_cycles:,} cycles."
+        * (slice_cycles > 1),
         Axis(0, cycles, "cycle", round_ticks(cycles)),
         y,
         round(y.stop),
         margin_for(y),
-        alt="A stem for each carry, at its cycle, as tall as the bytes that it changed. "
+        alt=f"A stem for each carry, at its cycle, as tall as the {chip.limb}s that it changed. "
         + " ".join(f"{heading}." for heading in headings),
     )
     for run, base, heading in zip(runs, bases, headings, strict=True):
@@ -61,7 +72,9 @@ def draw_ripples(runs: Sequence[RunOfRipples], title: str) -> Figure:
         edges = [(k * slice_cycles, (k + 1) * slice_cycles, base) for k in slices]
         longest = [max(each, key=lambda ripple: ripple.distance) for each in slices.values()]
         rooms = [max(ripple.room for ripple in each) for each in slices.values()]
-        hover = [f"cycle {x.cycle}: {x.distance} of {x.room} bytes\n{x.phase}" for x in longest]
+        hover = [
+            f"cycle {x.cycle}: {x.distance} of {x.room} {chip.limb}s\n{x.phase}" for x in longest
+        ]
         for heights, colour, name, texts in (
             (rooms, palette.UNUSED, "room to the end of its chain", []),
             ([x.distance for x in longest], palette.CARRY, "travelled", hover),
@@ -69,22 +82,22 @@ def draw_ripples(runs: Sequence[RunOfRipples], title: str) -> Figure:
             boxes = [(*e, base + h * pitch) for e, h in zip(edges, heights, strict=True)]
             scene.marks.append(Boxes(boxes, colour, scene.once(name), texts))
     rows = [{"run": run.name, **ripple._asdict()} for run in runs for ripple in run.ripples]
-    return Figure(scene, rows)
+    return Drawing(scene, rows)
 
 
-def _heading(run: RunOfRipples, is_named: bool) -> str:
+def _heading(run: RunOfRipples, is_named: bool, limb: str) -> str:
     name = f"{run.name}: " * is_named
     if not run.ripples:
         return f"{name}no carries"
     longest = max(run.ripples, key=lambda ripple: ripple.distance)
     where = f", in {longest.phase}" * bool(longest.phase)
     carries = f"{len(run.ripples):,} {'carry' if len(run.ripples) == 1 else 'carries'}"
-    return f"{name}{carries}; the longest goes {counted(longest.distance, 'byte')}{where}"
+    return f"{name}{carries}; the longest goes {counted(longest.distance, limb)}{where}"
 
 
 def draw_distances(
-    uniform: Counter[int], hard: Counter[int], room: int, trials: int, name: str
-) -> Figure:
+    uniform: Counter[int], hard: Counter[int], room: int, trials: int, name: str, chip: Chip
+) -> Drawing:
     """How many carries went each distance, in as many runs on each kind of operand."""
     kinds = {"uniform": uniform, "hard": hard}
     decades = max(ceil(log10(max([2, *uniform.values(), *hard.values()]))), 1)
@@ -93,14 +106,20 @@ def draw_distances(
     far = {kind: max(counts, default=0) for kind, counts in kinds.items()}
     scene = Scene(
         f"{name}: how far the carries travel",
-        f"In {trials:,} runs each, the longest carry goes {counted(far['uniform'], 'byte')} on "
-        f"uniform operands and {far['hard']} on hard ones, which have or give runs of 00 and ff.",
-        Axis(0.3, max(room, 1) + 0.7, _DISTANCE, round_ticks(max(room, 1), 12, start=1)),
+        f"In {trials:,} runs each, the longest carry goes {counted(far['uniform'], chip.limb)} on "
+        f"uniform operands and {far['hard']} on hard ones, which have or give runs of "
+        f"{chip.hex(0)} and {chip.hex(-1)}.",
+        Axis(
+            0.3,
+            max(room, 1) + 0.7,
+            _DISTANCE.format(chip.limb),
+            round_ticks(max(room, 1), 12, start=1),
+        ),
         y,
         280,
         margin_for(y),
         alt="The number of carries that went each distance, for each kind of operand. "
-        f"The longest chain has room for {room} bytes.",
+        f"The longest chain has room for {room} {chip.limb}s.",
     )
     limit = [(max(room, 1), y.start), (max(room, 1), y.stop)]
     scene.marks.append(Paths([limit], palette.FAINT_INK, name="the longest chain", dashed=True))
@@ -110,9 +129,9 @@ def draw_distances(
     ):
         if points := sorted(kinds[kind].items()):
             stems = [[(distance, y.start), (distance, count)] for distance, count in points]
-            hover = [f"{count} went {distance} bytes" for distance, count in points]
+            hover = [f"{count} went {distance} {chip.limb}s" for distance, count in points]
             size = min(max(scene.plot_width / (room + 1) * 0.6, 4), 9)
             scene.marks.append(Paths(stems, colour))
             scene.marks.append(Dots(points, [colour] * len(points), size, legend, hover, shape))
     rows = [{"distance": k, "uniform": uniform[k], "hard": hard[k]} for k in range(1, room + 1)]
-    return Figure(scene, rows)
+    return Drawing(scene, rows)

@@ -5,12 +5,19 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from avrkit.analysis.costs.cycles import Breakdown
+from avrkit.machine.actions import Group
 from avrkit.show.figures.drawing import palette
 from avrkit.show.figures.drawing.axes import round_ticks, rows_axis, thinned
-from avrkit.show.figures.drawing.scene import Axis, Boxes, Label, Scene, margin_for, plot_width
+from avrkit.show.figures.drawing.scene import (
+    Axis,
+    Boxes,
+    Drawing,
+    Label,
+    Scene,
+    margin_for,
+    plot_width,
+)
 from avrkit.show.figures.drawing.text import shortened, text_width
-from avrkit.show.figures.figure import Figure
-from avrkit.targets.avr.instructions import Group
 
 _ROW_HEIGHT = 28
 _LABEL_SIZE = 11
@@ -21,7 +28,7 @@ class _Row(NamedTuple):
     cycles: Counter[Group]  # Empty for a heading.
 
 
-def draw_breakdown(kernels: Sequence[tuple[str, Breakdown]], by_phase: bool) -> Figure:
+def draw_breakdown(kernels: Sequence[tuple[str, Breakdown]], by_phase: bool) -> Drawing:
     """A bar for each kernel, or for each phase of each kernel."""
     rows: list[_Row] = []
     for name, breakdown in kernels:
@@ -74,7 +81,7 @@ def draw_breakdown(kernels: Sequence[tuple[str, Breakdown]], by_phase: bool) -> 
         for group in palette.GROUPS
         if cycles[group]
     ]
-    return Figure(scene, data)
+    return Drawing(scene, data)
 
 
 def _sentence(row: _Row) -> str:

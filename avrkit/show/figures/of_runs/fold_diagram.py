@@ -6,6 +6,7 @@ from avrkit.show.figures.drawing.axes import thinned
 from avrkit.show.figures.drawing.scene import (
     Axis,
     Boxes,
+    Drawing,
     Label,
     Paths,
     Scene,
@@ -13,7 +14,6 @@ from avrkit.show.figures.drawing.scene import (
     plot_width,
 )
 from avrkit.show.figures.drawing.text import FONT_SIZE, signed, text_width
-from avrkit.show.figures.figure import Figure
 
 _ROW_HEIGHT = 34
 _HALF = 0.36  # Of a box's height, in rows.
@@ -27,7 +27,7 @@ _KINDS = {
 _Cell = tuple[float, int, str, str]  # Its row, place, text and hover.
 
 
-def draw_fold(fold: Folding, product: int, is_congruent: bool, name: str) -> Figure:
+def draw_fold(fold: Folding, product: int, is_congruent: bool, name: str) -> Drawing:
     n, bits, words = fold.n_words, fold.word_bits, fold.words(product)
     names = {place: f"w{place + fold.below}" for place in words}
     outside = [place for place in words if place >= n] + [k for k in reversed(words) if k < 0]
@@ -83,7 +83,7 @@ def draw_fold(fold: Folding, product: int, is_congruent: bool, name: str) -> Fig
         for place, word in words.items()
         for k, times in fold.landings(place).items()
     ]
-    return Figure(scene, rows)
+    return Drawing(scene, rows)
 
 
 def _minus(number: int) -> str:

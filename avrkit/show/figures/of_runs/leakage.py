@@ -6,21 +6,22 @@ from itertools import pairwise, zip_longest
 from math import ceil
 from typing import NamedTuple
 
-from avrkit.analysis.safety.timeline import ADDITION, DOUBLING, Span, Timeline
+from avrkit.analysis.secrets.timeline import ADDITION, DOUBLING, Span, Timeline
 from avrkit.show.figures.drawing import palette
 from avrkit.show.figures.drawing.axes import round_ticks, thinned
 from avrkit.show.figures.drawing.scene import (
     Axis,
     Boxes,
     Dots,
+    Drawing,
     Label,
+    Row,
     Scene,
     Shape,
     margin_for,
     plot_width,
 )
 from avrkit.show.figures.drawing.text import FONT_SIZE, SMALL_SIZE, counted, shortened, text_width
-from avrkit.show.figures.figure import Figure, Row
 
 _MOST_LINES = 8
 # A run takes another line for each so many cycles. On a curve, that is some twenty operations.
@@ -76,7 +77,7 @@ class _Lines:
             yield max(cycle, start) - start, min(end, stop) - start, base
 
 
-def draw_timelines(panels: Sequence[Panel], title: str, length: int, slice_cycles: int) -> Figure:
+def draw_timelines(panels: Sequence[Panel], title: str, length: int, slice_cycles: int) -> Drawing:
     wrapped: list[_Lines] = []
     for panel in panels:
         wrapped.append(_Lines(panel, length, wrapped[-1].bottom if wrapped else 0))
@@ -124,7 +125,7 @@ def draw_timelines(panels: Sequence[Panel], title: str, length: int, slice_cycle
     def rows() -> list[Row]:
         return [{"run": p.name, **vars(span)} for p in panels for span in p.timeline.spans]
 
-    return Figure(scene, rows)
+    return Drawing(scene, rows)
 
 
 def _subtitle(panels: Sequence[Panel], slice_cycles: int) -> str:

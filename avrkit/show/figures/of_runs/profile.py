@@ -7,10 +7,17 @@ from typing import NamedTuple
 from avrkit.analysis.costs.stacks import Frame, Stack
 from avrkit.show.figures.drawing import palette
 from avrkit.show.figures.drawing.axes import round_ticks, thinned
-from avrkit.show.figures.drawing.scene import Axis, Boxes, Label, Scene, margin_for, plot_width
+from avrkit.show.figures.drawing.scene import (
+    Axis,
+    Boxes,
+    Drawing,
+    Label,
+    Row,
+    Scene,
+    margin_for,
+    plot_width,
+)
 from avrkit.show.figures.drawing.text import SMALL_SIZE, counted, duration, shortened, text_width
-from avrkit.show.figures.figure import Figure, Row
-from avrkit.targets.avr.chips import CLOCK_HZ
 
 _ROW_HEIGHT, _MOST_ROWS = 38, 10
 _SMALLEST_SHARE = 0.001  # Less than a pixel.
@@ -40,8 +47,12 @@ class FieldKernel(NamedTuple):
 
 
 def draw_icicle(
-    frames: Sequence[Frame], field: Mapping[str, FieldKernel], title: str, by_phase: bool
-) -> Figure:
+    frames: Sequence[Frame],
+    field: Mapping[str, FieldKernel],
+    title: str,
+    by_phase: bool,
+    clock_hz: int,
+) -> Drawing:
     """`frames` come as `call_tree` gives them. `field` has a curve's kernels, by symbol."""
     cycles = frames[0].total
     works = [next((_WORK[field[x].role] for x in f.stack if x in field), _OTHER) for f in frames]
@@ -62,7 +73,7 @@ def draw_icicle(
     largest = sorted(frames, key=lambda frame: -frame.own)[:5]
     scene = Scene(
         f"{title}: profile by {thing}",
-        f"{cycles:,} cycles, which is {duration(cycles)}.{_claim(spent) if field else ''}"
+        f"{cycles:,} cycles, which is {duration(cycles, clock_hz)}.{_claim(spent) if field else ''}"
         + f" Only {rows} of {depth:,} levels are drawn." * (rows < depth),
         thinned(x, plot_width(margin_for(y))),
         y,
@@ -109,11 +120,11 @@ def draw_icicle(
             "calls": frame.calls,
             "own": frame.own,
             "total": frame.total,
-            "seconds": frame.total / CLOCK_HZ,
+            "seconds": frame.total / clock_hz,
         }
         for frame, work in zip(frames, works, strict=True)
     ]
-    return Figure(scene, data)
+    return Drawing(scene, data)
 
 
 def _claim(spent: Counter[str]) -> str:

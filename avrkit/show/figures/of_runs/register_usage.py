@@ -1,4 +1,4 @@
-"""Register usage: a row for each of the 32 registers, with time running to the right."""
+"""Register usage: a row for each register, with time running to the right."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,10 +7,8 @@ from itertools import groupby
 from avrkit.analysis.values.liveness import Band, Content, Liveness, Stay
 from avrkit.show.figures.drawing import palette
 from avrkit.show.figures.drawing.axes import round_ticks
-from avrkit.show.figures.drawing.scene import Axis, Boxes, Label, Scene, plot_width
+from avrkit.show.figures.drawing.scene import Axis, Boxes, Drawing, Label, Scene, plot_width
 from avrkit.show.figures.drawing.text import text_width
-from avrkit.show.figures.figure import Figure
-from avrkit.targets.avr.chips import POINTERS
 
 _MARGIN = 56
 _ROW_HEIGHT = 13
@@ -19,21 +17,24 @@ _MOST_SLICES = 360  # About two pixels each.
 _MOST_LABELS_IN_HOVER = 4
 
 
-def draw_registers(usage: Liveness, name: str) -> Figure:
+def draw_registers(usage: Liveness, name: str) -> Drawing:
+    chip, bottom = usage.chip, usage.chip.n_registers - 0.2
     pixels_per_cycle = plot_width(_MARGIN) / usage.cycles
     labels = list(_band_labels(usage.bands, pixels_per_cycle))
     tallest = max((text_width(it.text, it.size) for it in labels if it.upright), default=12)
     top = -1 - (tallest + 4) / _ROW_HEIGHT
-    letters = {low + half: f"{letter} " for letter, low in POINTERS.items() for half in (0, 1)}
+    letters = {n: f"{letter} " for letter, registers in chip.pointers.items() for n in registers}
     slice_cycles = -(-usage.cycles // _MOST_SLICES)
     detail = f"; each slice of {slice_cycles:,} cycles shows its main use" * (slice_cycles > 1)
     scene = Scene(
         f"{name}: what the registers hold",
         f"{len({stay.register for stay in usage.stays if stay.content is not Content.CALLER})} "
-        f"of 32 registers are used. Blank means free{detail}.",
+        f"of {chip.n_registers} registers are used. Blank means free{detail}.",
         Axis(0, usage.cycles, "cycle", round_ticks(usage.cycles, 7)),
-        Axis(31.8, top, ticks=[(n, f"{letters.get(n, '')}r{n}") for n in range(32)]),
-        round((31.8 - top) * _ROW_HEIGHT),
+        Axis(
+            bottom, top, ticks=[(n, f"{letters.get(n, '')}r{n}") for n in range(chip.n_registers)]
+        ),
+        round((bottom - top) * _ROW_HEIGHT),
         _MARGIN,
         labels=labels,
         alt="A row for each register, coloured over time by what it holds. Shares of the "
@@ -43,7 +44,7 @@ def draw_registers(usage: Liveness, name: str) -> Figure:
     visible = [band for band in usage.bands if (band.stop - band.start) * pixels_per_cycle >= 1]
     for shade, bands in ((palette.PAPER, visible[::2]), (palette.WASH, visible[1::2])):
         if bands:
-            columns = [(band.start, band.stop, 31.8, top) for band in bands]
+            columns = [(band.start, band.stop, bottom, top) for band in bands]
             scene.marks.append(Boxes(columns, shade))
     if named := [band for band in visible if band.phase]:
         strips = [(band.start, band.stop, -0.95, -0.65) for band in named]
@@ -57,17 +58,18 @@ def draw_registers(usage: Liveness, name: str) -> Figure:
         if stays := [stay for stay in shown if stay.content is content]:
             boxes = [(s.start, s.stop, s.register - 0.38, s.register + 0.38) for s in stays]
             hover = [f"r{stay.register}: {stay.label}" for stay in stays]
-            scene.marks.append(Boxes(boxes, colour, str(content), hover))
-    return Figure(scene, lambda: [s._asdict() | {"content": str(s.content)} for s in usage.stays])
+            scene.marks.append(Boxes(boxes, colour, content.on(chip), hover))
+    return Drawing(
+        scene, lambda: [s._asdict() | {"content": s.content.on(chip)} for s in usage.stays]
+    )
 
 
 def _shares(usage: Liveness) -> str:
     held: Counter[Content] = Counter()
     for stay in usage.stays:
         held[stay.content] += stay.stop - stay.start
-    return "; ".join(
-        f"{what} {time / (32 * usage.cycles):.0%}" for what, time in held.most_common()
-    )
+    whole = usage.chip.n_registers * usage.cycles
+    return "; ".join(f"{what.on(usage.chip)} {n / whole:.0%}" for what, n in held.most_common())
 
 
 def _band_labels(bands: Sequence[Band], pixels_per_cycle: float) -> Iterator[Label]:
@@ -107,7 +109,7 @@ def _simplified(usage: Liveness, slice_cycles: int) -> Iterator[Stay]:
             totals[content] += cycles
         return totals.most_common(1)[0][0] if totals else None
 
-    for register in range(32):
+    for register in range(usage.chip.n_registers):
         uses = [(i, main_use(register, i)) for i in range(-(-usage.cycles // slice_cycles))]
         for content, run in groupby(uses, key=lambda use: use[1]):
             if content:

@@ -1,4 +1,4 @@
-"""The rhombus: a dot for each byte product, over the column of the result that it is added to.
+"""The rhombus: a dot for each product of two limbs, over its column of the result.
 
 As in Seo and Kim (2014), a[0]·b[0] is the right corner and a[n-1]·b[0] the top one, and
 Montgomery's q × p is a second rhombus underneath.
@@ -13,9 +13,18 @@ from operator import itemgetter
 
 from avrkit.analysis.arithmetic.products import REDUCTION, SQUARING, Block, Product, Products
 from avrkit.show.figures.drawing import palette
-from avrkit.show.figures.drawing.scene import Axis, Dots, Label, Paths, Point, Scene, plot_width
+from avrkit.show.figures.drawing.scene import (
+    Axis,
+    Dots,
+    Drawing,
+    Label,
+    Paths,
+    Point,
+    Row,
+    Scene,
+    plot_width,
+)
 from avrkit.show.figures.drawing.text import text_width
-from avrkit.show.figures.figure import Figure, Row
 from avrkit.show.figures.of_runs.rhombus_order import (
     LANES_HEIGHT,
     borders,
@@ -37,7 +46,7 @@ class _Grid:
     """One rhombus. x counts columns and y pixels, with `centre` on the long diagonal."""
 
     n: int
-    group: int  # The bytes of each factor that one dot stands for.
+    group: int  # The limbs of each factor that one dot stands for.
     column_width: float
     rise: float  # The pixels from (i, j) up to (i + 1, j).
     centre: float = 0
@@ -63,10 +72,10 @@ class _Grid:
         return [self.point(block.i + di - 0.5, block.j + dj - 0.5) for di, dj in corners]
 
 
-def draw_rhombus(products: Products, name: str, modulus: int | None = None) -> Figure:
+def draw_rhombus(products: Products, name: str, modulus: int | None = None) -> Drawing:
     # An uneven split pads the high half with zeros, so its middle product reaches further.
-    n = max([products.n_bytes, *(block.i + block.size for block in products.blocks(products.main))])
-    panels = [products.main]
+    n = max([products.n_limbs, *(block.i + block.size for block in products.blocks(products.main))])
+    panels, limb = [products.main], products.chip.limb
     if any(product.rhombus == REDUCTION for product in products.labelled):
         panels.append(REDUCTION)
     width = plot_width(_MARGIN)
@@ -78,10 +87,10 @@ def draw_rhombus(products: Products, name: str, modulus: int | None = None) -> F
     reach = width / column_width / 2
     step = next(2**power for power in range(16) if column_width * 2**power >= 28)
     ticks = [(k, str(k)) for k in range(0, 2 * n - 1, step)]
-    x = Axis(n - 1 + reach, n - 1 - reach, "column i + j (byte of the product)", ticks)
+    x = Axis(n - 1 + reach, n - 1 - reach, f"column i + j ({limb} of the product)", ticks)
     scene = Scene(
-        f"{name}: order of the byte products",
-        _summary(products, group) + f" Padded to {n} bytes." * (n > products.n_bytes),
+        f"{name}: order of the {limb} products",
+        _summary(products, group) + f" Padded to {n} {limb}s." * (n > products.n_limbs),
         x,
         Axis(0, height),
         height,
@@ -93,7 +102,7 @@ def draw_rhombus(products: Products, name: str, modulus: int | None = None) -> F
     if len(panels) > 1:
         draw_lanes(scene, products, panels, height / 2)
     draw_key(scene, column_width)
-    return Figure(scene, lambda: _rows(products))
+    return Drawing(scene, lambda: _rows(products))
 
 
 def _rows(products: Products) -> list[Row]:
@@ -109,7 +118,7 @@ def _alt(products: Products) -> str:
         return "An empty rhombus."
     first, last = products.labelled[0], products.labelled[-1]
     return (
-        "A dot for each byte product, over its column, from dark for the first "
+        f"A dot for each {products.chip.limb} product, over its column, from dark for the first "
         f"({first.left} × {first.right}) to light for the last ({last.left} × {last.right})."
     )
 
@@ -118,7 +127,7 @@ def _summary(products: Products, group: int) -> str:
     if not (products.labelled or products.for_quotient or products.unlabelled):
         return "This kernel multiplies nothing."
     counts = Counter(product.rhombus for product in products.labelled)
-    main, full = counts[products.main], products.n_bytes**2
+    main, full = counts[products.main], products.n_limbs**2
     text = f"{main:,} multiplications for {' × '.join(products.main)}"
     if 0 < main < full and not counts[REDUCTION]:
         text += f", where schoolbook takes {full:,}"
@@ -128,7 +137,7 @@ def _summary(products: Products, group: int) -> str:
         "unlabelled (not drawn)": len(products.unlabelled),
     }
     text += "".join(f"; {count:,} {what}" for what, count in others.items() if count)
-    return text + (f". A dot is {group} × {group} bytes." if group > 1 else ".")
+    return text + (f". A dot is {group} × {group} {products.chip.limb}s." if group > 1 else ".")
 
 
 def _draw_panel(
@@ -148,7 +157,7 @@ def _draw_panel(
         explained = set(dots)
         if panel == REDUCTION and modulus and not blocks:
             explained |= _draw_vanished(scene, grid, products, modulus)
-        saves_whole_blocks = panel != SQUARING and grid.n == products.n_bytes
+        saves_whole_blocks = panel != SQUARING and grid.n == products.n_limbs
         _draw_gaps(scene, grid, blocks if saves_whole_blocks else [], explained, panel == SQUARING)
     _draw_corners(scene, grid, panel)
     if blocks and 2 * blocks[0].size == grid.n:
@@ -195,9 +204,10 @@ def _draw_doubled(scene: Scene, grid: _Grid, products: Products) -> None:
 
 
 def _draw_vanished(scene: Scene, grid: _Grid, products: Products, modulus: int) -> set[_Place]:
-    """Shade the rows of the modulus's bytes that are 0 or 1 and were never multiplied."""
-    used = {each.right.byte for each in products.labelled if each.rhombus == REDUCTION}
-    trivial = [j not in used and modulus >> 8 * j & 0xFF <= 1 for j in range(grid.n)]
+    """Shade the rows of the modulus's limbs that are 0 or 1 and were never multiplied."""
+    used = {each.right.limb for each in products.labelled if each.rhombus == REDUCTION}
+    bits = products.chip.limb_bits
+    trivial = [j not in used and (modulus >> bits * j) % (1 << bits) <= 1 for j in range(grid.n)]
     places: set[_Place] = set()
     for is_trivial, run in groupby(range(grid.n), trivial.__getitem__):
         if not is_trivial:

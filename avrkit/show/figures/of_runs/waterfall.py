@@ -6,12 +6,14 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from avrkit.analysis.costs.cycles import Breakdown
+from avrkit.machine.actions import Group
 from avrkit.show.figures.drawing import palette
 from avrkit.show.figures.drawing.axes import round_ticks, rows_axis, thinned
 from avrkit.show.figures.drawing.scene import (
     Axis,
     Boxes,
     Dots,
+    Drawing,
     Label,
     Paths,
     Scene,
@@ -19,8 +21,6 @@ from avrkit.show.figures.drawing.scene import (
     plot_width,
 )
 from avrkit.show.figures.drawing.text import signed, text_width
-from avrkit.show.figures.figure import Figure
-from avrkit.targets.avr.instructions import Group
 
 _ROW_HEIGHT = 28
 
@@ -32,7 +32,7 @@ class _Row(NamedTuple):
     before: int | None = None  # What this part took in the kernel above. A total has none.
 
 
-def draw_waterfall(kernels: Sequence[tuple[str, Breakdown]], by_phase: bool) -> Figure:
+def draw_waterfall(kernels: Sequence[tuple[str, Breakdown]], by_phase: bool) -> Drawing:
     rows = [_Row(kernels[0][0], kernels[0][1].total, kernels[0][1].total)]
     data = []
     for (name, one), (next_name, other) in pairwise(kernels):
@@ -81,7 +81,7 @@ def draw_waterfall(kernels: Sequence[tuple[str, Breakdown]], by_phase: bool) -> 
     for k, (row, text) in enumerate(zip(rows, texts, strict=True)):
         at = scene.beside((max(row.start, row.stop), k), 11)
         scene.labels.append(Label(at, text, palette.INK, "start"))
-    return Figure(scene, data)
+    return Drawing(scene, data)
 
 
 def _look(row: _Row, by_phase: bool) -> tuple[str, str]:

@@ -7,8 +7,15 @@ from typing import NamedTuple
 from avrkit.show.figures.drawing import palette
 from avrkit.show.figures.drawing.axes import axis_over, is_wide, thinned
 from avrkit.show.figures.drawing.placing import place
-from avrkit.show.figures.drawing.scene import Dots, Paths, Point, Scene, margin_for, plot_width
-from avrkit.show.figures.figure import Figure
+from avrkit.show.figures.drawing.scene import (
+    Dots,
+    Drawing,
+    Paths,
+    Point,
+    Scene,
+    margin_for,
+    plot_width,
+)
 
 
 class Cost(NamedTuple):
@@ -26,7 +33,7 @@ class Cost(NamedTuple):
         return self.bits == other.bits and is_no_worse and self.point != other.point
 
 
-def draw_tradeoff(costs: Sequence[Cost]) -> Figure:
+def draw_tradeoff(costs: Sequence[Cost]) -> Drawing:
     flashes, cycles = [cost.flash for cost in costs], [cost.cycles for cost in costs]
     x = axis_over(flashes, "flash (bytes)", is_wide(flashes, 6), from_zero=True)
     y = axis_over(cycles, "cycles", is_wide(cycles, 4))
@@ -67,4 +74,4 @@ def draw_tradeoff(costs: Sequence[Cost]) -> Figure:
         elif place(scene, cost.point, cost.kernel):  # Then the legend need not name it.
             k = first + list(looks).index(cost.kernel)
             scene.marks[k] = replace(scene.marks[k], name="")
-    return Figure(scene, [cost._asdict() | {"unbeaten": cost in front} for cost in costs])
+    return Drawing(scene, [cost._asdict() | {"unbeaten": cost in front} for cost in costs])

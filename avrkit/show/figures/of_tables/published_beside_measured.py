@@ -16,6 +16,7 @@ from avrkit.show.figures.drawing.axes import (
 from avrkit.show.figures.drawing.scene import (
     Boxes,
     Dots,
+    Drawing,
     Label,
     Paths,
     Scene,
@@ -23,7 +24,6 @@ from avrkit.show.figures.drawing.scene import (
     plot_width,
 )
 from avrkit.show.figures.drawing.text import SMALL_SIZE, signed, text_width
-from avrkit.show.figures.figure import Figure
 
 _ROW_HEIGHT, _TWO_LINES_HEIGHT = 22, 30
 _HEADS = ("published", "ours", "change")
@@ -47,7 +47,7 @@ class Pair(NamedTuple):
         return theirs, ours, "same" if self.measured == self.published else change
 
 
-def draw_published(pairs: Sequence[Pair], quantity: str, detail: str, source: str) -> Figure:
+def draw_published(pairs: Sequence[Pair], quantity: str, detail: str, source: str) -> Drawing:
     y = rows_axis([pair.method for pair in pairs], 240, top=-1.2)
     width, table = plot_width(margin_for(y)), [_HEADS, *(pair.cells for pair in pairs)]
     columns = [max(text_width(row[k], SMALL_SIZE) for row in table) + 12 for k in range(3)]
@@ -96,4 +96,4 @@ def draw_published(pairs: Sequence[Pair], quantity: str, detail: str, source: st
         | {"measured": pair.measured, "counted as": pair.counted_as}
         for pair in pairs
     ]
-    return Figure(scene, rows)
+    return Drawing(scene, rows)

@@ -11,8 +11,15 @@ import numpy as np
 from avrkit.show.figures.drawing import palette
 from avrkit.show.figures.drawing.axes import COLUMN_TITLES, axis_over, is_wide, number, thinned
 from avrkit.show.figures.drawing.placing import place
-from avrkit.show.figures.drawing.scene import Axis, Dots, Point, Scene, margin_for, plot_width
-from avrkit.show.figures.figure import Figure
+from avrkit.show.figures.drawing.scene import (
+    Axis,
+    Dots,
+    Drawing,
+    Point,
+    Scene,
+    margin_for,
+    plot_width,
+)
 
 Series = Mapping[str, Sequence[Point]]  # Each in order of x.
 
@@ -29,7 +36,7 @@ class Crossover(NamedTuple):
     at: Point  # Where their lines meet.
 
 
-def draw_sweep(series: Series, x_name: str, y_name: str, log: bool | None, detail: str) -> Figure:
+def draw_sweep(series: Series, x_name: str, y_name: str, log: bool | None, detail: str) -> Drawing:
     xs, ys = ([point[k] for points in series.values() for point in points] for k in (0, 1))
     x_title, y_title = (
         COLUMN_TITLES.get(x_name, f"parameter {x_name}"),
@@ -91,7 +98,7 @@ def draw_sweep(series: Series, x_name: str, y_name: str, log: bool | None, detai
         for name, points in series.items()
         for at, value in points
     ]
-    return Figure(scene, rows)
+    return Drawing(scene, rows)
 
 
 def _one_a_place(crossings: Iterable[Crossover]) -> list[Crossover]:

@@ -59,11 +59,11 @@ export class Listing {
   constructor(run, go) {
     this.run = run;
     this.lines = new Lines((row) => go(run.nextVisit(this.position, (each) => each === row)));
-    this.lines.fill(run.pc.length, (row) => {
+    this.lines.fill(run.codeAddress.length, (row) => {
       const { text, group } = run.kinds[run.kind[row]];
       const swatch = make("i.swatch", { style: `--hue: ${run.colours.groups[group][1]}` });
       const words = row === run.fault?.row ? make("span.wrong", { title: "The fault is here" }, text) : text;
-      return [make("span.number", {}, hex(2 * run.pc[row], 4)), swatch, words];
+      return [make("span.number", {}, hex(run.codeAddress[row], 4)), swatch, words];
     });
     this.element = panel("listing", "Instructions", this.lines.element);
   }

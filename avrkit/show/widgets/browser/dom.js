@@ -37,6 +37,6 @@ export function setLook(element, look, colour = "") {
   if (element.hue !== colour) element.style.setProperty("--hue", (element.hue = colour));
 }
 
-export const hex = (value, digits = 2) => value.toString(16).padStart(digits, "0");
+export const hex = (value, digits) => value.toString(16).padStart(digits, "0");
 const grouping = new Intl.NumberFormat("en");
 export const grouped = (value) => grouping.format(value);

@@ -34,7 +34,7 @@ export class Form {
         {},
         this.operands.element,
         example("Random", "New random operands", "random"),
-        example("Long carries", "Operands whose result has runs of 00 and ff", "carries"),
+        example("Long carries", "Operands whose result has long runs of zeros and ones", "carries"),
       ),
       this.error,
       this.note,

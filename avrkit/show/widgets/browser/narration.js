@@ -1,5 +1,5 @@
 // The instruction that has just run: what it means, what it read and what it wrote.
-import { grouped, hex, make, setText } from "./dom.js";
+import { grouped, make, setText } from "./dom.js";
 import { labelOf } from "./registers.js";
 
 export class Narration {
@@ -13,7 +13,7 @@ export class Narration {
     this.element = make("section.narration", {}, said, this.values);
   }
 
-  show({ position, step, kind, address, written, byte, byteBefore }) {
+  show({ position, step, kind, cell, written, limb, limbBefore }) {
     const { run } = this;
     const isFault = Boolean(run.fault) && position === run.steps;
     this.element.classList.toggle("ax-faulty", isFault);
@@ -29,14 +29,12 @@ export class Narration {
     setText(this.gloss, `${kind.gloss} (${cost})`);
     setText(this.where, run.phaseAt(step).join(" › "));
 
-    const tokens = (addresses, byteAt) => addresses.map((at) => this.#token(at, byteAt));
-    const inputs = tokens([...new Set(kind.reads), ...(kind.loads ? [address] : [])], byteBefore);
-    const outputs = tokens([...kind.writes.toReversed(), ...written.filter((at) => at >= 32)], byte);
-    const flag = (letter, at) => {
-      const value = (run.sreg[at] >> "CZNVSHTI".indexOf(letter)) & 1;
-      return make("span.token", {}, `${letter} = `, make("b", {}, value));
-    };
-    if (kind.flagsRead && kind.flagsRead.length < 8) inputs.push(flag(kind.flagsRead[0], step));
+    const tokens = (cells, limbAt) => cells.map((at) => this.#token(at, limbAt));
+    const inputs = tokens([...new Set(kind.reads), ...(kind.loads ? [cell] : [])], limbBefore);
+    const outputs = tokens([...kind.writes.toReversed(), ...written.filter((at) => !run.isRegister(at))], limb);
+    const flag = (letter, at) => make("span.token", {}, `${letter} = `, make("b", {}, run.flag(letter, at)));
+    const readsAllFlags = kind.flagsRead.length === Object.keys(run.chip.flags).length;
+    if (kind.flagsRead && !readsAllFlags) inputs.push(flag(kind.flagsRead[0], step));
     if (kind.flagsWritten.includes("C")) outputs.push(flag("C", position));
     const parts = [];
     if (inputs.length) parts.push(make("span.clause", {}, step < run.stepsRun ? "read" : "would read", inputs));
@@ -48,13 +46,13 @@ export class Narration {
     this.values.replaceChildren(...parts);
   }
 
-  #token(address, byteAt) {
-    const held = byteAt(address);
-    const name = address < 32 ? `r${address}` : this.run.nameOf(address);
+  #token(cell, limbAt) {
+    const held = limbAt(cell);
+    const name = this.run.isRegister(cell) ? `r${cell}` : this.run.nameOf(cell);
     if (!held) return make("span.token", {}, `${name}, never written`);
-    const label = address < 32 ? labelOf(this.run, byteAt, address) : held.label;
+    const label = this.run.isRegister(cell) ? labelOf(this.run, limbAt, cell) : held.label;
     const style = held.colour && `--hue: ${held.colour}`;
-    const value = make("b", { title: held.value }, hex(held.value));
+    const value = make("b", { title: held.value }, this.run.hexLimb(held.value));
     return make("span.token", { style }, `${name} = `, value, label !== name && ` ${label}`);
   }
 }

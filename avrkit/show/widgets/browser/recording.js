@@ -1,6 +1,6 @@
 // A run as recording.py packs it. A position is the number of instructions that have run.
-
-const DATA_BYTES = 0x1100;
+// A cell is a register or a limb of memory, and the registers come first.
+import { hex } from "./dom.js";
 
 /** How many of the sorted `values` are at most `limit`. */
 export function countUpTo(values, limit) {
@@ -49,7 +49,7 @@ class Recording {
 
   /** An instruction that the guard stopped gets a last step, of one tick, that changes nothing. */
   #addStoppedStep() {
-    const last = { row: this.fault.row, address: 0, clock: this.cycles + 1, sp: this.sp.at(-1), sreg: this.sreg.at(-1) };
+    const last = { row: this.fault.row, cell: 0, clock: this.cycles + 1, sp: this.sp.at(-1), flags: this.flags.at(-1) };
     for (const [name, value] of Object.entries(last)) this[name] = Int32Array.from([...this[name], value]);
   }
 
@@ -66,8 +66,24 @@ class Recording {
   kindAt(step) {
     const kind = this.kinds[this.kind[this.row[step]]];
     if (step < this.stepsRun) return kind;
-    const pointer = kind.pointer ? [kind.pointer + 1, kind.pointer] : [];
+    const pointer = kind.pointer.toReversed();
     return { ...kind, reads: [...kind.reads, ...pointer], writes: [], flagsWritten: "", loads: false, stores: false };
+  }
+
+  isRegister(cell) {
+    return cell < this.chip.registers;
+  }
+
+  hexLimb(value) {
+    return hex(value, 2 * this.chip.limbBytes);
+  }
+
+  hexAddress(cell) {
+    return hex(cell * this.chip.limbBytes, 4);
+  }
+
+  flag(letter, position) {
+    return (this.flags[position] >> Object.keys(this.chip.flags).indexOf(letter)) & 1;
   }
 
   phaseAt(step) {
@@ -95,16 +111,16 @@ class Recording {
     return position;
   }
 
-  /** The last step that wrote to an address, or -1. */
-  lastWrite(address) {
-    return this.writeStep[this.writeAddress.lastIndexOf(address)] ?? -1;
+  /** The last step that wrote to a cell, or -1. */
+  lastWrite(cell) {
+    return this.writeStep[this.writeCell.lastIndexOf(cell)] ?? -1;
   }
 
-  /** Where an address lies, as "a[3]" or "stack". */
-  nameOf(address) {
-    const region = this.regions.find(({ start, stop }) => start <= address && address < stop);
+  /** Where a cell lies, as "a[3]" or "stack". */
+  nameOf(cell) {
+    const region = this.regions.find(({ start, stop }) => start <= cell && cell < stop);
     if (!region) return "";
-    return region.name === "stack" ? "stack" : `${region.name}[${address - region.start}]`;
+    return region.name === "stack" ? "stack" : `${region.name}[${cell - region.start}]`;
   }
 
   /** The chip at a position, with the instruction that has just run. It is replayed from the
@@ -112,28 +128,28 @@ class Recording {
   at(position) {
     const step = position - 1;
     const [first, end] = [Math.max(step - 1, -1), step].map((k) => countUpTo(this.writeStep, k));
-    const latest = new Int32Array(DATA_BYTES).fill(-1);
-    const addresses = this.writeAddress;
-    for (let k = 0; k < first; k++) latest[addresses[k]] = k;
+    const latest = new Int32Array(this.chip.cells).fill(-1);
+    const cells = this.writeCell;
+    for (let k = 0; k < first; k++) latest[cells[k]] = k;
     const earlier = latest.slice();
-    for (let k = first; k < end; k++) latest[addresses[k]] = k;
+    for (let k = first; k < end; k++) latest[cells[k]] = k;
     return {
       position,
       step,
       kind: position ? this.kindAt(step) : null,
-      address: position ? this.address[step] : 0,
-      written: [...addresses.subarray(first, end)],
-      byte: (address) => this.#byte(latest[address]),
-      byteBefore: (address) => this.#byte(earlier[address]),
+      cell: position ? this.cell[step] : 0,
+      written: [...cells.subarray(first, end)],
+      limb: (cell) => this.#limb(latest[cell]),
+      limbBefore: (cell) => this.#limb(earlier[cell]),
     };
   }
 
-  #byte(write) {
+  #limb(write) {
     if (write < 0) return null;
     const [content, label] = this.meanings[this.writeMeaning[write]];
     const step = this.writeStep[write];
     return {
-      value: this.writeByte[write],
+      value: this.writeLimb[write],
       content,
       label,
       colour: this.colours.contents[content] ?? "",

@@ -1,26 +1,24 @@
-// The 32 registers with what each holds, the flags and SP.
-import { hex, make, panel, setLook, setText } from "./dom.js";
+// The registers with what each holds, the flags and SP.
+import { make, panel, setLook, setText } from "./dom.js";
 
-const FLAG_NAMES = {
-  C: "carry",
-  Z: "zero",
-  N: "negative",
-  V: "overflow",
-  S: "sign",
-  H: "half carry",
-  T: "the bit of bst and bld",
-  I: "interrupts enabled",
-};
 const LOOKS = { read: "read", written: "written", dead: "free" };
 const WIDEST_LABEL = 12;
-const POINTER_NAMES = { 26: "XL", 27: "XH", 28: "YL", 29: "YH", 30: "ZL", 31: "ZH" };
+const ADDRESS_BYTES = 2;
 
-/** A register's label. A pair that holds an address says where it points. */
-export function labelOf(run, byteAt, register) {
-  const [low, high] = [byteAt(register & ~1), byteAt(register | 1)];
-  const isPointer = low.content === "pointer" && high.content === "pointer";
-  const target = isPointer && run.nameOf(low.value + 256 * high.value);
-  return target ? `→ ${target}` : byteAt(register).label;
+/** A register's label. Those that together hold an address say where it points. */
+export function labelOf(run, limbAt, register) {
+  const { limbBytes } = run.chip;
+  const length = ADDRESS_BYTES / limbBytes;
+  const parts = Array.from({ length }, (_, k) => limbAt(register - (register % length) + k));
+  const address = parts.reduceRight((high, { value }) => high * 256 ** limbBytes + value, 0);
+  const target = parts.every(({ content }) => content === "pointer") && run.nameOf(address / limbBytes);
+  return target ? `→ ${target}` : limbAt(register).label;
+}
+
+/** "XL" for the low half of the pointer X. */
+function pointerName({ pointers }, register) {
+  const [name, parts] = Object.entries(pointers).find(([, each]) => each.includes(register)) ?? [];
+  return parts?.length > 1 ? name + "LH"[parts.indexOf(register)] : name;
 }
 
 /** "lo a[13]·b[12]" becomes "lo a13·b12". */
@@ -39,11 +37,11 @@ function shortest(label) {
 export class Registers {
   constructor(run) {
     this.run = run;
-    this.cells = Array.from({ length: 32 }, (_, k) => {
-      const name = make("span.name", {}, `r${k}`, make("small", {}, POINTER_NAMES[k]));
+    this.cells = Array.from({ length: run.chip.registers }, (_, k) => {
+      const name = make("span.name", {}, `r${k}`, make("small", {}, pointerName(run.chip, k)));
       return make("div.register", {}, name, make("span.value"), make("span.label"), make("span.brief"));
     });
-    this.flags = Object.entries(FLAG_NAMES).map(([letter, title]) => make("span.flag", { title }, letter));
+    this.flags = Object.entries(run.chip.flags).map(([letter, title]) => make("span.flag", { title }, letter));
     this.sp = make("span.sp");
     const status = make("span.aside", {}, this.flags.toReversed(), this.sp);
     const key = Object.entries(LOOKS).map(([look, text]) => make("span", { "data-look": look }, text));
@@ -51,25 +49,25 @@ export class Registers {
     this.element = panel("registers", heading, make("div.bank", {}, this.cells));
   }
 
-  show({ position, step, kind, written, byte }) {
-    const read = [...(kind?.reads ?? []), ...(kind?.pointer ? [kind.pointer, kind.pointer + 1] : [])];
+  show({ position, step, kind, written, limb }) {
+    const read = [...(kind?.reads ?? []), ...(kind?.pointer ?? [])];
     this.cells.forEach((cell, k) => {
-      const { value, colour, lastRead } = byte(k);
-      const label = labelOf(this.run, byte, k);
+      const { value, colour, lastRead } = limb(k);
+      const label = labelOf(this.run, limb, k);
       const idle = lastRead > step ? "live" : "dead";
       setLook(cell, written.includes(k) ? "written" : read.includes(k) ? "read" : idle, colour);
-      setText(cell.children[1], hex(value));
+      setText(cell.children[1], this.run.hexLimb(value));
       setText(cell.children[2], shorter(label));
       setText(cell.children[3], shortest(label));
       cell.title = `r${k} = ${value}: ${label}${lastRead > step ? "" : ", never read again"}`;
     });
-    Object.keys(FLAG_NAMES).forEach((letter, bit) => {
-      const value = (this.run.sreg[position] >> bit) & 1;
+    Object.keys(this.run.chip.flags).forEach((letter, bit) => {
+      const value = this.run.flag(letter, position);
       const look = kind?.flagsRead.includes(letter) ? "read" : "";
       setLook(this.flags[bit], kind?.flagsWritten.includes(letter) ? "written" : look);
       setText(this.flags[bit], `${letter}${value}`);
       this.flags[bit].dataset.set = value;
     });
-    setText(this.sp, `SP ${hex(this.run.sp[position], 4)}`);
+    setText(this.sp, `SP ${this.run.hexAddress(this.run.sp[position])}`);
   }
 }

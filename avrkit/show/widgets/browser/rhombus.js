@@ -1,4 +1,4 @@
-// The rhombus, laid out as in figures/rhombus.py. Dots are on a canvas: there may be 100,000.
+// The rhombus, laid out as in figures/of_runs/rhombus.py. Dots are on a canvas: there may be 100,000.
 import { grouped, make, panel, setText } from "./dom.js";
 import { countUpTo } from "./recording.js";
 
@@ -29,7 +29,7 @@ export class Rhombus {
       {
         role: "img",
         "data-rhombi": run.panels.length,
-        "aria-label": "The byte products, filled in as they run",
+        "aria-label": `The ${run.chip.limb} products, filled in as they run`,
         onclick: choose,
         onmousemove: (event) => this.#point(this.#nearest(event)),
         onmouseleave: () => this.#point(-1),
@@ -44,7 +44,7 @@ export class Rhombus {
       this.plot.replaceChildren(make("div.excuse", {}, excuse));
       this.plot.ariaLabel = excuse;
     }
-    this.element = panel("rhombus", ["Byte products", this.count], this.plot, this.caption);
+    this.element = panel("rhombus", [`${run.chip.limb.replace(/^./, (first) => first.toUpperCase())} products`, this.count], this.plot, this.caption);
     this.watcher = new ResizeObserver(() => this.#layOut());
     this.watcher.observe(this.plot);
     this.#point(-1);

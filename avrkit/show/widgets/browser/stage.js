@@ -25,17 +25,17 @@ export class Stage {
   }
 
   /** What is wrong with a run, and a button that goes to where it went wrong. */
-  #problems(run, { problems, wrongBytes = [] }) {
+  #problems(run, { problems, wrongLimbs = [] }) {
     if (!problems.length) return null;
     const button = (text, position) =>
       position > 0 && make("div.row", {}, make("button", { onclick: () => this.#go(run, position) }, text));
-    const [address] = wrongBytes[0] ?? [];
+    const [cell] = wrongLimbs[0] ?? [];
     return make(
       "div.problem",
       { role: "alert" },
       problems.map((text) => make("div", {}, withCode(text))),
       run?.fault && button("Go to the fault", run.steps),
-      run && address && button(`Go to the store of ${run.nameOf(address)}`, run.lastWrite(address) + 1),
+      run && cell && button(`Go to the store of ${run.nameOf(cell)}`, run.lastWrite(cell) + 1),
     );
   }
 
@@ -52,7 +52,7 @@ export class Stage {
     this.transport.seek(isSame ? before.transport.cycle : (this.views[faulty]?.run.end ?? 0));
   }
 
-  #view(run, { verdict, wrongBytes = [] }) {
+  #view(run, { verdict, wrongLimbs = [] }) {
     const go = (position) => this.#go(run, position);
     const parts = [
       new Narration(run, verdict),
@@ -60,7 +60,7 @@ export class Stage {
       new Listing(run, go),
       new SourceText(run, go),
       new Registers(run),
-      new Memory(run, go, new Map(wrongBytes)),
+      new Memory(run, go, new Map(wrongLimbs)),
       new Cycles(run, this.transport.longest),
     ];
     const index = this.views.length;

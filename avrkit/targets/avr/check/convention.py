@@ -1,14 +1,10 @@
 """Whether a call leaves the chip as compiled C expects to find it, and is safe under interrupts."""
 
-from operator import itemgetter
-
 from avrkit.machine.routine import Call
-from avrkit.machine.windows import windows
-from avrkit.targets.avr.check.interrupts import I_FLAG, Hazard, hazards
+from avrkit.targets.avr.check.interrupts import Hazard, hazards
 from avrkit.targets.avr.convention import CALLEE_SAVED, ZERO_REGISTER
-from avrkit.targets.avr.decode import Instruction
+from avrkit.targets.avr.program import AvrProgram
 
-_KEPT = itemgetter(ZERO_REGISTER, *CALLEE_SAVED)
 _HAZARDS = {
     Hazard.HALF_SET: "sets half of SP, and an interrupt could come before the other half is set. "
     "Save SREG and `cli` first. After SREG is restored, just one more instruction is safe.",
@@ -19,13 +15,7 @@ _HAZARDS = {
 }
 
 
-def keeps_convention(call: Call) -> bool:
-    """A quick look at how a call ends. `convention_breaches` explains, and looks at the way too."""
-    before, after = call.start, call.outcome.state
-    return _KEPT(after.data) == _KEPT(before.data) and not (before.sreg ^ after.sreg) & I_FLAG
-
-
-def convention_breaches(call: Call) -> list[str]:
+def convention_breaches(call: Call, program: AvrProgram) -> list[str]:
     """What is wrong, a sentence each. The guard has already seen to SP and the caller's memory.
 
     A register can end on its first value by chance, so try several operands and callers.
@@ -41,10 +31,10 @@ def convention_breaches(call: Call) -> list[str]:
             f"r1 must be zero on return, but {_last_writer(call, ZERO_REGISTER)} changes "
             "it. Add `clr r1` before `ret`."
         )
-    if before.sreg & ~after.sreg & I_FLAG:
+    if before.sreg & ~after.sreg & program.chip.flag_mask("I"):
         breaches.append("The kernel returns with interrupts off. Save SREG, and restore it.")
-    cite = call.routine.program.cite
-    return breaches + [f"{cite(pc)} {_HAZARDS[kind]}" for pc, kind in hazards(call).items()]
+    found = hazards(call, program).items()
+    return breaches + [f"{program.cite(pc)} {_HAZARDS[kind]}" for pc, kind in found]
 
 
 def _not_restored(call: Call, register: int) -> str:
@@ -58,12 +48,8 @@ def _not_restored(call: Call, register: int) -> str:
 
 
 def _last_writer(call: Call, register: int) -> str:
-    def writes(instruction: Instruction) -> bool:
-        moves_pointer = instruction.op.step and instruction.op.pointer == register & ~1
-        return register in instruction.writes or bool(moves_pointer)
-
     last = ""
-    for trace in windows(call):
-        for pc in trace.pc[trace._steps_of(writes)[-1:]].tolist():
-            last = trace.program.cite(pc)
+    for events in call.windows():
+        for pc in events.pc[events.steps(lambda action: register in action.changes)[-1:]].tolist():
+            last = events.program.cite(pc)
     return last

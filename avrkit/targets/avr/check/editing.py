@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from copy import copy
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from avrkit.machine.routine import Routine
 from avrkit.targets.avr.decode import encode
 from avrkit.targets.avr.instructions import Effect
 from avrkit.targets.avr.simulator.guard import make_rules
 
+if TYPE_CHECKING:
+    from avrkit.targets.avr.routine import AvrRoutine
 
-def with_word(routine: Routine, pc: int, word: int) -> Routine:
+
+def with_word(routine: "AvrRoutine", pc: int, word: int) -> "AvrRoutine":
     """The routine with another one-word instruction in place of that at `pc`."""
     words, rules = routine.program.words.copy(), routine.rules.copy()
     words[pc] = word
@@ -21,7 +24,9 @@ def with_word(routine: Routine, pc: int, word: int) -> Routine:
     return mutant
 
 
-def with_words(routine: Routine, edits: Mapping[int, Sequence[int]], ran: Sequence[int]) -> Routine:
+def with_words(
+    routine: "AvrRoutine", edits: Mapping[int, Sequence[int]], ran: Sequence[int]
+) -> "AvrRoutine":
     """The routine with several words in place of each one-word instruction in `edits`.
 
     The jumps among the pcs that `ran` are made to reach their targets again. Any other, and any
@@ -50,7 +55,7 @@ def with_words(routine: Routine, edits: Mapping[int, Sequence[int]], ran: Sequen
     return edited
 
 
-def _with_code(routine: Routine, flash: bytes) -> Routine:
+def _with_code(routine: "AvrRoutine", flash: bytes) -> "AvrRoutine":
     other = copy(routine)
     other.program = routine.program.with_flash(flash)
     return other

@@ -11,15 +11,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from avrkit.machine.routine import Call
-from avrkit.machine.trace import Trace
-from avrkit.machine.windows import windows
-from avrkit.targets.avr.chips import FLAGS, SPH, SPL
+from avrkit.targets.avr.chips import SPH, SPL
 from avrkit.targets.avr.decode import encode
+from avrkit.targets.avr.program import AvrProgram
 
-I_FLAG = 1 << FLAGS.index("I")
 _SETTING_SP = [encode("out", A=half, r=0) for half in (SPL, SPH)]
 _ANY_REGISTER = encode("out", A=0, r=31) ^ encode("out", A=0, r=0)
 
@@ -40,30 +37,24 @@ class _Write(NamedTuple):
     chances: int  # How many an interrupt has had before it.
 
 
-def interruptible(trace: Trace) -> NDArray[np.bool_]:
-    """For each step, whether an interrupt could come straight after it."""
-    is_set = np.append(np.uint8(trace.start.sreg), trace.sreg) & I_FLAG > 0
-    return is_set[:-1] & is_set[1:]
-
-
-def hazards(call: Call) -> dict[int, Hazard]:
+def hazards(call: Call, program: AvrProgram) -> dict[int, Hazard]:
     """By the pc of the instruction that makes each."""
-    halves = call.routine.program.words & ~np.uint16(_ANY_REGISTER)
+    halves = program.words & ~np.uint16(_ANY_REGISTER)
     sets_sp = np.isin(halves, _SETTING_SP)
     found: dict[int, Hazard] = {}
     writes: list[_Write] = []
     chances = 0
-    for trace in windows(call):
-        is_open = interruptible(trace)
+    for events in call.windows():
+        is_open = events.interruptible()
         if not call.caller.interrupts:
-            enabling = trace.pc[(trace.sreg & I_FLAG > 0) & ~is_open]
+            enabling = events.pc[events.flag("I")[1:] & ~is_open]
             found |= dict.fromkeys(enabling.tolist(), Hazard.ENABLED)
-        sp = np.append(np.uint16(trace.start.sp), trace.sp)
+        sp = np.append(np.uint16(events.first_sp), events.sp)
         before = chances + np.append(0, np.cumsum(is_open))
-        steps = np.flatnonzero(sets_sp[trace.pc])
+        steps = np.flatnonzero(sets_sp[events.pc])
         columns = (
-            trace.pc[steps],
-            halves[trace.pc[steps]],
+            events.pc[steps],
+            halves[events.pc[steps]],
             sp[steps],
             sp[steps + 1],
             before[steps],

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from avrkit.analysis.values.dataflow import CALLER, STACK, UNSET, Dataflow, Holding, Value
+from avrkit.machine.actions import Group
 from avrkit.targets.avr.chips import POINTERS, SREG
 from avrkit.targets.avr.convention import ZERO_REGISTER
 from avrkit.targets.avr.decode import Instruction, encode
-from avrkit.targets.avr.instructions import Effect, Group
+from avrkit.targets.avr.instructions import Effect
+from avrkit.targets.avr.program import AvrProgram
 
 _WITH_CARRY = {"add": "adc", "sub": "sbc", "subi": "sbci"}
 _WITHOUT_CARRY = {name: plain for plain, name in _WITH_CARRY.items()}
@@ -46,19 +48,20 @@ class _Step(NamedTuple):
         return self.instruction.op.group is Group.ADD
 
 
-def suspected_mistakes(flow: Dataflow) -> list[Mistake]:
+def suspected_mistakes(flow: Dataflow, program: AvrProgram) -> list[Mistake]:
     """Those of one kind stand together."""
-    trace, words = flow.trace, flow.trace.program.words.tolist()
+    pcs, words = flow.events.pc.tolist(), program.words.tolist()
+    code = {pc: instruction for pc in set(pcs) if (instruction := program.instruction(pc))}
     steps = [
-        _Step(number, pc, trace.code[pc], words[pc], reads)
-        for number, (pc, reads) in enumerate(zip(trace.pc.tolist(), flow.reads, strict=True))
+        _Step(number, pc, code[pc], words[pc], reads)
+        for number, (pc, reads) in enumerate(zip(pcs, flow.reads, strict=True))
     ]
     found: dict[str, dict[int, Mistake]] = {}
     for each in (
         *_signed_products(steps),
         *_r1_as_zero(steps),
         *_registers_not_cleared(steps, flow),
-        *_pointers_not_moved(steps, trace.address.tolist()),
+        *_pointers_not_moved(steps, flow.events.cell.tolist()),
         *_broken_chains(steps),
     ):
         kind = found.setdefault(each.kind, {})
@@ -97,7 +100,7 @@ def _r1_as_zero(steps: list[_Step]) -> Iterator[Mistake]:
 
 def _registers_not_cleared(steps: list[_Step], flow: Dataflow) -> Iterator[Mistake]:
     """A sum, or a "zero", that starts unset, as half of a pointer, or as a byte already stored."""
-    operands = {operand.name for operand in flow.trace.layout.contract.operands}
+    operands = {operand.name for operand in flow.events.contract.operands}
     results = {each.written: each.value.sources for each in flow.holdings}
     stores: dict[int, int] = {}  # The pc that stored a holding, by the holding's id.
     visits, before_loop = Counter(step.pc for step in steps), None

@@ -1,10 +1,11 @@
-"""`Execution`: one run of machine code that stands for all, with polynomials for bytes."""
+"""`AvrExecution`: one run of machine code that stands for all, with polynomials for bytes."""
 
-from avrkit.machine.entry import entry_registers
-from avrkit.machine.routine import Routine
+from avrkit.spec.contracts import Contract
 from avrkit.targets.avr.chips import FLAGS, SPH, SPL, SREG
+from avrkit.targets.avr.convention import CALLEE_SAVED, ZERO_REGISTER, entry_registers
 from avrkit.targets.avr.decode import Instruction
 from avrkit.targets.avr.instructions import Effect
+from avrkit.targets.avr.program import AvrProgram
 from avrkit.targets.avr.proof.alu import ZERO, Alu, Value, now
 from avrkit.targets.avr.proof.memory import Memory, Region
 from avrkit.verify.proof.core.arithmetic import Arithmetic, Guide
@@ -12,17 +13,26 @@ from avrkit.verify.proof.core.facts import Facts, Stuck
 from avrkit.verify.proof.core.polynomial import BIT, BYTE, Poly, number
 
 
-class Execution:
+class AvrExecution:
     """Starts as a C caller leaves the chip. All that the contract does not fix is a variable.
 
     So is whether `interrupts` are enabled, unless that is given.
     """
 
-    def __init__(self, routine: Routine, facts: Facts, interrupts: bool | None = None) -> None:
-        self._program, self._contract, self._facts = routine.program, routine.contract, facts
-        self.pc, self.steps = routine.entry, 0
-        self.memory = Memory(facts, routine.contract, len(routine.program.static_data))
-        self.operands = [self.read_buffer(operand.name) for operand in routine.contract.operands]
+    def __init__(
+        self,
+        program: AvrProgram,
+        entry: int,
+        contract: Contract,
+        facts: Facts,
+        interrupts: bool | None = None,
+    ) -> None:
+        self._program, self._contract, self._facts = program, contract, facts
+        self.pc, self.steps = entry, 0
+        self.memory = Memory(facts, program.chip, contract, len(program.static_data))
+        regions = (*self.memory.buffers.values(), self.memory.stack)
+        self.addresses = {variable for region in regions for variable in region.base.variables}
+        self.operands = [self.read_buffer(operand.name) for operand in contract.operands]
         self.first_registers = [Poly.variable(facts.unknown(BYTE)) for _ in range(32)]
         self.first_flags = {flag: Poly.variable(facts.unknown(BIT)) for flag in FLAGS}
         if interrupts is not None:
@@ -52,6 +62,15 @@ class Execution:
                 self.pc = following
             except Stuck as stuck:
                 raise Stuck(f"At {self._program.cite(self.pc)}, {stuck}.") from None
+
+    def check_convention(self) -> None:
+        spans = self._facts.spans
+        wanted = {n: self.first_registers[n] for n in CALLEE_SAVED} | {ZERO_REGISTER: Poly()}
+        for register, value in wanted.items():
+            if now(self.alu.registers[register]).simplified(spans) != value:
+                raise Stuck(f"It remains to show that r{register} is restored on return.")
+        if now(self.alu.flags["I"]) != self.first_flags["I"]:
+            raise Stuck("It remains to show that the interrupt flag is restored on return.")
 
     def _pass_arguments(self) -> None:
         pointers = {name: self._bytes(region.base) for name, region in self.memory.buffers.items()}

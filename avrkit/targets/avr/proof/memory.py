@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from avrkit.machine.chip import Chip
 from avrkit.spec.contracts import Contract, Role
-from avrkit.targets.avr.chips import RAM_END, RAM_START
 from avrkit.targets.avr.proof.alu import Value
 from avrkit.verify.proof.core.facts import Facts, Stuck
 from avrkit.verify.proof.core.polynomial import BYTE, Poly
-
-_RETURN_BYTES = 2
 
 
 @dataclass
@@ -23,21 +21,21 @@ class Region:
 class Memory:
     """No region that may be written overlaps another. Those that are only read may coincide."""
 
-    def __init__(self, facts: Facts, contract: Contract, static_bytes: int) -> None:
-        self._facts = facts
+    def __init__(self, facts: Facts, chip: Chip, contract: Contract, static_bytes: int) -> None:
+        self._facts, first, last = facts, chip.ram[0], chip.ram[-1]
         self.buffers = {
             buffer.name: Region(
                 buffer.name,
-                self._unknown(RAM_START, RAM_END + 1 - buffer.n_bytes),
+                self._unknown(first, last + 1 - buffer.n_bytes),
                 range(buffer.n_bytes),
                 buffer.role is Role.RESULT,
             )
             for buffer in contract.buffers
         }
         # Its base is SP on entry. That the stack has room to grow is assumed.
-        top = self._unknown(RAM_START, RAM_END - _RETURN_BYTES)
-        self.stack = Region("the stack", top, range(RAM_START - RAM_END, 1), True)
-        static = Region("static data", Poly(), range(RAM_START, RAM_START + static_bytes), True)
+        top = self._unknown(first, last - chip.return_bytes)
+        self.stack = Region("the stack", top, range(first - last, 1), True)
+        static = Region("static data", Poly(), range(first, first + static_bytes), True)
         self._regions = {r.base: r for r in (*self.buffers.values(), self.stack, static)}
         for constant in contract.constants:
             digits = constant.value.to_bytes(constant.n_bytes, "little")

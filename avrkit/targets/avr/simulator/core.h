@@ -1,4 +1,5 @@
-/* A bare ATmega128 core: simavr's CPU and memories, with no peripherals to misbehave. */
+/* A bare core: simavr's CPU and memories, with no peripherals to misbehave.
+   core.py defines MCU, RAM_END, FLASH_BYTES and RETURN_BYTES for the chip. */
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -6,8 +7,6 @@
 
 #include "sim_avr.h"
 #include "sim_core.h"
-
-enum { RAM_END = 0x10ff, FLASH_BYTES = 0x20000 };
 
 static void say_nothing(avr_t *avr, const int level, const char *format, va_list arguments)
 {
@@ -18,7 +17,7 @@ static void say_nothing(avr_t *avr, const int level, const char *format, va_list
 avr_t *avrkit_new_core(void)
 {
     static const avr_t model = {
-        .mmcu = "atmega128",
+        .mmcu = MCU,
         .ioend = 0xff,
         .ramend = RAM_END,
         .flashend = FLASH_BYTES - 1,
@@ -34,11 +33,12 @@ avr_t *avrkit_new_core(void)
 
 /* Loads a program, and the registers, I/O space and RAM that it starts with. */
 void avrkit_start(avr_t *avr, const uint8_t *flash, uint32_t flash_bytes, const uint8_t *data,
-                  uint8_t sreg, uint32_t pc)
+                  uint8_t sreg, uint32_t pc, uint32_t sp)
 {
     memcpy(avr->flash, flash, flash_bytes);
     memset(avr->flash + flash_bytes, 0, 4); /* A skip looks at the word after itself. */
     memcpy(avr->data, data, RAM_END + 1);
+    avr->data[R_SPL] = sp, avr->data[R_SPH] = sp >> 8;
     for (int bit = 0; bit < 8; bit++)
         avr->sreg[bit] = sreg >> bit & 1;
     avr->pc = 2 * pc;

@@ -2,17 +2,15 @@
 
 from avrkit.errors import KernelFault
 from avrkit.machine.layout import Layout
-from avrkit.machine.program import Program
+from avrkit.machine.outcome import Outcome, Stop
 from avrkit.targets.avr.instructions import Effect
-from avrkit.targets.avr.simulator.core import Outcome
-from avrkit.targets.avr.simulator.guard import Stop
+from avrkit.targets.avr.program import AvrProgram
 
 _BALANCE = "Check that every push has its pop, and that a frame is given back whole."
 
 
-def explain(outcome: Outcome, program: Program, layout: Layout) -> KernelFault:
-    # When the next instruction does not exist, the last one that ran is to blame.
-    pc = outcome.state.pc if outcome.state.pc in program.code else outcome.last_pc
+def explain(outcome: Outcome, program: AvrProgram, layout: Layout) -> KernelFault:
+    pc = outcome.culprit(program.code).pc
     instruction = program.instruction(pc)
     shown = f"`{program.quote(pc)}`" if instruction else f"the word {program.words[pc]:#06x}"
     if outcome.stop is Stop.OUTSIDE_CODE:
@@ -56,7 +54,8 @@ def _other(outcome: Outcome, layout: Layout) -> str:
         "Look for a loop here that never ends, or raise max_cycles.",
         Stop.TRACE_CAP: f"is as far as it got in {outcome.steps:,} instructions, and the trace is "
         "full. Use the count or the profile, which have no such limit.",
-        Stop.INVALID: "is no whole instruction of the ATmega128. Keep data out of the code's path.",
+        Stop.INVALID: f"is no whole instruction of the {layout.chip.label}. Keep data out of the "
+        "code's path.",
         Stop.UNDEFINED: "moves the pointer that it also loads or stores, and the chip's result is "
         "undefined. Use another register.",
         Stop.IO: "touches an I/O register. A kernel may use only SREG, SPL and SPH.",

@@ -4,47 +4,48 @@ from collections.abc import Mapping
 
 from avrkit.errors import InputError
 from avrkit.machine.layout import Layout
-from avrkit.machine.program import Program
-from avrkit.machine.trace import Trace
+from avrkit.machine.outcome import Mode, State, Stop
 from avrkit.spec.contracts import Argument, Contract, Operation, Role
-from avrkit.targets.avr.chips import IO_START, RAM_END, RAM_START, SPL
-from avrkit.targets.avr.simulator.core import Guarded, Mode, State, execute
+from avrkit.targets.avr.program import AvrProgram
+from avrkit.targets.avr.simulator.core import execute
 from avrkit.targets.avr.simulator.faults import explain
-from avrkit.targets.avr.simulator.guard import Stop, make_rules
+from avrkit.targets.avr.simulator.guard import make_rules
+from avrkit.targets.avr.trace import AvrTrace
 
 MOST_CYCLES = 1_000_000
-_STACK = range(0x1000, RAM_END - 1)
-_FREE_RAM = range(RAM_START, _STACK.start)
+_STACK_BYTES = 256
 
 
 class _OpenLayout(Layout):
     def describe(self, address: int) -> str:
-        usable = f"{_FREE_RAM[0]:#x} to {_FREE_RAM[-1]:#x}"
-        return f"address {address:#x}, though a snippet's RAM is {usable}"
+        free = self.buffers["ram"]
+        return f"address {address:#x}, though a snippet's RAM is {free[0]:#x} to {free[-1]:#x}"
 
 
 def run_fragment(
-    program: Program, registers: Mapping[int, int], sreg: int, ram: Mapping[int, int]
-) -> tuple[Trace, State]:
+    program: AvrProgram, registers: Mapping[int, int], sreg: int, ram: Mapping[int, int]
+) -> tuple[AvrTrace, State]:
     """Run until `ret`, or the end of the code. All that is not given starts as zero."""
-    if outside := [address for address in ram if address not in _FREE_RAM]:
+    chip = program.chip
+    free, stack = chip.ram[:-_STACK_BYTES], chip.ram[-_STACK_BYTES : -chip.return_bytes]
+    if outside := [address for address in ram if address not in free]:
         raise InputError(
-            f"Address {outside[0]:#x} is not free RAM. Use {_FREE_RAM[0]:#x} to {_FREE_RAM[-1]:#x}."
+            f"Address {outside[0]:#x} is not free RAM. Use {free[0]:#x} to {free[-1]:#x}."
         )
-    everything = Argument("ram", Role.RESULT, len(_FREE_RAM))
-    contract = Contract("snippet", 8, "", Operation.MODEL, (everything,))
-    layout = _OpenLayout(contract, program.static_data, {"ram": _FREE_RAM}, _STACK)
+    contract = Contract(
+        "snippet", 8, "", Operation.MODEL, (Argument("ram", Role.RESULT, len(free)),)
+    )
+    layout = _OpenLayout(chip, contract, program.static_data, {"ram": free}, stack)
 
-    data = bytearray(RAM_END + 1)
-    data[RAM_START : layout.static.stop] = program.static_data
-    data[IO_START + SPL : IO_START + SPL + 2] = _STACK[-1].to_bytes(2, "little")
+    data = bytearray(chip.ram.stop)
+    layout.fill(data, ())
     for address, byte in {**registers, **ram}.items():
         data[address] = byte
-    start = State(bytes(data), sreg, program.code.start)
+    start = State(bytes(data), sreg, program.code.start, stack[-1])
 
-    code = Guarded(program.flash, make_rules(program.words, program.code), layout.access, _STACK)
-    outcome = execute(code, start, Mode.TRACE, MOST_CYCLES, MOST_CYCLES + 1)
+    rules = make_rules(program.words, program.code)
+    outcome = execute(program.flash, rules, layout, start, Mode.TRACE, MOST_CYCLES, MOST_CYCLES + 1)
     is_at_end = outcome.stop is Stop.OUTSIDE_CODE and outcome.state.pc == program.code.stop
     if not is_at_end and outcome.stop is not Stop.RETURNED:
         raise explain(outcome, program, layout)
-    return Trace(program, layout, start, **outcome.columns), outcome.state
+    return AvrTrace(program, layout, start, **outcome.columns), outcome.state

@@ -1,38 +1,12 @@
 """The guard's rules: for each word of code, what shim.c must check before it may run."""
 
-from enum import IntEnum, IntFlag
-
 import numpy as np
 from numpy.typing import NDArray
 
+from avrkit.machine.outcome import Stop
 from avrkit.targets.avr.chips import SPH, SPL, SREG
 from avrkit.targets.avr.decode import Instruction, decode, find_op
 from avrkit.targets.avr.instructions import Effect
-
-
-class Stop(IntEnum):
-    """Why the loop ended. All but the last match shim.c."""
-
-    PAUSED = 0
-    RETURNED = 1
-    BUDGET = 2
-    OUTSIDE_CODE = 3
-    INVALID = 4
-    UNDEFINED = 5
-    IO = 6
-    SYSTEM = 7
-    BAD_LOAD = 8
-    BAD_STORE = 9
-    BAD_FLASH_LOAD = 10
-    STACK_OVERFLOW = 11
-    STACK_UNDERFLOW = 12
-    TRACE_CAP = 13
-
-
-class Access(IntFlag):
-    READ = 1
-    WRITE = 2
-
 
 _CHECKS = {
     Effect.SKIP: 1,

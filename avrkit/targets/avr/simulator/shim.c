@@ -2,7 +2,7 @@
 
    simavr does not protect its host: a store past RAM corrupts the heap. So nothing runs that has
    not been checked here. The checks read one `rule` for each word of code, which guard.py makes
-   from the instruction table; its enums and the structures in core.py must match these. */
+   from the instruction table. The enums and structures match guard.py, core.py and outcome.py. */
 #include "core.h"
 
 enum stop {
@@ -73,7 +73,7 @@ inspect(struct job *job, const struct rule *rule, const uint8_t *data, uint32_t 
         return target < job->flash_bytes ? PAUSED : BAD_FLASH_LOAD;
     case PUSH:
     case CALL: {
-        uint32_t size = rule->check == CALL ? 2 : 1;
+        uint32_t size = rule->check == CALL ? RETURN_BYTES : 1;
         if (sp > job->stack_top)
             return STACK_UNDERFLOW;
         if (sp + 1 < job->stack_bottom + size)
@@ -87,7 +87,7 @@ inspect(struct job *job, const struct rule *rule, const uint8_t *data, uint32_t 
         *address = sp + 1;
         if (rule->check == RETURN && sp == job->stack_top)
             return RETURNED;
-        if (sp + (rule->check == RETURN ? 2 : 1) > job->stack_top)
+        if (sp + (rule->check == RETURN ? RETURN_BYTES : 1) > job->stack_top)
             return STACK_UNDERFLOW;
         if (sp + 1 < job->stack_bottom)
             return STACK_OVERFLOW;

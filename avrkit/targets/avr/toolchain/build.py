@@ -9,9 +9,9 @@ from avrkit.errors import BuildError
 from avrkit.host import health, toolchain
 from avrkit.host.cache import SEAL_BYTES, cached, identity
 from avrkit.host.programs import Limits
-from avrkit.machine.program import Program
 from avrkit.sources.tool_runs import Exhausted, Rejected, Trespassed, run_tool
 from avrkit.targets.avr.chips import MCU
+from avrkit.targets.avr.program import AvrProgram
 from avrkit.targets.avr.toolchain import confinement
 
 # The options that decide which code C becomes. An export's example repeats them.
@@ -32,10 +32,10 @@ _AT_A_LINE = re.compile(r"(?m)^.*:\d+: (?:[Ee]rror:|undefined reference)")
 Files = Mapping[str, str | bytes]  # By name. The main one is first.
 
 
-def build(files: Files) -> Program:
+def build(files: Files) -> AvrProgram:
     """The program that trusted `files` give."""
     try:
-        return Program(compile_and_link(files, None)[0])
+        return AvrProgram(compile_and_link(files, None)[0])
     except Rejected as error:
         raise BuildError(f"avr-gcc rejects this code; mend it:\n{str(error).strip()}") from None
 

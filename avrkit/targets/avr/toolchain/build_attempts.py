@@ -10,7 +10,6 @@ from pathlib import Path
 
 from avrkit.errors import BuildError
 from avrkit.host import toolchain
-from avrkit.machine.program import Program
 from avrkit.sources import limits, listing
 from avrkit.sources.gather import OUTSIDE, Gathered
 from avrkit.sources.messages import Explainer
@@ -18,6 +17,7 @@ from avrkit.sources.syntax import Line
 from avrkit.sources.tool_runs import Exhausted, Rejected, Trespassed
 from avrkit.targets.avr.atmel import dialect, translation
 from avrkit.targets.avr.kernel import PRELUDE
+from avrkit.targets.avr.program import AvrProgram
 from avrkit.targets.avr.toolchain.advice import Adviser
 from avrkit.targets.avr.toolchain.build import compile_and_link
 from avrkit.targets.avr.toolchain.lint import lint_assembly, lint_c
@@ -71,7 +71,7 @@ class BuildAttempts:
             for copy, lines in self._files.items()
         }
 
-    def build(self) -> tuple[Program, tuple[str, ...]]:
+    def build(self) -> tuple[AvrProgram, tuple[str, ...]]:
         """The program, and warnings."""
         try:
             elf, log = self._compile()
@@ -85,7 +85,7 @@ class BuildAttempts:
                 ".rept, .skip or array, or a macro or include that has no end."
             ) from None
         try:
-            program = Program(elf)
+            program = AvrProgram(elf)
         except BuildError as error:
             raise BuildError(f"{self._name}: {error}") from None
         return program, self._warnings(program, log)
@@ -128,7 +128,7 @@ class BuildAttempts:
     def _adviser(self) -> Adviser:
         return Adviser(self._symbols, self._is_atmel)
 
-    def _warnings(self, program: Program, log: str) -> tuple[str, ...]:
+    def _warnings(self, program: AvrProgram, log: str) -> tuple[str, ...]:
         found = self._explainer().warnings(log) if log else []
         if self._source.is_c:
             found += lint_c(self._lines)

@@ -4,15 +4,15 @@ import re
 from collections.abc import Collection, Sequence
 
 from avrkit.errors import BuildError, InputError, UnclearEntry, unknown
-from avrkit.machine.program import Program
 from avrkit.targets.avr.instructions import Effect
+from avrkit.targets.avr.program import AvrProgram
 
 _LINKERS = re.compile(r"__\w+_(start|end)$|_etext$|__do_(copy_data|clear_bss)$")
 _LIBRARY = ("exit", "abort", "memcpy", "memset", "memcmp", "memmove")
 
 
 def find_entry(
-    program: Program, name: str, given: str | None, likely: Sequence[str], files: Collection[str]
+    program: AvrProgram, name: str, given: str | None, likely: Sequence[str], files: Collection[str]
 ) -> Sequence[str | int]:
     """The entry's symbol, or its pc if it has none; then any labels that might have been meant.
 
@@ -64,7 +64,7 @@ def _among(labels: Collection[str], wanted: Sequence[str]) -> list[str]:
     return exact or [label for name in wanted for label in labels if label.lower() == name.lower()]
 
 
-def _roots(program: Program, labels: dict[str, int], own: list[int]) -> list[str | int]:
+def _roots(program: AvrProgram, labels: dict[str, int], own: list[int]) -> list[str | int]:
     """The places that no other code leads to, among the labels and the first instruction."""
     first = min(own, default=program.code.start)
     reached, called = set(), set()

@@ -8,11 +8,11 @@ address in a section of its own.
 import re
 import struct
 
-from avrkit.machine.program import Program
 from avrkit.sources import limits
 from avrkit.sources.source import Source
 from avrkit.sources.tool_runs import Exhausted, Rejected
 from avrkit.targets.avr.kernel import PRELUDE
+from avrkit.targets.avr.program import AvrProgram
 from avrkit.targets.avr.toolchain.build import compile_and_link
 
 _SECTION = ".avrkit_lines"
@@ -22,7 +22,7 @@ _STATEMENT = re.compile(r"\s*[\w\\]")
 _RENUMBERING = re.compile(r'#line (\d+) "(.*)"')
 
 
-def macro_lines(program: Program, source: Source) -> dict[int, str]:
+def macro_lines(program: AvrProgram, source: Source) -> dict[int, str]:
     """The innermost "file:line" by pc. It is empty if the notes would change the code."""
     texts = {
         name: text
@@ -34,14 +34,14 @@ def macro_lines(program: Program, source: Source) -> dict[int, str]:
     places: list[str] = []
     noted = {name: _with_notes(name, text, places) for name, text in texts.items()}
     try:
-        again = Program(compile_and_link(source.files | noted, limits.TOOLS)[0])
+        again = AvrProgram(compile_and_link(source.files | noted, limits.TOOLS)[0])
     except (Rejected, Exhausted):
         return {}
-    section = again._elf.get_section_by_name(_SECTION)
+    section = again.section(_SECTION)
     if again.flash != program.flash or section is None:
         return {}
     # A call's note comes before those of the macro that it calls, so the last one is innermost.
-    return {address // 2: places[k] for address, k in struct.iter_unpack("<2I", section.data())}
+    return {address // 2: places[k] for address, k in struct.iter_unpack("<2I", section)}
 
 
 def _with_notes(name: str, text: str, places: list[str]) -> str:

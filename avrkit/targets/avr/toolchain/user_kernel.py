@@ -2,24 +2,34 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from avrkit.errors import BuildError
-from avrkit.machine.program import Program, check_header
 from avrkit.sources import limits
 from avrkit.sources.files import is_c, read_file
 from avrkit.sources.gather import Gathered, plain_name, shown_name
 from avrkit.sources.messages import Explainer
-from avrkit.sources.source import Built, Source
+from avrkit.sources.source import Source
 from avrkit.sources.text import with_plain_line_ends
 from avrkit.sources.tool_runs import Exhausted, Rejected
 from avrkit.targets.avr.atmel.device import DEVICE_FILE
 from avrkit.targets.avr.kernel import PRELUDE
+from avrkit.targets.avr.program import AvrProgram, check_header
 from avrkit.targets.avr.toolchain.advice import Adviser
 from avrkit.targets.avr.toolchain.build import compile_and_link
 from avrkit.targets.avr.toolchain.build_attempts import BuildAttempts
 from avrkit.targets.avr.toolchain.confinement import OBJECT
 from avrkit.targets.avr.toolchain.entry_point import find_entry
+
+
+@dataclass(frozen=True)
+class Built:
+    name: str  # The file's, as messages show it.
+    source: Source
+    program: AvrProgram
+    entry: str  # The symbol of the function to call.
+    warnings: tuple[str, ...] = ()  # Each starts with "file:line: ".
 
 
 def build_file(
@@ -78,10 +88,10 @@ def build_text(
     return Built(name, texts, program, found, warnings)
 
 
-def _load(data: bytes, name: str) -> Program:
+def _load(data: bytes, name: str) -> AvrProgram:
     try:
         is_linked = check_header(data)
-        return Program(data if is_linked else compile_and_link({OBJECT: data}, limits.TOOLS)[0])
+        return AvrProgram(data if is_linked else compile_and_link({OBJECT: data}, limits.TOOLS)[0])
     except Rejected as error:
         raise BuildError(Explainer(name, {}, (), Adviser()).errors(str(error))) from None
     except Exhausted as error:

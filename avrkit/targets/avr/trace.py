@@ -1,23 +1,24 @@
-"""What ran: step by step, or summed for each instruction."""
+"""`AvrTrace`: what ran, step by step, in the AVR's own terms. Users see it as `run.trace`."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from avrkit.machine.events import Events
 from avrkit.machine.layout import Layout
-from avrkit.machine.program import Program
+from avrkit.machine.outcome import State
+from avrkit.targets.avr.convention import entry_registers
 from avrkit.targets.avr.decode import Instruction
-from avrkit.targets.avr.simulator.core import State
+from avrkit.targets.avr.program import AvrProgram
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trace:
+class AvrTrace:
     """Numpy columns, with a row for each instruction that ran."""
 
-    program: Program
+    program: AvrProgram
     layout: Layout
     start: State
     pc: NDArray[np.uint16]  # Its address, in words.
@@ -36,19 +37,22 @@ class Trace:
         return f"<Trace of {len(self)} instructions in {self.clock[-1]} cycles>"
 
     @cached_property
+    def events(self) -> Events:
+        """A cell is a byte, and one instruction is one event, so the columns serve as they are."""
+        call = self.program, self.layout, self.start, entry_registers(self.layout.contract)
+        values = self.d, self.r, self.written
+        return Events(*call, self.pc, self.cycles, *values, self.address, self.sp, self.sreg)
+
+    @property
     def clock(self) -> NDArray[np.int64]:
         """The cycle at which each step starts, and then the total."""
-        return np.concatenate(([0], np.cumsum(self.cycles, dtype=np.int64)))
+        return self.events.clock
 
     @cached_property
     def code(self) -> dict[int, Instruction]:
         """The instruction at each pc that ran."""
         found = {pc: self.program.instruction(pc) for pc in np.unique(self.pc).tolist()}
         return {pc: instruction for pc, instruction in found.items() if instruction}
-
-    def _steps_of(self, is_wanted: Callable[[Instruction], bool]) -> NDArray[np.intp]:
-        pcs = [pc for pc, instruction in self.code.items() if is_wanted(instruction)]
-        return np.flatnonzero(np.isin(self.pc, pcs))
 
     def instruction(self, step: int) -> Instruction:
         return self.code[int(self.pc[step])]
@@ -59,12 +63,3 @@ class Trace:
 
     def phase(self, step: int) -> tuple[str, ...]:
         return self.program.phase(int(self.pc[step]))
-
-
-@dataclass(frozen=True, eq=False)
-class Profile:
-    """How often each instruction ran, and for how many cycles, indexed by pc."""
-
-    program: Program
-    counts: NDArray[np.uint64]
-    cycles: NDArray[np.uint64]

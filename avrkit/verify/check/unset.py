@@ -9,14 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avrkit.machine.entry import entry_registers
 from avrkit.machine.routine import Call
-from avrkit.machine.taint import BELOW_SP, FLAGS_CELL, NEVER_STORED, Taint
-from avrkit.targets.avr.chips import FLAGS
-from avrkit.targets.avr.convention import STATUS_REGISTER
+from avrkit.machine.taint import BELOW_SP, NEVER_STORED, Taint
 
 # A label's low byte is its origin. Those of the registers and flags come before the stack's.
-_FIRST_REGISTER, _FIRST_FLAG, _RESULT = 1, 33, BELOW_SP + 1
+_RESULT = BELOW_SP + 1
 
 
 class UnsetUse(NamedTuple):
@@ -28,28 +25,30 @@ class UnsetUse(NamedTuple):
 
 def unset_uses(call: Call) -> list[UnsetUse]:
     """The first harm that each unset thing does."""
-    contract, layout = call.routine.contract, call.layout
-    z = contract.result.name
-    taint = Taint(call, follows_unset=True)
-    names = {_RESULT: f"a byte of {z}"}
-    names |= dict.fromkeys((NEVER_STORED, BELOW_SP), "a byte of the stack")
-    taint.mark(layout.buffers[z], _RESULT)
-    taint.mark(layout.stack, NEVER_STORED)
-    for register in set(range(32)) - entry_registers(contract).keys():
-        taint.mark(range(register, register + 1), _FIRST_REGISTER + register)
-        names[_FIRST_REGISTER + register] = f"r{register}"
-    for bit, flag in enumerate(FLAGS.removesuffix("I")):  # A kernel may ask what I is.
-        taint.mark(range(FLAGS_CELL, FLAGS_CELL + 1), _FIRST_FLAG + bit, bit)
-        names[_FIRST_FLAG + bit] = f"the {flag} flag"
+    contract, layout, chip = call.routine.contract, call.layout, call.layout.chip
+    z, taint = contract.result.name, Taint(call, follows_unset=True)
+    z_cells = chip.cells(layout.buffers[z])
+    names = {_RESULT: f"a {chip.limb} of {z}"}
+    names |= dict.fromkeys((NEVER_STORED, BELOW_SP), f"a {chip.limb} of the stack")
+    taint.mark(z_cells, _RESULT)
+    taint.mark(chip.cells(layout.stack), NEVER_STORED)
+    for register in set(range(chip.n_registers)) - call.routine.passed.keys():
+        taint.mark(range(register, register + 1), origin := 1 + register)
+        names[origin] = f"r{register}"
+    for bit, flag in enumerate(chip.flags):
+        if flag != "I":  # A kernel may ask what I is.
+            origin = 1 + chip.n_registers + bit
+            taint.mark(range(taint.flags_cell, taint.flags_cell + 1), origin, bit)
+            names[origin] = f"the {flag} flag"
 
     harms: list[tuple[int, str]] = []
     for _, branch, address in taint.follow():
         for labels, reaches in ((branch, "a branch"), (address, "an address")):
             harms += ((label, reaches) for label in np.unique(labels[labels > 0]).tolist())
-    harms += ((label, f"{z}[{i}]") for i, label in enumerate(taint.labels(layout.buffers[z])))
+    harms += ((label, f"{z}[{i}]") for i, label in enumerate(taint.labels(z_cells)))
     if contract.returns_status:
-        (label,) = taint.labels(range(STATUS_REGISTER, STATUS_REGISTER + 1))
-        harms.append((label or 0, "the value returned"))
+        status = chip.convention.status
+        harms.append((taint.labels(range(status, status + 1))[0], "the value returned"))
 
     found: dict[int, UnsetUse] = {}
     for label, reaches in harms:

@@ -1,11 +1,10 @@
 """The contract as a statement about polynomials, and the check that ends a proof."""
 
 from collections.abc import Callable
+from typing import Protocol
 
 from avrkit.spec.contracts import Contract, Operation
-from avrkit.targets.avr.convention import CALLEE_SAVED, ZERO_REGISTER
-from avrkit.targets.avr.proof.alu import now
-from avrkit.targets.avr.proof.execution import Execution
+from avrkit.verify.proof.core.arithmetic import Guide
 from avrkit.verify.proof.core.checker import Argument, bounds, not_multiples
 from avrkit.verify.proof.core.facts import Facts, Stuck
 from avrkit.verify.proof.core.polynomial import Monomial, Poly, number
@@ -19,11 +18,28 @@ FORMULAS: dict[Operation, Callable[[Poly, Poly], Poly]] = {
 }
 
 
+class Execution(Protocol):
+    """One run of machine code that stands for all. A target provides it, and it is trusted."""
+
+    pc: int
+    steps: int
+    operands: list[list[Poly]]  # Their bytes, each a variable.
+    addresses: set[int]  # The variables that stand for where the buffers and the stack lie.
+
+    def run(self, guide: Guide) -> None:
+        """Go from the entry to the return, or raise `Stuck`."""
+
+    def read_buffer(self, name: str) -> list[Poly]: ...
+
+    def check_convention(self) -> None:
+        """Raise `Stuck` unless it has left the chip as the caller expects."""
+
+
 class Theorem:
     """What must hold of an execution that has returned: that `modulus` divides `error`."""
 
     def __init__(self, contract: Contract, execution: Execution, facts: Facts) -> None:
-        self._contract, self._execution, self._facts = contract, execution, facts
+        self._contract, self._facts = contract, facts
         # z is made of bytes, so it is below 256^n whatever they are.
         self.result = number(execution.read_buffer(contract.result.name))
         operands = [number(operand) for operand in execution.operands]
@@ -45,12 +61,3 @@ class Theorem:
         highest = bounds(self._facts, self.result, argument)[1]
         if self._contract.reduced_result and highest >= self.modulus:
             raise Stuck("It remains to show that z is below the modulus.")
-
-    def check_convention(self) -> None:
-        execution, spans = self._execution, self._facts.spans
-        wanted = {n: execution.first_registers[n] for n in CALLEE_SAVED} | {ZERO_REGISTER: Poly()}
-        for register, value in wanted.items():
-            if now(execution.alu.registers[register]).simplified(spans) != value:
-                raise Stuck(f"It remains to show that r{register} is restored on return.")
-        if now(execution.alu.flags["I"]) != execution.first_flags["I"]:
-            raise Stuck("It remains to show that the interrupt flag is restored on return.")

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from avrkit.analysis.values.story import story, story_to_fault
+from avrkit.analysis.values.story import Story
+from avrkit.api.explorer.stories import story_of, story_to_fault
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
 from avrkit.errors import AvrkitError, InputError, KernelFault
@@ -14,8 +15,8 @@ from avrkit.machine.routine import Call
 from avrkit.show.widgets.recording import pack
 from avrkit.spec.contracts import Contract
 from avrkit.spec.inputs.general import uniform
-from avrkit.targets.avr.check.convention import convention_breaches
 from avrkit.targets.avr.kernel import Kernel
+from avrkit.targets.avr.toolchain.macro_lines import macro_lines
 from avrkit.verify.check.diagnosis import nearest_right_result, wrong_result
 
 
@@ -92,23 +93,26 @@ class Side:
         }
 
     def _outcome(self) -> dict[str, Any]:
-        routine, source = self.kernel.internals.routine, self.kernel.internals.source
+        routine = self.kernel.internals.routine
         try:  # On a curve `kernel.run` takes points, but these are as the chip stores them.
             call = routine.call(self.operands)
         except KernelFault as fault:
             told = story_to_fault(routine, self.operands)
-            part = [] if told.fault else [f"Below are its first {len(told.trace):,} instructions."]
-            return {"problems": [str(fault), *part], "recording": pack(told, source)}
-        judged = _judged(call)
+            part = [] if told.fault else [f"Below are its first {len(told.events):,} instructions."]
+            return {"problems": [str(fault), *part], "recording": self._packed(told)}
+        judged = _judged(call, routine.convention_breaches(call))
         try:
-            return judged | {"recording": pack(story(call), source)}
+            return judged | {"recording": self._packed(story_of(call))}
         except AvrkitError as error:
             too_long = f"{error} It takes {call.cycles:,} cycles."
             return judged | {"problems": [*judged["problems"], too_long]}
 
+    def _packed(self, told: Story) -> bytes:
+        inner = self.kernel.internals
+        return pack(told, inner.source.written, macro_lines(inner.routine.program, inner.source))
 
-def _judged(call: Call) -> dict[str, Any]:
-    breaches = convention_breaches(call)
+
+def _judged(call: Call, breaches: list[str]) -> dict[str, Any]:
     problems = ["It breaks the calling convention. " + " ".join(breaches)] if breaches else []
     if call.is_right:
         verdict = "it BREAKS the calling convention" if breaches else "the result is right"
@@ -116,18 +120,20 @@ def _judged(call: Call) -> dict[str, Any]:
     return {
         "verdict": "the result is WRONG",
         "problems": ["The result is wrong. " + " ".join(wrong_result(call)), *problems],
-        "wrongBytes": _wrong_bytes(call),
+        "wrongLimbs": _wrong_limbs(call),
     }
 
 
-def _wrong_bytes(call: Call) -> list[tuple[int, int]]:
-    """The address of each, lowest first, with the byte that should be there."""
-    contract = call.routine.contract
+def _wrong_limbs(call: Call) -> list[tuple[int, int]]:
+    """The cell of each, lowest first, with the limb that should be there."""
+    contract, chip = call.routine.contract, call.layout.chip
     if call.status or contract.objection(call.operands):  # Then it is the status that is wrong.
         return []
-    span = call.layout.buffers[contract.result.name]
-    wanted = zip(span, nearest_right_result(call).to_bytes(len(span), "little"), strict=True)
-    return [(at, byte) for at, byte in wanted if call.outcome.state.data[at] != byte]
+    span, held = call.layout.buffers[contract.result.name], chip.limbs(call.outcome.state.data)
+    right = chip.limbs(nearest_right_result(call).to_bytes(len(span), "little"))
+    return [
+        (at, limb) for at, limb in zip(chip.cells(span), right, strict=True) if held[at] != limb
+    ]
 
 
 def side_of(given: CompiledKernel | Run, kernel: CompiledKernel, method: str, fixed: bool) -> Side:

@@ -5,16 +5,19 @@ A repair is made in the machine code, and the result is tested.
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from avrkit.analysis.values.dataflow import CALLER, UNSET, Dataflow, dataflow
 from avrkit.errors import BuildError
 from avrkit.machine.program import Program
-from avrkit.machine.routine import Routine
 from avrkit.targets.avr.check.editing import with_words
 from avrkit.targets.avr.check.mistakes import Mistake, suspected_mistakes
 from avrkit.targets.avr.chips import POINTERS
 from avrkit.verify.check.survey import WORK, Survey
 from avrkit.verify.check.trials import CALL_CYCLES, Trial
+
+if TYPE_CHECKING:
+    from avrkit.targets.avr.routine import AvrRoutine
 
 _MOST_STEPS = 60_000  # Of the trace that is searched.
 _EFFORT_OF_A_TEST = 0.05
@@ -23,13 +26,17 @@ _MOST_PRUNED = 12
 _MOST_NAMED = 3
 
 
-def repaired_causes(routine: Routine, failing: Trial, is_endless: bool = False) -> list[str]:
+def repaired_causes(routine: "AvrRoutine", failing: Trial, is_endless: bool = False) -> list[str]:
     most_steps = _MOST_STEPS // 10 if is_endless else _MOST_STEPS
-    trace, end = routine.first_steps(failing.operands, failing.caller, most_steps)
-    flow = dataflow(trace)
-    if not len(trace):
-        return list(_unset_pointer(flow, end.pc))
-    ran, max_cycles, work = list(trace.code), 16 * max(int(trace.clock[-1]), CALL_CYCLES), WORK
+    events, outcome = routine.first_steps(failing.operands, failing.caller, most_steps)
+    flow = dataflow(events)
+    if not len(events):
+        return list(_unset_pointer(flow, outcome.state.pc))
+    ran, max_cycles, work = (
+        list(set(events.pc.tolist())),
+        16 * max(int(events.clock[-1]), CALL_CYCLES),
+        WORK,
+    )
 
     def mends(mistakes: Sequence[Mistake]) -> bool:
         nonlocal work
@@ -45,7 +52,7 @@ def repaired_causes(routine: Routine, failing: Trial, is_endless: bool = False) 
         work -= test.work + _WORK_OF_AN_EDIT + (max_cycles if test.fault else 0)
         return not (test.wrong or test.fault)
 
-    chosen = next(filter(mends, _choices(suspected_mistakes(flow))), [])
+    chosen = next(filter(mends, _choices(suspected_mistakes(flow, routine.program))), [])
     # Leave out whole kinds of repair that are not needed, and then single ones.
     for kind in dict.fromkeys(each.kind for each in chosen):
         fewer = [each for each in chosen if each.kind != kind]
@@ -53,17 +60,19 @@ def repaired_causes(routine: Routine, failing: Trial, is_endless: bool = False) 
     for mistake in chosen if len(chosen) <= _MOST_PRUNED else ():
         fewer = [each for each in chosen if each != mistake]
         chosen = fewer if mends(fewer) else chosen
-    return [*_sentences(chosen, routine.program)][:_MOST_NAMED] or [*_unset_pointer(flow, end.pc)]
+    return [*_sentences(chosen, routine.program)][:_MOST_NAMED] or [
+        *_unset_pointer(flow, outcome.state.pc)
+    ]
 
 
 def _unset_pointer(flow: Dataflow, pc: int) -> Iterator[str]:
     """For a call that was stopped at `pc`."""
-    program = flow.trace.program
-    instruction = program.instruction(pc) if pc in program.code else None
+    program = flow.events.program
+    pointer = program.action(pc).pointer if pc in program.code else ()
     for letter, low in POINTERS.items():
         halves = flow.final[low : low + 2]
         never_set = [f"r{each.register}" for each in halves if each.value.sources & {UNSET, CALLER}]
-        if instruction and instruction.op.pointer == low and never_set:
+        if low in pointer and never_set:
             yield (
                 f"The pointer {letter} is r{low + 1}:r{low}, and the kernel has not set "
                 f"{' or '.join(never_set)}. Copy an argument into it with `movw`."

@@ -1,7 +1,7 @@
 """What someone who watches a run could see: which operation ran when, and what secrets steered."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 
@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avrkit.analysis.costs.stacks import Follower, Stack
-from avrkit.analysis.safety.leakage import steered
 from avrkit.errors import InputError
-from avrkit.machine.routine import Call
+from avrkit.machine.events import Steered
+from avrkit.machine.program import Program
 
 DOUBLING, ADDITION = "point_double", "point_add"
 KINDS = ("branch", "address")
@@ -47,23 +47,24 @@ def operation(stack: Stack) -> str:
     return next((name for name in stack if name in (DOUBLING, ADDITION)), stack[:2][-1])
 
 
-def timeline(call: Call, following: Follower, slice_cycles: int) -> Timeline:
+def timeline(
+    program: Program, secrets: Iterable[Steered], following: Follower, slice_cycles: int
+) -> Timeline:
     """It reads the steps alone, and never the value of an operand or a register."""
-    program = call.routine.program
     digest = sha256(program.flash)
     names: dict[str, int] = {}
     starts: list[list[int]] = []  # A span's operation and cycle, and the steered steps before it.
     marks: dict[str, dict[int, tuple[int, str]]] = {kind: {} for kind in KINDS}
-    steered_at = np.zeros(len(program.words), np.int64)
+    steered_at = np.zeros(len(program.actions.which), np.int64)
     before = np.zeros(1 + len(KINDS), np.int64)  # Cycles and steered steps, in earlier windows.
-    for trace, *masks in steered(call):
-        for column in (trace.pc, trace.address, trace.cycles):
+    for events, *masks in secrets:
+        for column in (events.pc, events.cell, events.cycles):
             digest.update(column.tobytes())
-        step, stack = following.follow(trace)
+        step, stack = following.follow(events)
         numbers = [names.setdefault(operation(each), len(names)) for each in following.stacks]
         step, number = _changes(step, np.array(numbers)[stack], starts[-1][0] if starts else -1)
         found = [np.flatnonzero(mask) for mask in masks]
-        counts = np.column_stack([trace.clock[step], *(each.searchsorted(step) for each in found)])
+        counts = np.column_stack([events.clock[step], *(each.searchsorted(step) for each in found)])
         starts += np.column_stack([number, counts + before]).tolist()
         if len(starts) > _MOST_SPANS:
             raise InputError(
@@ -71,12 +72,12 @@ def timeline(call: Call, following: Follower, slice_cycles: int) -> Timeline:
                 "to draw. Choose a smaller size, or draw its profile."
             )
         for kind, steps in zip(KINDS, found, strict=True):
-            cycles, pcs = before[0] + trace.clock[steps], trace.pc[steps]
+            cycles, pcs = before[0] + events.clock[steps], events.pc[steps]
             for k in np.unique(cycles // slice_cycles, return_index=True)[1].tolist():
                 cycle = int(cycles[k])
                 marks[kind].setdefault(cycle // slice_cycles, (cycle, program.line(int(pcs[k]))))
             steered_at += np.bincount(pcs, minlength=len(steered_at))
-        before += [trace.clock[-1], *map(len, found)]
+        before += [events.clock[-1], *map(len, found)]
 
     operations = list(names)
     lengths = np.diff([*(start[1:] for start in starts), before.tolist()], axis=0).tolist()

@@ -1,21 +1,21 @@
-"""Where a figure's numbers came from."""
+"""Where the numbers of a figure came from."""
 
 import importlib.metadata
 import re
-from collections.abc import Mapping
 from functools import cache
 
 from avrkit.host import toolchain
+from avrkit.machine.chip import Chip
 
-_CHIP = "ATmega128, simulated by simavr"
 _COUNTING = (
     "cycles run from the first instruction through ret, with saving and restoring registers and "
     "without the caller's call; body is cycles less that entry and exit code"
 )
 
 
-def provenance(facts: Mapping[str, str]) -> dict[str, str]:
-    return {**facts, "chip": _CHIP, "counting": _COUNTING, "tools": _tools()}
+def provenance(chip: Chip) -> dict[str, str]:
+    simulated = f"{chip.label}, simulated by {chip.simulator}"
+    return {"chip": simulated, "counting": _COUNTING, "tools": _tools()}
 
 
 @cache

@@ -9,11 +9,11 @@ from uuid import uuid4
 import anywidget
 import traitlets
 
+from avrkit.api.explorer.side import Side, side_of
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
 from avrkit.errors import AvrkitError, InputError, unknown
 from avrkit.show.widgets.scripts import browser_file, bundle
-from avrkit.show.widgets.side import Side, side_of
 from avrkit.spec.inputs.general import result_targeted, uniform
 from avrkit.spec.numbers import Number, read_number
 from avrkit.targets.avr.kernel import Kernel

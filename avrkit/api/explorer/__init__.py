@@ -1,0 +1,1 @@
+"""What the explorer runs, and how it answers its form. show/widgets/ has what the browser does."""

@@ -1,0 +1,34 @@
+"""Running a kernel for the explorer: whole if it returns, or up to the fault that stops it."""
+
+from collections.abc import Sequence
+
+from avrkit.analysis.arithmetic.products import products
+from avrkit.analysis.values.story import Story, story
+from avrkit.errors import InputError, KernelFault
+from avrkit.machine.entry import Caller
+from avrkit.machine.routine import Call, Routine
+
+MOST_STEPS = 500_000  # Each is followed in Python, so this many take several seconds.
+FIRST_STEPS = 20_000  # Of a call whose fault is out of reach: enough to see an endless loop.
+
+
+def story_of(call: Call) -> Story:
+    if call.outcome.steps > MOST_STEPS:
+        raise InputError(
+            f"This run has {call.outcome.steps:,} instructions, and the explorer follows at most "
+            f"{MOST_STEPS:,}. Choose a smaller size or one of the routines that it calls, "
+            "or draw its cycle_breakdown."
+        )
+    try:
+        found = products(call.events, call.routine.random_runs())
+    except KernelFault:  # Naming products takes random operands, and on one of those it faults.
+        found = None
+    return story(call.events, found)
+
+
+def story_to_fault(routine: Routine, operands: Sequence[int]) -> Story:
+    """A call that does not return: up to its fault, or else its first steps."""
+    events, outcome = routine.first_steps(operands, Caller(), MOST_STEPS)
+    if len(events) == MOST_STEPS:
+        return story(routine.first_steps(operands, Caller(), FIRST_STEPS)[0], None)
+    return story(events, None, outcome.culprit(routine.program.code))

@@ -1,0 +1,96 @@
+"""Reading a linked ELF file that nobody vouches for. simavr's own loader drops sections."""
+
+import io
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
+from pathlib import PurePosixPath
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.elffile import ELFFile
+from elftools.elf.sections import SymbolTableSection
+
+from avrkit.errors import BuildError
+
+_ALLOCATED, _COMPRESSED = 0x2, 0x800
+_MAX_SECTIONS = 5_000
+_MAX_SYMBOLS = 100_000
+_MAX_LINE_TABLE_BYTES = 500_000  # Flash full of instructions takes less.
+
+
+class Elf:
+    """Past a limit it raises `BuildError`. On a damaged file, pyelftools raises any error."""
+
+    def __init__(self, data: bytes) -> None:
+        self._file = ELFFile(io.BytesIO(data))
+        self.symbols: dict[str, int] = {}
+        self.global_symbols: set[str] = set()
+        self.functions: set[str] = set()  # The symbols that are declared to be.
+        if self._file.num_sections() > _MAX_SECTIONS:
+            raise BuildError(f"It has more than {_MAX_SECTIONS:,} sections. Use fewer.")
+        self._sections = list(self._file.iter_sections())
+        symbols_left = _MAX_SYMBOLS
+        for section in self._sections:
+            # What is compressed may unpack to any size.
+            if section["sh_flags"] & _COMPRESSED or section.name.startswith(".zdebug"):
+                raise BuildError(f"Section {section.name} is compressed. Link it without -gz.")
+            if section["sh_type"] == "SHT_NOBITS" and section.name.startswith((".debug", ".eh")):
+                raise ELFError("its debugging data is missing")
+            if isinstance(section, SymbolTableSection):
+                if (symbols_left := symbols_left - section.num_symbols()) < 0:
+                    raise BuildError(f"It has more than {_MAX_SYMBOLS:,} symbols. Use fewer.")
+                self._read_symbols(section)
+
+    def _read_symbols(self, table: SymbolTableSection) -> None:
+        for symbol in table.iter_symbols():
+            if symbol.name and isinstance(symbol["st_shndx"], int):
+                self.symbols[symbol.name] = symbol["st_value"]
+                if symbol["st_info"]["bind"] != "STB_LOCAL":
+                    self.global_symbols.add(symbol.name)
+                if symbol["st_info"]["type"] == "STT_FUNC":
+                    self.functions.add(symbol.name)
+
+    def image(self, space: range, room: range, memory: str) -> tuple[bytes, int]:
+        """The sections that start in `space`, as they fill `room`; and the bytes stored."""
+        image, stored = b"", 0
+        for section in self._sections:
+            start, size = section["sh_addr"], section["sh_size"]
+            if not (section["sh_flags"] & _ALLOCATED and size and start in space):
+                continue
+            if start < room.start or start + size > room.stop:
+                raise BuildError(
+                    f"Section {section.name} does not fit the chip's {len(room)} bytes of "
+                    f"{memory}. Make it smaller."
+                )
+            content, offset = section.data(), start - room.start
+            if len(content) != size:
+                raise ELFError("it is cut short")
+            image = image[:offset].ljust(offset, b"\0") + content + image[offset + size :]
+            stored += size * (section["sh_type"] != "SHT_NOBITS")
+        return image, stored
+
+    def section(self, name: str) -> bytes | None:
+        return next((bytes(each.data()) for each in self._sections if each.name == name), None)
+
+    @cached_property
+    def lines(self) -> list[tuple[int, str]]:
+        """Byte addresses with their "file:line", or with "" where a stretch of code ends."""
+        rows: list[tuple[int, str]] = []
+        with suppress(Exception):  # The program runs as well without the lines of a damaged table.
+            if not self._file.has_section(".debug_line"):
+                return rows
+            dwarf, room = self._file.get_dwarf_info(), _MAX_LINE_TABLE_BYTES
+            for unit in islice(dwarf.iter_CUs(), _MAX_SECTIONS):
+                if not (table := dwarf.line_program_for_CU(unit)):
+                    continue
+                if (room := room - table["unit_length"]) < 0:
+                    break
+                paths = (file.name.decode(errors="replace") for file in table["file_entry"])
+                names = [PurePosixPath(path.replace("\\", "/")).name for path in paths]
+                first_file = 0 if table["version"] >= 5 else 1
+                for entry in table.get_entries():
+                    if (row := entry.state) and row.end_sequence:
+                        rows.append((row.address, ""))
+                    elif row:
+                        rows.append((row.address, f"{names[row.file - first_file]}:{row.line}"))
+        return rows

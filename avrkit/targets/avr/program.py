@@ -1,0 +1,133 @@
+"""`AvrProgram`: a linked program, read from its ELF file."""
+
+import struct
+from collections.abc import Sequence
+from copy import copy
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from avrkit.errors import BuildError
+from avrkit.machine.actions import ActionTable
+from avrkit.machine.chip import Chip
+from avrkit.machine.elf import Elf
+from avrkit.machine.program import Program
+from avrkit.targets.avr.chips import ATMEGA128
+from avrkit.targets.avr.decode import Instruction, decode
+from avrkit.targets.avr.glosses import gloss
+from avrkit.targets.avr.instructions import Effect
+from avrkit.targets.avr.lowering import lower
+from avrkit.targets.avr.quoting import quote
+
+_DATA_SPACE = range(0x800000, 0x810000)  # Where the linker puts data memory. EEPROM follows.
+_SPARE_BYTES = 4  # The shim keeps two words past the end of the code, for skips to look at.
+_AVR = 83
+
+
+def check_header(elf: bytes, chip: Chip = ATMEGA128) -> bool:
+    """Refuse what is not an ELF file for this chip. Says whether it is linked."""
+    if len(elf) < 52 or not elf.startswith(b"\x7fELF"):
+        raise _not_a_program(chip, "it is not an ELF file")
+    kind, machine, flags = struct.unpack_from("<HH16xI", elf, 16)
+    if machine != _AVR or kind not in (1, 2):
+        raise _not_a_program(chip, "it is for another processor")
+    if flags & 0x7F == 6 or flags & 0x7F >= 100:  # avr6, avrtiny and the xmegas.
+        raise _not_a_program(chip, "it is for an AVR whose calls or registers differ")
+    return bool(kind == 2)
+
+
+def _not_a_program(chip: Chip, cause: str) -> BuildError:
+    return BuildError(
+        f"This is not an AVR program ({cause}). Link it with avr-gcc -mmcu={chip.name}."
+    )
+
+
+class AvrProgram(Program):
+    def __init__(self, data: bytes, chip: Chip = ATMEGA128) -> None:
+        super().__init__(chip)
+        if not check_header(data, chip):
+            raise _not_a_program(chip, "it is not linked")
+        self._room = range(chip.flash_bytes - _SPARE_BYTES)
+        ram = range(_DATA_SPACE.start + chip.ram.start, _DATA_SPACE.start + chip.ram.stop)
+        try:
+            self._elf = elf = Elf(data)
+            flash, code_bytes = elf.image(range(_DATA_SPACE.start), self._room, "flash")
+            self.static_data, data_bytes = elf.image(_DATA_SPACE, ram, "RAM")
+        except BuildError:
+            raise
+        except Exception:
+            raise _not_a_program(chip, "it is damaged or cut short") from None
+        self.flash_bytes = code_bytes + data_bytes
+        self.symbols, self.global_symbols = elf.symbols, elf.global_symbols
+        self.functions = elf.functions | elf.global_symbols
+        self._set_flash(flash)
+
+    def with_flash(self, flash: bytes) -> Self:
+        """The same data, symbols and lines, with other code."""
+        if len(flash) > len(self._room):
+            raise BuildError(f"It does not fit the chip's {len(self._room)} bytes of flash.")
+        other = copy(self)
+        other._set_flash(flash)
+        return other
+
+    def _set_flash(self, flash: bytes) -> None:
+        self.flash, self.words = flash, np.frombuffer(flash + bytes(2 + len(flash) % 2), "<u2")
+        # The linker puts PROGMEM constants first, and the code after this symbol.
+        self.code = range(self.symbols.get("__dtors_end", 0) // 2, len(flash) // 2)
+        vars(self).pop("actions", None)
+
+    def section(self, name: str) -> bytes | None:
+        return self._elf.section(name)
+
+    @property
+    def line_table(self) -> Sequence[tuple[int, str]]:
+        return self._elf.lines
+
+    def instruction(self, pc: int) -> Instruction | None:
+        return decode(int(self.words[pc]), int(self.words[pc + 1]))
+
+    @cached_property
+    def actions(self) -> ActionTable:
+        distinct, which = np.unique(self.words, return_inverse=True)
+        return ActionTable(list(map(lower, distinct.tolist())), which)
+
+    def successors(self, pc: int) -> list[int]:
+        instruction = self.instruction(pc)
+        assert instruction
+        op, following = instruction.op, pc + instruction.op.words
+        found = [] if op.effect in (Effect.JUMP, Effect.CALL, Effect.RETURN) else [following]
+        if op.effect is Effect.SKIP and following in self.code:
+            found.append(following + self.action(following).words)
+        elif op.effect in (Effect.JUMP, Effect.CALL, Effect.BRANCH) and "k" in instruction.fields:
+            found.append(instruction.fields["k"] + (following if op.words == 1 else 0))
+        return found
+
+    def return_address(self, pc: int) -> bytes:
+        return (pc + self.action(pc).words).to_bytes(self.chip.return_bytes, "big")
+
+    def gloss(self, pc: int) -> str:
+        instruction = self.instruction(pc)
+        return gloss(instruction) if instruction else "not an instruction"
+
+    def quote(self, pc: int) -> str:
+        if (instruction := self.instruction(pc)) is None:
+            return f".word {self.words[pc]:#06x}"
+        name, _, number = self.line(pc).rpartition(":")
+        lines = self.written[name][int(number) - 1 : int(number)] if name in self.written else []
+        return quote(instruction, "".join(lines))
+
+    def disassembly(self) -> str:
+        # The linker's own symbols start with underscores, and give way to any other.
+        names = sorted(filter(str.isidentifier, self.symbols), key=lambda name: name[0] != "_")
+        labels = {self.symbols[name] // 2: name for name in names}
+        lines, pc = [], self.code.start
+        while pc in self.code:
+            if pc in labels:
+                lines.append(f"{labels[pc]}:")
+            instruction = self.instruction(pc)
+            lines.append(
+                f"        {instruction or f'.word {self.words[pc]:#06x}'!s:<20}; {self.line(pc)}"
+            )
+            pc += instruction.op.words if instruction else 1
+        return "\n".join(lines) + "\n"

@@ -1,0 +1,93 @@
+"""`AvrRoutine`: all that the rest of avrkit asks of this target, once a program is built."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from random import Random
+
+from avrkit.errors import KernelFault
+from avrkit.machine.actions import TRANSFERS, Kind
+from avrkit.machine.chip import Chip
+from avrkit.machine.entry import Caller, Passed
+from avrkit.machine.events import Profile
+from avrkit.machine.layout import Layout
+from avrkit.machine.outcome import Mode, Outcome, State
+from avrkit.machine.routine import Call
+from avrkit.spec.contracts import Contract
+from avrkit.targets.avr.check.convention import convention_breaches
+from avrkit.targets.avr.check.repairs import repaired_causes
+from avrkit.targets.avr.chips import FLAGS, IO_START
+from avrkit.targets.avr.convention import CALLEE_SAVED, ZERO_REGISTER, entry_registers
+from avrkit.targets.avr.program import AvrProgram
+from avrkit.targets.avr.proof.execution import AvrExecution
+from avrkit.targets.avr.simulator.core import execute
+from avrkit.targets.avr.simulator.faults import explain
+from avrkit.targets.avr.simulator.guard import make_rules
+from avrkit.targets.avr.trace import AvrTrace
+from avrkit.verify.check.trials import Trial
+from avrkit.verify.proof.core.facts import Facts
+from avrkit.verify.target import Verifiable
+
+
+class AvrRoutine(Verifiable):
+    program: AvrProgram
+
+    def __init__(self, program: AvrProgram, symbol: str, contract: Contract) -> None:
+        super().__init__(program, symbol, contract)
+        self.rules = make_rules(program.words, program.code)
+
+    @property
+    def passed(self) -> Mapping[int, Passed]:
+        return entry_registers(self.contract)
+
+    def start(self, layout: Layout, operands: Sequence[int], caller: Caller) -> State:
+        noise, flags = _noise(layout.chip, caller.noise)
+        data = bytearray(noise)
+        layout.fill(data, operands)
+        for register, (name, place, value) in self.passed.items():
+            data[register] = (
+                layout.buffers[name].start >> 8 * place & 0xFF if value is None else value
+            )
+        sreg = flags | caller.interrupts << FLAGS.index("I")
+        return State(bytes(data), sreg, self.entry, layout.stack[-1])
+
+    def simulate(
+        self, layout: Layout, start: State, mode: Mode, max_cycles: int, max_rows: int = 0
+    ) -> Outcome:
+        return execute(self.program.flash, self.rules, layout, start, mode, max_cycles, max_rows)
+
+    def trace(self, layout: Layout, start: State, outcome: Outcome) -> AvrTrace:
+        return AvrTrace(self.program, layout, start, **outcome.columns)
+
+    def explain(self, outcome: Outcome, layout: Layout) -> KernelFault:
+        return explain(outcome, self.program, layout)
+
+    def convention_cycles(self, profile: Profile) -> int:
+        """That is a push and a pop for each of the caller's registers that is saved before the
+        first branch, a `movw` for each pointer argument, `clr r1` if r1 was disturbed, and `ret`.
+        """
+        program, pc = self.program, self.entry
+        unchanged, saved = set(CALLEE_SAVED), set[int]()
+        while (action := program.action(pc)).kind not in (*TRANSFERS, Kind.FORBIDDEN):
+            if action.kind is Kind.PUSH:
+                saved |= unchanged & set(action.reads)
+            unchanged -= set(action.writes)
+            pc += action.words
+        writes_r1 = program.actions.by_pc(lambda action: ZERO_REGISTER in action.writes)
+        clears_r1, ret = bool(profile.counts[writes_r1].any()), 2 + program.chip.return_bytes
+        return 4 * len(saved) + len(self.contract.buffers) + clears_r1 + ret
+
+    def convention_breaches(self, call: Call) -> list[str]:
+        return convention_breaches(call, self.program)
+
+    def likely_causes(self, failing: Trial, is_endless: bool = False) -> list[str]:
+        return repaired_causes(self, failing, is_endless)
+
+    def execution(self, facts: Facts, interrupts: bool | None) -> AvrExecution:
+        return AvrExecution(self.program, self.entry, self.contract, facts, interrupts)
+
+
+@lru_cache(maxsize=64)
+def _noise(chip: Chip, seed: int) -> tuple[bytes, int]:
+    random = Random(f"noise {seed}")  # Not the stream that operands are drawn from.
+    data = random.randbytes(IO_START) + bytes(chip.ram.start - IO_START)
+    return data + random.randbytes(len(chip.ram)), random.getrandbits(FLAGS.index("I"))

@@ -1,0 +1,22 @@
+"""`Verifiable`: what the check and the prover ask of a target, beyond running a routine."""
+
+from abc import abstractmethod
+
+from avrkit.machine.routine import Call, Routine
+from avrkit.verify.check.trials import Trial
+from avrkit.verify.proof.core.facts import Facts
+from avrkit.verify.proof.core.theorem import Execution
+
+
+class Verifiable(Routine):
+    @abstractmethod
+    def convention_breaches(self, call: Call) -> list[str]:
+        """How one of its calls breaks the calling convention or is unsafe under interrupts."""
+
+    @abstractmethod
+    def likely_causes(self, failing: Trial, is_endless: bool = False) -> list[str]:
+        """The classic mistakes that explain a failure, a sentence each."""
+
+    @abstractmethod
+    def execution(self, facts: Facts, interrupts: bool | None) -> Execution:
+        """Its code, about to run on variables. Whether `interrupts` are enabled may be one too."""
