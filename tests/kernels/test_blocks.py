@@ -2,7 +2,7 @@ from itertools import product
 
 import pytest
 from avrkit.kernels.avr.common.rows import multiply
-from avrkit.kernels.avr.p192.folds import fold_twice
+from avrkit.kernels.avr.p192.reduction import fold_twice
 from support import contract_breaches, generate
 
 from avrkit.spec.primes import P192

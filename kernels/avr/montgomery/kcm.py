@@ -1,13 +1,18 @@
 """z := a * b / R (mod m), R = 2^(8n): Karatsuba-Comba-Montgomery multiplication (KCM).
 
-The other variants find q a word at a time, which ties them to schoolbook products. Given the
-full-length m' = -1/m mod R, the three steps come apart, and two of them can use Karatsuba:
+The other variants find the quotient q a word at a time, so they must multiply a word at a time.
+Given all of m' = -1/m mod R, there are three separate products, and two can use Karatsuba:
 
     t = a b                 by Karatsuba
     q = t m' mod R          by columns (Comba), of which only the lower n are needed
     z = (t + q m) / R       q m by Karatsuba
 
-The lower halves of t and q m sum to 0 or R, so they are never added: they carry unless they are 0.
+The lower halves of t and q m sum to 0 or R, so they are never added: there is a carry out of them
+just if q m's is not 0. q is kept in z. A frame on the stack, behind Y, holds the other two:
+
+    byte   0           n           2n          3n
+                       |           t           |
+           |          q m          |              overwrites t's lower half, once q is known
 
 Requires  a, b: any n-byte values, least significant byte first; n <= 32. m is odd, and m_prime
           is all n bytes of -1/m mod R. `depth` is as for karatsuba.
@@ -46,7 +51,7 @@ def mont_kcm(asm: Asm, n: int, *, depth: int | None = None) -> None:
         b = point(asm, "Z", "b").cells(n)
     with asm.phase("set up"):
         frame = open_frame(asm, "Y", 3 * n)
-        qm, t = frame[: 2 * n], frame[n:]  # Once q is known, t's lower half can be overwritten.
+        qm, t = frame[: 2 * n], frame[n:]
         # Karatsuba needs every register, so an address waits on the stack for each later use.
         final_z, final_m, m_address, z_address, m_prime_address = (
             push(asm, asm.arguments[name], keep=True) for name in ("z", "m", "m", "z", "m_prime")
@@ -88,7 +93,7 @@ def low_half_product(asm: Asm, q: list[Cell], x: list[Cell], y: list[Cell]) -> N
     for k in range(n):
         with asm.phase("column", k):
             named("sum", [low, mid, top], start=k)
-            total = [low, mid, top][: n - k]  # What reaches byte n is a multiple of R.
+            total = [low, mid, top][: n - k]  # Bytes n and above vanish modulo R.
             if top in total:
                 asm.clr(top)
             for i, j in column(k, n):
@@ -103,7 +108,7 @@ def low_half_product(asm: Asm, q: list[Cell], x: list[Cell], y: list[Cell]) -> N
 
 
 def upper_half_of_sum(asm: Asm, qm: list[Cell], t: list[Cell]) -> tuple[list[Byte], Reg]:
-    """(t + q m) / R, and a mask for its carry. What the registers cannot hold replaces q m."""
+    """(t + q m) / R, and a mask for its carry. Bytes with no register overwrite q m's."""
     n = len(t) // 2
     (spare,) = load(asm, "spare", qm[:1])
     for cell in qm[1:n]:

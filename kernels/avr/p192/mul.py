@@ -1,7 +1,17 @@
 """z := a * b (mod p), p = 2^192 - 2^64 - 1: Karatsuba, and then NIST's reduction.
 
-The whole 384-bit product goes to the stack (mul/karatsuba.py) and is read back to be reduced
-(blocks/p192_reduction.py). That round trip is what p192_rsr_mul avoids.
+The whole 384-bit product goes to a frame on the stack (karatsuba/karatsuba.py), and is read back
+to be reduced (reduction.py). p192_rsr_mul avoids those stores and loads. model.py takes the same
+steps on integers.
+
+Y points to the frame, and z's address waits on the stack beneath it. While Karatsuba runs, the
+registers, the T flag and the rest of the stack are as in karatsuba/two_levels.py, with the frame
+for its z. After that T is not used.
+
+    after       the registers hold       the frame holds
+    combine     nothing                  a b
+    sum words   S, and its carry
+    fold        the result
 
 Requires  a, b: any 24-byte values, least significant byte first.
 Ensures   z < 2^192. z is congruent, but may be p or more.

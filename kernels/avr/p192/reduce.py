@@ -1,7 +1,7 @@
 """z := a (mod p), p = 2^192 - 2^64 - 1: NIST's reduction alone.
 
 The upper three 64-bit words of a are added back into the lower three, with no multiplication
-(blocks/p192_reduction.py). That leaves a carry of up to 3, which is folded in, and then the carry
+(reduction.py). That leaves a carry of up to 3, which is folded in, and then the carry
 out of that fold.
 
 Requires  a: any 48-byte value, least significant byte first. It need not be a product.
@@ -15,8 +15,7 @@ Source    NIST (1999). Departures: the sum of words 3 and 5 is computed once and
 from avrkit.targets.avr.builder.asm import Asm
 from avrkit.targets.avr.builder.memory import point, store
 
-from .folds import fold_twice
-from .reduction import sum_words
+from .reduction import fold_twice, sum_words
 
 
 def p192_reduce(asm: Asm, n: int) -> None:

@@ -4,7 +4,8 @@ Split the number into 64-bit words w0 ... w5. As 2^192 = 2^64 + 1 (mod p), it is
 
     S = (w2, w1, w0) + (0, w3, w3) + (w4, w4, 0) + (w5, w5, w5),      high word first.
 
-S is below 4 * 2^192, and two folds (p192_folds.py) bring it below 2^192.
+With D = 2^64 + 1, a *fold* replaces c 2^192 + r by the congruent r + c D. That can overflow, though
+hardly ever for random inputs, so a second, shorter fold follows.
 """
 
 from collections.abc import Iterator, Sequence
@@ -19,28 +20,28 @@ from avrkit.targets.avr.builder.memory import (
     open_frame,
     point,
     push,
+    split,
     store,
 )
 from avrkit.targets.avr.builder.registers import R1, Reg
 
-from .folds import fold_twice
-
 N_BYTES = 24
+WORD_BYTES = 8
 
 
 def sum_words(asm: Asm, wide: Sequence[Cell]) -> tuple[list[Reg], Reg]:
     """S, as 24 bytes and a carry of 0 to 3. Loads each byte once. Changes C and r1.
 
-    The last three terms are (w5 + w4, w4 + u, u), where u = w3 + w5. So u is summed once, and
+    The last three terms are (w4 + w5, w4 + w3 + w5, w3 + w5). So w3 + w5 is summed once, and
     all of it happens in the registers of w3, w4 and w5.
     """
     s = load(asm, "S", wide[N_BYTES:])
-    low, middle, high = s[:8], s[8:16], s[16:]
+    low, middle, high = split(s, WORD_BYTES)
     carry = asm.take_one("carry")
     asm.clr(carry)
 
     add(asm, low, high)
-    # u is used twice, and so is its carry: it goes into both of the other words.
+    # w3 + w5 is used twice, so its carry goes into both the middle and the high word.
     asm.sbc(R1, R1)  # Keeps C.
     add(asm, [*high, carry], middle, carry=True)
     asm.lsl(R1)  # Brings that C back.
@@ -50,9 +51,21 @@ def sum_words(asm: Asm, wide: Sequence[Cell]) -> tuple[list[Reg], Reg]:
     return s, carry
 
 
+def fold_twice(asm: Asm, r: Sequence[Reg], c: Reg) -> None:
+    """Bring c 2^192 + r below 2^192, in place, and free c. Requires 0 <= c <= 4. Changes C."""
+    times_d = [c, *[asm.zero] * (WORD_BYTES - 1), c]
+    add(asm, r, times_d)
+    c.name = "overflow"
+    asm.sbc(c, c)
+    asm.neg(c)
+    # After an overflow r < 4 D, so r + D < 2^67 and the carry stops within byte 8.
+    add(asm, r[: len(times_d)], times_d)
+    asm.release(c)
+
+
 @contextmanager
 def reduced_into_z(asm: Asm) -> Iterator[list[Cell]]:
-    """Lend 48 bytes of stack, behind Y, for a product. Afterwards, reduce it into z.
+    """Reserve 48 bytes of stack, behind Y, for a product. Afterwards, reduce it into z.
 
     Sets up `asm.zero`. The body must leave 26 registers free.
     """

@@ -1,7 +1,7 @@
 """z := a - b (mod p), p = 2^192 - 2^64 - 1, in plain form or in RSR alike.
 
 A borrow out of the top is worth 2^64 + 1, so a fold subtracts it at bytes 0 and 8. That can borrow
-out once more, so there are two folds (blocks/p192_sum.py).
+out once more, so there are two folds (sums.py).
 
 Requires  a, b: any 24-byte values, least significant byte first.
 Ensures   z < 2^192. z is congruent, but may be p or more.

@@ -1,0 +1,191 @@
+"""One level of Karatsuba, for halves of up to ten bytes, which are multiplied by rows.
+
+In the symbols of karatsuba.py, with d = a_A - a_B and e = b_B - b_A, so that d e = -M:
+
+    low product       L = a_A b_A
+    high product      G = a_B b_B + L_B
+    middle product    d e + L_A + G_A, whose lower half is the second quarter of a b
+    combine           adds G_A + G_B to its upper half, and the carry of that to G_B
+
+Three schedules take these steps. Each needs r2-r25, with `asm.zero` among them, changes C and
+keeps T. L_A is stored at once, and e stays in registers. The rest waits here:
+
+    schedule              bytes a half   G_A         G_B              d           borrows
+    level_in_registers    up to 4 or 5   registers   registers        registers   a register
+    level_with_stack      5 or 6         stack       stack            registers   a register
+    level_with_scratch    7 to 10        scratch     stack            scratch     stack
+"""
+
+from collections.abc import Sequence
+
+from avrkit.targets.avr.builder.asm import Asm
+from avrkit.targets.avr.builder.chains import add, add_signed_byte, subtract
+from avrkit.targets.avr.builder.memory import (
+    Byte,
+    Cell,
+    gather,
+    load,
+    push,
+    restore,
+    seek,
+    spill,
+    store,
+)
+from avrkit.targets.avr.builder.registers import Reg, named
+
+from ..common.rows import PARKING_REGISTERS, WIDE_PARKING_REGISTERS, multiply
+from .signs import correct_after, correct_from_memory
+
+SHORT_HALF_BYTES = 4  # The most for which G, d and e fit the registers; one more with X and Z.
+MEDIUM_HALF_BYTES = 6  # The most for which d, e and a window do.
+LONGEST_HALF_BYTES = 10  # Then e, a window, d[i], zero and a parked product are all of r2-r25.
+
+
+def one_level(
+    asm: Asm,
+    a: list[Cell],
+    b: list[Cell],
+    low_to: list[Cell],
+    scratch: list[Cell],
+    free_pointers: bool = False,
+) -> list[Reg]:
+    """a * b: the lower half goes to `low_to`, and the upper half is returned in registers.
+
+    `scratch` is as long as a. Only a may be behind X. `free_pointers` frees those to a and b.
+    """
+    half = len(a) // 2
+    if half <= SHORT_HALF_BYTES + free_pointers:
+        return level_in_registers(asm, a, b, low_to, free_pointers)
+    if half > MEDIUM_HALF_BYTES:
+        return level_with_scratch(asm, a, b, low_to, scratch, free_pointers)
+    upper = level_with_stack(asm, a, b, low_to)
+    if free_pointers:
+        asm.release(*a[0].pointer.registers, *b[0].pointer.registers)
+    return upper
+
+
+def level_with_stack(asm: Asm, a: list[Cell], b: list[Cell], low_to: list[Cell]) -> list[Reg]:
+    """The plainest of the three schedules: read it first."""
+    half = len(a) // 2
+    l_a, second_quarter = low_to[:half], low_to[half:]
+    l_b = low_product(asm, a, b, l_a)
+    with asm.phase("high product"):
+        b_b, g = half_product(asm, a[half:], b[half:], window=l_b)
+        saved_g = push(asm, g, keep=True)
+        asm.release(*g[half:])
+    d, e, signs = signed_differences(asm, a, b[:half], b_b)
+    with asm.phase("middle product"):
+        upper = multiply(asm, d, e, window=g[:half], plus=l_a, low_to=second_quarter)
+        carry = correct_after(asm, upper, d, e, signs)
+    return combine(asm, upper, carry, saved_g)
+
+
+def level_with_scratch(
+    asm: Asm,
+    a: list[Cell],
+    b: list[Cell],
+    low_to: list[Cell],
+    scratch: list[Cell],
+    free_pointers: bool,
+) -> list[Reg]:
+    """One factor and the window fill the registers, so G_A and d are stored."""
+    half = len(a) // 2
+    l_a, second_quarter = low_to[:half], low_to[half:]
+    g_a, saved_d = scratch[:half], scratch[half:]
+    l_b = low_product(asm, a, b, l_a)
+    with asm.phase("high product"):
+        b_b, upper = half_product(asm, a[half:], b[half:], window=l_b, low_to=g_a)
+        g_b = push(asm, upper)
+    d, e, signs = signed_differences(asm, a, b[:half], b_b)
+    if free_pointers:
+        asm.release(*a[0].pointer.registers, *b[0].pointer.registers)
+    with asm.phase("middle product"):
+        store(asm, saved_d, d)
+        saved_signs = push(asm, [signs])
+        upper = multiply(asm, saved_d, e, load(asm, "G_A", g_a), plus=l_a, low_to=second_quarter)
+        carry = correct_from_memory(asm, upper, saved_d, e, *gather(asm, saved_signs))
+    return combine(asm, upper, carry, [*g_a, *g_b])
+
+
+def level_in_registers(
+    asm: Asm, a: list[Cell], b: list[Cell], low_to: list[Cell], free_pointers: bool
+) -> list[Reg]:
+    """Loads a only once. Bytes of b_A and G_B leave the registers only if room is short."""
+    half = len(a) // 2
+    l_a, second_quarter = low_to[:half], low_to[half:]
+    with asm.phase("low product"):
+        seek(asm, a[0])
+        a_a, b_a = load(asm, "a_A", a[:half]), load(asm, "b_A", b[:half])
+        l_b = multiply(asm, a_a, b_a, low_to=l_a)
+    with asm.phase("differences"):
+        d, a_b = named("d", a_a), load(asm, "a_B", a[half:])
+        asm.release(*(a[0].pointer.registers if free_pointers else ()))
+        signs = asm.take_one("signs")
+        subtract(asm, d, a_b)
+        asm.rol(signs)
+    with asm.phase("high product"):
+        kept = min(half, asm.pool.free_registers - WIDE_PARKING_REGISTERS)  # b_B needs room too.
+        asm.release(*b_a[kept:])
+        b_b = load(asm, "b_B", b[half:])
+        g = multiply(asm, a_b, b_b, window=l_b, keep_x=False)
+    with asm.phase("differences"):
+        e = named("e", b_b)
+        subtract(asm, e, [*b_a[:kept], *b[kept:half]])
+        asm.rol(signs)
+        asm.release(*b_a[:kept], *(b[0].pointer.registers if free_pointers else ()))
+    with asm.phase("middle product"):
+        parking = PARKING_REGISTERS if half > SHORT_HALF_BYTES else WIDE_PARKING_REGISTERS
+        g_a, g_b = g[:half], spill(asm, g[half:], room=half + parking)
+        upper = multiply(asm, d, e, load(asm, "L_A", l_a), plus=g_a, low_to=second_quarter)
+        carry = correct_after(asm, upper, d, e, signs)
+    upper = combine(asm, upper, carry, [*g_a, *g_b])
+    asm.release(*g_a)
+    return upper
+
+
+def low_product(asm: Asm, a: list[Cell], b: list[Cell], l_a: list[Cell]) -> list[Reg]:
+    """Stores L_A, and returns L_B."""
+    with asm.phase("low product"):
+        seek(asm, a[0])
+        b_a, l_b = half_product(asm, a[: len(l_a)], b[: len(l_a)], low_to=l_a)
+        asm.release(*b_a)
+    return l_b
+
+
+def half_product(
+    asm: Asm, x: list[Cell], y: list[Cell], window: Sequence[Reg] = (), low_to: Sequence[Cell] = ()
+) -> tuple[list[Reg], list[Reg]]:
+    """Returns y, now in registers, and what `multiply` makes of x * y + window."""
+    factor, pointer = load(asm, "b", y), y[0].pointer
+    if len(y) < LONGEST_HALF_BYTES or pointer is low_to[0].pointer:
+        return factor, multiply(asm, x, factor, window, low_to=low_to)
+    # The longest rows would leave no aligned pair for `movw`, so y's pointer is pushed meanwhile.
+    address = push(asm, pointer.registers)
+    upper = multiply(asm, x, factor, window, low_to=low_to)
+    return factor, restore(asm, pointer, address, upper)
+
+
+def signed_differences(
+    asm: Asm, a: list[Cell], b_a: list[Cell], b_b: list[Reg]
+) -> tuple[list[Reg], list[Reg], Reg]:
+    """d; e, in the registers of b_B; and their borrows, as bits 1 and 0 of one register."""
+    half = len(b_a)
+    with asm.phase("differences"):
+        signs = asm.take_one("signs")
+        seek(asm, a[0])
+        d, e = load(asm, "d", a[:half]), named("e", b_b)
+        for difference, subtrahend in ((d, a[half:]), (e, b_a)):
+            subtract(asm, difference, subtrahend)
+            asm.rol(signs)
+    return d, e, signs
+
+
+def combine(asm: Asm, upper: list[Reg], carry: Reg, g: Sequence[Byte]) -> list[Reg]:
+    """The upper half of a b: `upper` and its signed carry, plus G_A + G_B + G_B V. Keeps G_A."""
+    half = len(upper)
+    with asm.phase("combine"):
+        add(asm, [*upper, carry], g[:half])
+        g_b = gather(asm, g[half:])
+        add(asm, [*upper, carry], g_b)
+        add_signed_byte(asm, g_b, carry)  # -1 to 2. The product fits, so nothing carries out.
+    return [*upper, *g_b]
