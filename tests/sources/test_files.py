@@ -8,7 +8,7 @@ import pytest
 import avrkit
 from avrkit.errors import AvrkitError, BuildError, InputError
 from avrkit.host import programs, toolchain
-from avrkit.machine.program import Program
+from avrkit.targets.avr.program import AvrProgram
 from avrkit.targets.avr.toolchain.build import build
 from avrkit.targets.avr.toolchain.user_kernel import build_file, build_text
 
@@ -137,7 +137,7 @@ def test_the_command_in_an_export_gives_the_code_that_was_checked(tmp_path):
 
     def flash(flags):
         programs.run([gcc.path, *flags, "-nostartfiles", source], tmp_path, gcc.env)
-        return Program((tmp_path / "a.out").read_bytes()).flash
+        return AvrProgram((tmp_path / "a.out").read_bytes()).flash
 
     assert flash(flags) == kernel.internals.routine.program.flash
     assert flash([flag for flag in flags if flag != "-fno-jump-tables"]) != flash(flags)

@@ -5,6 +5,7 @@ from support import load
 from avrkit.errors import BuildError
 from avrkit.sources.messages import Explainer, read_log
 from avrkit.sources.syntax import read_lines
+from avrkit.targets.avr.chips import ATMEGA128
 from avrkit.targets.avr.toolchain.advice import Adviser
 from avrkit.targets.avr.toolchain.symbols import find_symbols
 from avrkit.targets.avr.toolchain.user_kernel import build_text
@@ -72,7 +73,7 @@ def test_the_log_of_binutils_2_43_gives_the_same_message():
         "k.S:5:  Info: macro invoked from here\nk.S:7:   Info: macro invoked from here\n"
     )
     lines = read_lines(text, "k.S")
-    explainer = Explainer("k.S", {"k.S": text}, lines, Adviser(find_symbols(lines)))
+    explainer = Explainer("k.S", {"k.S": text}, lines, Adviser(ATMEGA128, find_symbols(lines)))
     assert explainer.errors(log, log) == complaint(text)
     assert complaint(text).endswith("two 1\n    ldi r\\n, 0    (in the macro, at k.S:2)")
     log = "/bin/ld: +.o: in function `.Loc.0':\n/x/k.S:7:(.text+0x2): undefined reference to `f'\n"

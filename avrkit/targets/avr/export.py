@@ -8,7 +8,6 @@ from avrkit.machine.routine import Call
 from avrkit.sources.source import Source
 from avrkit.spec.contracts import Argument, Role
 from avrkit.targets.avr.c_text import c_array, c_prototype
-from avrkit.targets.avr.chips import MCU
 from avrkit.targets.avr.kernel import Kernel
 from avrkit.targets.avr.toolchain.build import CODE_FLAGS
 
@@ -79,7 +78,7 @@ def _example(name: str, arguments: tuple[Argument, ...], sample: Call) -> str:
     given = (str(each.value) if each.role is Role.SETTING else each.name for each in arguments)
     return f"""\
 /* Returns 0 if {name} gives the result that it gave on simavr. Build it with:
-   avr-gcc -mmcu={MCU} {" ".join(CODE_FLAGS)} *.[Sc] */
+   avr-gcc -mmcu={sample.routine.program.chip.name} {" ".join(CODE_FLAGS)} *.[Sc] */
 #include <string.h>
 
 #include "{name}.h"

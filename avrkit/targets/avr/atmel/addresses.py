@@ -16,7 +16,6 @@ from avrkit.targets.avr.atmel.expressions import (
     fold,
     leaves,
 )
-from avrkit.targets.avr.chips import RAM_START
 from avrkit.targets.avr.toolchain.mnemonics import IMMEDIATE
 
 
@@ -24,13 +23,12 @@ from avrkit.targets.avr.toolchain.mnemonics import IMMEDIATE
 class Segment:
     section: str
     unit_bytes: int
-    start: int
     origin: str  # A label for its start.
 
 
-CODE = Segment(".text", 2, 0, ".Lcseg")
-DATA = Segment(".section .bss", 1, RAM_START, ".Ldseg")
-EEPROM = Segment(".section .eeprom", 1, 0, ".Leseg")
+CODE = Segment(".text", 2, ".Lcseg")
+DATA = Segment(".section .bss", 1, ".Ldseg")
+EEPROM = Segment(".section .eeprom", 1, ".Leseg")
 
 _PARTS = {(0, 0xFF): "lo8", (8, 0xFF): "hi8", (16, 0xFF): "hlo8", (24, 0xFF): "hhi8"}
 _GNU_FUNCTIONS = ("lo8", "hi8", "hh8", "hlo8", "hhi8", "pm", "gs", "pm_lo8", "pm_hi8", "pm_hh8")
@@ -42,6 +40,10 @@ class Addresses:
     labels: dict[str, Segment] = field(default_factory=dict)
     origins: set[Segment] = field(default_factory=set)  # Those that the text has used.
     has_other_sections: bool = False  # Then a segment need not start where Atmel's does.
+    ram_start: int = 0
+
+    def start(self, segment: Segment) -> int:
+        return self.ram_start if segment is DATA else 0
 
     def operand(self, word: str, tree: Tree) -> str:
         """The value of `tree`, for an instruction or directive."""
@@ -65,7 +67,7 @@ class Addresses:
         """For `.org`."""
         if self._slope(tree) == (segment, 1):
             return self._from_anchor(tree, segment.unit_bytes)
-        return self._scaled(Node("-", (tree, segment.start)), segment.unit_bytes)
+        return self._scaled(Node("-", (tree, self.start(segment))), segment.unit_bytes)
 
     def _scaled(self, tree: Tree, factor: int) -> str:
         return write(fold(Node("*", (factor, self._absolute(tree))), str))
@@ -158,7 +160,7 @@ class Addresses:
             return tree
         segment = self.labels[tree]
         distance = Node("-", (tree, self._origin(segment)))
-        return Node("+", (Node("/", (distance, segment.unit_bytes)), segment.start))
+        return Node("+", (Node("/", (distance, segment.unit_bytes)), self.start(segment)))
 
     def _origin(self, segment: Segment) -> str:
         if self.has_other_sections:

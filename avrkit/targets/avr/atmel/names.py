@@ -2,6 +2,7 @@
 
 from itertools import count, islice
 
+from avrkit.machine.chip import Chip
 from avrkit.targets.avr.atmel import device
 from avrkit.targets.avr.atmel.addresses import Addresses, Segment
 from avrkit.targets.avr.atmel.expressions import Refused, Tree, fold, leaves, parts
@@ -12,11 +13,11 @@ _FIRST_NUMBERED_LABEL = 100_000  # Above any that an author would use.
 
 
 class Names:
-    def __init__(self, symbols: Symbols, includes_device: bool) -> None:
-        self.addresses = Addresses()
+    def __init__(self, symbols: Symbols, includes_device: bool, chip: Chip) -> None:
+        self.addresses = Addresses(ram_start=chip.ram.start)
         self.aliases: dict[str, str] = {}  # The register that .def gave.
         self._spellings = {name.lower(): name for name in reversed(symbols.names)}
-        self._includes_device = includes_device
+        self._includes_device, self._chip = includes_device, chip
         self._constants: dict[str, Tree] = {}
         self._variables: dict[str, Tree] = {}
         self._left_to_gnu: set[str] = set()  # Set in a block that GNU's assembler runs.
@@ -37,7 +38,7 @@ class Names:
         if any(key in table for table in tables):
             return True
         # Atmel Studio includes the device's names unasked, but other assemblers do not.
-        return (self._includes_device or not self.is_own(key)) and key in device.names()
+        return (self._includes_device or not self.is_own(key)) and key in device.names(self._chip)
 
     def is_left_to_gnu(self, name: str) -> bool:
         return name.lower() in self._left_to_gnu
@@ -100,7 +101,7 @@ class Names:
                 return self.spelt(name)
             if key == "pc" and here:
                 return here
-            return self.spelt(name) if self.is_own(key) else device.names().get(key, name)
+            return self.spelt(name) if self.is_own(key) else device.names(self._chip).get(key, name)
 
         return fold(tree, value_of, lambda n: self.is_defined(n) or n.lower() in self.aliases)
 
@@ -130,7 +131,11 @@ class Names:
     def _device_value(self, name: str) -> Tree:
         key = name.lower()
         is_taken = any(key in each for each in (self._labels, self._variables, self._left_to_gnu))
-        return name if is_taken or not self._includes_device else device.names().get(key, name)
+        return (
+            name
+            if is_taken or not self._includes_device
+            else device.names(self._chip).get(key, name)
+        )
 
 
 def _require_small(value: Tree) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from avrkit.machine.chip import Chip
 from avrkit.sources import limits
 from avrkit.sources.gather import Gathered
 from avrkit.sources.syntax import Line, read_lines
@@ -20,14 +21,14 @@ _GNUS_STRINGS = re.compile(r"(?i)\.(?:asci[iz]|string)\b|[.#]\s*+(?:inc|error|wa
 _MARK = re.compile(r'# (\d+) "(.*)"(?: ([12]))?[ 34]*+')
 
 
-def preprocessed(source: Gathered) -> Iterator[tuple[Line, int]]:
+def preprocessed(source: Gathered, chip: Chip) -> Iterator[tuple[Line, int]]:
     """Each of the author's lines, with the number of includes that it lies within."""
     # The preprocessor escapes unusual file names, so its output is read by numbers in their place.
     lines = {(each.file, each.number): each for file in source.lines.values() for each in file}
     files = list(dict.fromkeys(file for file, _ in lines))
     texts = {name: _numbered(source, name, files) for name in source.lines}
     try:
-        text = preprocess(texts, limits.TOOLS)
+        text = preprocess(texts, chip, limits.TOOLS)
     except Rejected as error:
         log = re.sub(r"(?m)^\+(\d+)(?=:)", lambda match: files[int(match[1])], str(error))
         raise Rejected(log) from None

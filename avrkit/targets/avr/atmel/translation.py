@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+from avrkit.machine.chip import Chip
 from avrkit.sources import limits
 from avrkit.sources.gather import Gathered
 from avrkit.sources.syntax import NAME, Line, Statement, outside_strings
@@ -17,7 +18,7 @@ from avrkit.targets.avr.atmel.expansion import Expansion
 from avrkit.targets.avr.atmel.expressions import Refused, Tree
 from avrkit.targets.avr.atmel.names import Names
 from avrkit.targets.avr.atmel.preprocessing import BACKSLASH, preprocessed
-from avrkit.targets.avr.chips import FLASH_BYTES, POINTERS
+from avrkit.targets.avr.chips import POINTERS
 from avrkit.targets.avr.toolchain.advice import MALFORMED
 from avrkit.targets.avr.toolchain.mnemonics import IMMEDIATE, JUMPS, OPERANDS
 from avrkit.targets.avr.toolchain.symbols import Symbols, find_symbols, register_number
@@ -53,11 +54,11 @@ class _Pending:
     labels: tuple[str, ...] = ()
 
 
-def translate(source: Gathered) -> Translation:
+def translate(source: Gathered, chip: Chip) -> Translation:
     clock = limits.ReadingClock()
-    lines = list(preprocessed(source))
+    lines = list(preprocessed(source, chip))
     symbols = find_symbols([line for line, _ in lines])
-    translator = _Translator(symbols, source.uses_stand_in)
+    translator = _Translator(symbols, source.uses_stand_in, chip)
     expanded, pending = [], []
     for line, each in translator.expansion.steps(lines):
         clock.check(line.file)
@@ -77,8 +78,9 @@ def translate(source: Gathered) -> Translation:
 
 
 class _Translator:
-    def __init__(self, symbols: Symbols, includes_device: bool) -> None:
-        self._symbols, self._names = symbols, Names(symbols, includes_device)
+    def __init__(self, symbols: Symbols, includes_device: bool, chip: Chip) -> None:
+        self._symbols, self._names = symbols, Names(symbols, includes_device, chip)
+        self._flash_words = chip.flash_bytes // 2
         self.expansion = Expansion(self._names, self._decide)
         self.segment = CODE
         self._reserves = False  # Whether .byte sets space aside, as Atmel's does.
@@ -268,12 +270,12 @@ class _Translator:
             if word in IMMEDIATE and is_last and -256 <= tree < 0:
                 tree &= 0xFF
             # The assembler would drop the high bits of these in silence.
-            end = FLASH_BYTES // 2 if is_target else 2**16
+            end = self._flash_words if is_target else 2**16
             start = 0 if is_target or word in ("lds", "sts") else -256
             if word in OPERANDS and not start <= tree < end:
                 raise Refused(f"{tree} is out of range for {word}. Check how it is computed.")
-            if word == ".org" and tree < segment.start:
-                raise Refused(f"This segment starts at {segment.start:#x}. Remove the .org.")
+            if word == ".org" and tree < (first := addresses.start(segment)):
+                raise Refused(f"This segment starts at {first:#x}. Remove the .org.")
         elif word == ".set" and not self._has_gnu_blocks:
             return ""  # Each use has been given the value itself.
         if word == ".org":

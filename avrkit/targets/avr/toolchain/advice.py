@@ -5,8 +5,9 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from avrkit.machine.chip import Chip
 from avrkit.sources.syntax import Line, Statement, parse
-from avrkit.targets.avr.chips import FLASH_BYTES, MAX_DISPLACEMENT, MCU, RAM_END, RAM_START
+from avrkit.targets.avr.chips import MAX_DISPLACEMENT
 from avrkit.targets.avr.toolchain.mnemonics import BRANCHES, IMMEDIATE, JUMPS, OPERANDS, example
 from avrkit.targets.avr.toolchain.symbols import Symbols, register_number
 
@@ -37,7 +38,7 @@ _PLAIN = {
     "address, use lds or sts.",
     r"pointer register Z": "{word} reads only through Z. Put the address in r31:r30.",
     r"both predecrement": "A pointer moves before the access (-X) or after it (X+). Choose one.",
-    r"illegal opcode": f"The {MCU} does not have {{word}}. Use other instructions.",
+    r"illegal opcode": "The {chip.name} does not have {word}. Use other instructions.",
     r"R_AVR_7_PCREL": "The target is out of range: {word} reaches 63 words forward and 64 back. "
     "Branch on the opposite condition over an rjmp to the target.",
     r"R_AVR_13_PCREL": "The target is out of range: {word} reaches 2047 words forward and 2048 "
@@ -76,9 +77,8 @@ _PLAIN = {
     "write its name in quotes on a line of its own, not through a macro or asm().",
     r"#include nested (too deeply|depth)": "Files include each other without end. "
     "Remove one include.",
-    r"region `text'": f"The code is too big for the {FLASH_BYTES} bytes of flash. Unroll less.",
-    r"region `data'": f"The data does not fit the chip's {RAM_END + 1 - RAM_START} bytes of RAM. "
-    "Make it smaller.",
+    r"region `text'": "The code is too big for the {chip.flash_bytes} bytes of flash. Unroll less.",
+    r"region `data'": "The data does not fit the chip's {ram_bytes} bytes of RAM. Make it smaller.",
     r"unknown type name '(u?int\w+_t)'": "{0} is not declared. Add `#include <stdint.h>`.",
     r"('\w+') undeclared": "{0} is not declared. Declare it, or check its spelling.",
     r"^expected (.*) before (.*)": "The compiler expected {0} before {1}. Check this line and the "
@@ -111,6 +111,7 @@ _OF_FORM = re.compile(
 class Adviser:
     """Advice on one source, in the terms of its syntax."""
 
+    chip: Chip
     symbols: Symbols = field(default_factory=Symbols)
     is_atmel: bool = False
 
@@ -120,7 +121,7 @@ class Adviser:
         at = found[0] if len(found) == 1 else _UNKNOWN
         if {at.word, at.word.partition("(")[0].upper()} & self.symbols.values.keys():
             at = _UNKNOWN  # It is a #define, which the preprocessor replaced by other statements.
-        return self.reworded(_advise(message, at, self.symbols.names, self.symbols.macros))
+        return self.reworded(_advise(message, at, self.symbols, self.chip))
 
     def reworded(self, advice: str) -> str:
         for gnu, atmel in _ATMELS_TERMS.items() if self.is_atmel else ():
@@ -128,19 +129,21 @@ class Adviser:
         return advice
 
 
-def _advise(message: str, at: Statement, names: Collection[str], macros: Collection[str]) -> str:
+def _advise(message: str, at: Statement, symbols: Symbols, chip: Chip) -> str:
     """`at` is the statement that `message` is about, with no word if that is unknown."""
     word = at.word or "this instruction"
     sample = f", as in `{example(word)}`" if word in OPERANDS else ""
     if match := re.search(r"unknown (?:opcode|pseudo-op:) `(.*)'", message):
-        return _unknown_word(match[1], macros)
+        return _unknown_word(match[1], symbols.macros)
     if match := re.search(r"undefined reference to `(.*)'", message):
-        return _undefined(match[1], at, names)
+        return _undefined(match[1], at, symbols.names)
     if match := re.search(r"(?:operand out of|out of 8-bit) range: (-?\d+)", message):
         return _out_of_range(int(match[1]), word)
     for pattern, advice in _PLAIN.items():
         if match := re.search(pattern, message):
-            text = advice.format(*match.groups(), word=word, example=sample)
+            text = advice.format(
+                *match.groups(), word=word, example=sample, chip=chip, ram_bytes=len(chip.ram)
+            )
             return re.sub("^this", "This", text)
     if _OF_FORM.search(message):
         return _malformed(at, sample)
@@ -202,7 +205,7 @@ def _out_of_range(value: int, word: str) -> str:
             f"{value} does not fit the one byte that {word} takes. Split it with lo8() and hi8()."
         )
     if word in BRANCHES:
-        return _advise("R_AVR_7_PCREL", Statement((), word, ()), (), ())
+        return _PLAIN["R_AVR_7_PCREL"].format(word=word)
     return f"{value} is out of range for {word}. Offsets are from {limit}, and constants one byte."
 
 
@@ -225,7 +228,7 @@ def _malformed(at: Statement, sample: str) -> str:
     if at.word in ("ld", "st") and re.search(r"(?i)\b[XYZ]\s*+\+\s*+[\w(\\]", text):
         return f"{at.word} takes no offset. Use {at.word}d: `{example(at.word + 'd')}`."
     if text.count("(") > text.count(")"):
-        return _advise("missing ')'", at, (), ())
+        return _PLAIN[r"missing '\)'"]
     if at.word not in OPERANDS:
         return "This is not a statement. Check its commas, and start a comment with `;`."
     kinds = OPERANDS[at.word]

@@ -9,8 +9,9 @@ from avrkit.errors import BuildError
 from avrkit.host import health, toolchain
 from avrkit.host.cache import SEAL_BYTES, cached, identity
 from avrkit.host.programs import Limits
+from avrkit.machine.chip import Chip
 from avrkit.sources.tool_runs import Exhausted, Rejected, Trespassed, run_tool
-from avrkit.targets.avr.chips import MCU
+from avrkit.targets.avr.chips import ATMEGA128
 from avrkit.targets.avr.program import AvrProgram
 from avrkit.targets.avr.toolchain import confinement
 
@@ -18,7 +19,6 @@ from avrkit.targets.avr.toolchain import confinement
 # libgcc's jump through a table needs the register RAMPZ, which the simulated core does not have.
 CODE_FLAGS = ("-Os", "-fno-jump-tables")
 _FLAGS = (
-    f"-mmcu={MCU}",
     *CODE_FLAGS,
     # Our harness is the start-up code: it sets SP, .data and .bss, and calls the kernel.
     "-nostartfiles",
@@ -32,15 +32,15 @@ _AT_A_LINE = re.compile(r"(?m)^.*:\d+: (?:[Ee]rror:|undefined reference)")
 Files = Mapping[str, str | bytes]  # By name. The main one is first.
 
 
-def build(files: Files) -> AvrProgram:
+def build(files: Files, chip: Chip = ATMEGA128) -> AvrProgram:
     """The program that trusted `files` give."""
     try:
-        return AvrProgram(compile_and_link(files, None)[0])
+        return AvrProgram(compile_and_link(files, chip, None)[0], chip)
     except Rejected as error:
         raise BuildError(f"avr-gcc rejects this code; mend it:\n{str(error).strip()}") from None
 
 
-def compile_and_link(files: Files, limits: Limits | None) -> tuple[bytes, str]:
+def compile_and_link(files: Files, chip: Chip, limits: Limits | None) -> tuple[bytes, str]:
     """The ELF file, and the warnings that the compiler and the assembler printed.
 
     With no `limits`, every `.S`, `.s`, `.c` and `.o` is linked. With them, the code is not trusted:
@@ -54,22 +54,24 @@ def compile_and_link(files: Files, limits: Limits | None) -> tuple[bytes, str]:
     def make(work: Path) -> tuple[bytes, str]:
         inputs, log = [name for name in files if name.endswith((".S", ".s", ".c", ".o"))], ""
         if limits and not main.endswith(".o"):
-            inputs, log = [confinement.OBJECT], confinement.to_object(work, main, flags, limits)
+            log = confinement.to_object(work, main, chip, flags, limits)
+            inputs = [confinement.OBJECT]
         gcc = toolchain.avr_gcc()
-        printed = run_tool([gcc.path, *flags, *inputs, "-o", "+.elf"], work, gcc.env, limits)
+        options = (f"-mmcu={chip.name}", *flags, *inputs, "-o", "+.elf")
+        printed = run_tool([gcc.path, *options], work, gcc.env, limits)
         return (work / "+.elf").read_bytes(), log if limits else printed
 
-    return _cached(files, (flags, bool(limits)), make)
+    return _cached(files, (chip.name, flags, bool(limits)), make)
 
 
-def preprocess(files: Files, limits: Limits, *options: str) -> str:
+def preprocess(files: Files, chip: Chip, limits: Limits, *options: str) -> str:
     """The C preprocessor's output for the main file, which is assembly."""
 
     def make(work: Path) -> tuple[bytes, str]:
-        log = confinement.to_assembly(work, next(iter(files)), (*_FLAGS, *options), limits)
+        log = confinement.to_assembly(work, next(iter(files)), chip, (*_FLAGS, *options), limits)
         return (work / confinement.ASSEMBLY).read_bytes(), log
 
-    return _cached(files, ("-E", _FLAGS, options), make)[0].decode(errors="replace")
+    return _cached(files, (chip.name, "-E", _FLAGS, options), make)[0].decode(errors="replace")
 
 
 def _cached(

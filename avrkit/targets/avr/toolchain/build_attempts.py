@@ -5,11 +5,12 @@ letter case of its definition. If it still fails, the tools' log becomes advice.
 """
 
 import re
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from avrkit.errors import BuildError
 from avrkit.host import toolchain
+from avrkit.machine.chip import Chip
 from avrkit.sources import limits, listing
 from avrkit.sources.gather import OUTSIDE, Gathered
 from avrkit.sources.messages import Explainer
@@ -29,8 +30,8 @@ _ODD = "This instruction is at an odd address, so the chip misreads it. Put `.ba
 
 
 class BuildAttempts:
-    def __init__(self, source: Gathered, name: str) -> None:
-        self._source, self._name = source, name
+    def __init__(self, source: Gathered, name: str, chip: Chip) -> None:
+        self._source, self._name, self._chip = source, name, chip
         self._read()
 
     def _read(self) -> None:
@@ -53,7 +54,7 @@ class BuildAttempts:
                 dialect.rewrite_borrowed(file, self._symbols, clock)
 
     def _translate(self) -> None:
-        done = translation.translate(self._source)
+        done = translation.translate(self._source, self._chip)
         main = next(iter(self._source.lines))
         self._files = {main: done.lines}
         if prelude := self._source.lines.get(PRELUDE.name):
@@ -66,8 +67,9 @@ class BuildAttempts:
         return {copy: listing.plain(lines) for copy, lines in self._files.items()}
 
     def files(self, *, in_macros: bool = False) -> dict[str, str]:
+        mark = partial(_block_mark, self._chip)
         return {
-            copy: listing.marked(lines, _block_mark, in_macros=in_macros)
+            copy: listing.marked(lines, mark, in_macros=in_macros)
             for copy, lines in self._files.items()
         }
 
@@ -85,7 +87,7 @@ class BuildAttempts:
                 ".rept, .skip or array, or a macro or include that has no end."
             ) from None
         try:
-            program = AvrProgram(elf)
+            program = AvrProgram(elf, self._chip)
         except BuildError as error:
             raise BuildError(f"{self._name}: {error}") from None
         return program, self._warnings(program, log)
@@ -96,7 +98,7 @@ class BuildAttempts:
             try:
                 if self._is_atmel:
                     self._translate()
-                return compile_and_link(self.files(), limits.TOOLS)
+                return compile_and_link(self.files(), self._chip, limits.TOOLS)
             except Rejected as error:
                 log = str(error)
             missing = re.search(r"fatal error: (.*): No such file", log)
@@ -114,7 +116,7 @@ class BuildAttempts:
         try:
             is_translated = not self._is_atmel or self._files is not self._source.lines
             if is_translated and self.files(in_macros=True) != self.files():
-                compile_and_link(self.files(in_macros=True), limits.TOOLS)
+                compile_and_link(self.files(in_macros=True), self._chip, limits.TOOLS)
         except Rejected as error:
             return str(error)
         except Exhausted:
@@ -126,7 +128,7 @@ class BuildAttempts:
         return Explainer(self._name, self._source.written, lines, self._adviser())
 
     def _adviser(self) -> Adviser:
-        return Adviser(self._symbols, self._is_atmel)
+        return Adviser(self._chip, self._symbols, self._is_atmel)
 
     def _warnings(self, program: AvrProgram, log: str) -> tuple[str, ...]:
         found = self._explainer().warnings(log) if log else []
@@ -142,9 +144,9 @@ class BuildAttempts:
         return tuple(sentences)[:_MAX_WARNINGS]
 
 
-def _block_mark(line: Line, in_macro: bool) -> str:
+def _block_mark(chip: Chip, line: Line, in_macro: bool) -> str:
     """Statements that tell the assembler where a line of a `.rept` or a macro was written."""
-    number = line.number + _linefile_offset(toolchain.avr_gcc().path)
+    number = line.number + _linefile_offset(toolchain.avr_gcc().path, chip)
     # The label makes the mark a part of the block. Alone, it would be obeyed as the block is read.
     mark = f'99999: .linefile {number} "{line.file}" $ '
     # Newer assemblers put a macro's faults at its call unless a .file is the latest mark.
@@ -152,7 +154,7 @@ def _block_mark(line: Line, in_macro: bool) -> str:
 
 
 @cache
-def _linefile_offset(gcc: Path) -> int:
+def _linefile_offset(gcc: Path, chip: Chip) -> int:
     """1 if the assembler takes a `.linefile` to name the next line, as older ones do, or else 0."""
     probe = {"k.S": '.rept 1\n1: .linefile 50 "k" $ .warning\n.endr\n'}
-    return int("k:49:" in compile_and_link(probe, limits.TOOLS)[1])
+    return int("k:49:" in compile_and_link(probe, chip, limits.TOOLS)[1])

@@ -19,6 +19,7 @@ from pathlib import Path
 from avrkit.errors import SetupError
 from avrkit.host import health, programs, toolchain
 from avrkit.host.folders import cache_folder
+from avrkit.machine.chip import Chip
 from avrkit.sources.limits import COMPILER_CPU_SECONDS
 from avrkit.sources.tool_runs import Rejected, checked_log, require_allowed_includes
 
@@ -30,35 +31,35 @@ _ASSEMBLER_FILES = 5  # The three standard streams, its input and its output.
 _INLINE = re.compile(r'^ ;  (\d+ ".*") 1\n((?:(?! ;  \d).*\n)*+)', re.MULTILINE)
 
 
-def to_object(work: Path, main: str, flags: Sequence[str], limits: programs.Limits) -> str:
+def to_object(
+    work: Path, main: str, chip: Chip, flags: Sequence[str], limits: programs.Limits
+) -> str:
     """Make OBJECT from the file `main` in the folder `work`, and give the tools' warnings."""
-    log = to_assembly(work, main, flags, limits)
+    log = to_assembly(work, main, chip, flags, limits)
     assembler = _confined_assembler(toolchain.avr_gcc().path, limits)
     lines = () if main.endswith(".c") else ("--gdwarf2",)  # The compiler gives its own.
-    done = _assemble(work, [assembler, *_mcu(flags), *lines], limits)
+    done = _assemble(work, [assembler, f"-mmcu={chip.name}", *lines], limits)
     # It closes its input before it reads an unfinished last line, which frees a descriptor.
     if re.search("newline inserted|partial line at end", done.log):
         raise Rejected(f"{ASSEMBLY}: Error: A comment or string never ends. Close it.")
     return log + checked_log(done)
 
 
-def to_assembly(work: Path, main: str, flags: Sequence[str], limits: programs.Limits) -> str:
+def to_assembly(
+    work: Path, main: str, chip: Chip, flags: Sequence[str], limits: programs.Limits
+) -> str:
     """Make ASSEMBLY by compiling C or preprocessing assembly, and give the warnings."""
     gcc, is_c = toolchain.avr_gcc(), main.endswith(".c")
     stage = ("-S", *C_WARNINGS) if is_c else ("-E", "-w")
     limits = replace(limits, cpu_seconds=COMPILER_CPU_SECONDS) if is_c else limits
-    command: list[str | Path] = [gcc.path, *flags, "-H", *stage, main, "-o", ASSEMBLY]
-    done = programs.run_limited(command, work, gcc.env, limits)
-    require_allowed_includes(done.log, work, lambda: _header_folders(gcc.path, *_mcu(flags)))
+    options = (f"-mmcu={chip.name}", *flags, "-H", *stage, main, "-o", ASSEMBLY)
+    done = programs.run_limited([gcc.path, *options], work, gcc.env, limits)
+    require_allowed_includes(done.log, work, lambda: _header_folders(gcc.path, chip))
     log = checked_log(done)
     if is_c:
         assembly = (work / ASSEMBLY).read_text("utf-8", "replace")
         (work / ASSEMBLY).write_text(_INLINE.sub(_with_places, assembly), "utf-8")
     return log
-
-
-def _mcu(flags: Sequence[str]) -> list[str]:
-    return [flag for flag in flags if flag.startswith("-mmcu=")]
 
 
 def _with_places(inline: re.Match[str]) -> str:
@@ -88,8 +89,9 @@ def _confined_assembler(gcc: Path, limits: programs.Limits) -> str:
 
 
 @cache
-def _header_folders(gcc: Path, mcu: str) -> tuple[Path, ...]:
-    done = programs.run([gcc, mcu, "-E", "-v", "-xc", "-"], env=toolchain.avr_gcc().env)
+def _header_folders(gcc: Path, chip: Chip) -> tuple[Path, ...]:
+    options = (f"-mmcu={chip.name}", "-E", "-v", "-xc", "-")
+    done = programs.run([gcc, *options], env=toolchain.avr_gcc().env)
     names, end, _ = done.stderr.partition("<...> search starts here:\n")[2].partition("End of")
     if not end:
         raise SetupError(f"{gcc} does not say where its headers are. Run `avrkit doctor`.")

@@ -34,9 +34,10 @@ def macro_lines(program: AvrProgram, source: Source) -> dict[int, str]:
     places: list[str] = []
     noted = {name: _with_notes(name, text, places) for name, text in texts.items()}
     try:
-        again = AvrProgram(compile_and_link(source.files | noted, limits.TOOLS)[0])
+        elf, _ = compile_and_link(source.files | noted, program.chip, limits.TOOLS)
     except (Rejected, Exhausted):
         return {}
+    again = AvrProgram(elf, program.chip)
     section = again.section(_SECTION)
     if again.flash != program.flash or section is None:
         return {}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from avrkit.errors import BuildError
+from avrkit.machine.chip import Chip
 from avrkit.sources import limits
 from avrkit.sources.files import is_c, read_file
 from avrkit.sources.gather import Gathered, plain_name, shown_name
@@ -13,7 +14,8 @@ from avrkit.sources.messages import Explainer
 from avrkit.sources.source import Source
 from avrkit.sources.text import with_plain_line_ends
 from avrkit.sources.tool_runs import Exhausted, Rejected
-from avrkit.targets.avr.atmel.device import DEVICE_FILE
+from avrkit.targets.avr.atmel.device import device_file
+from avrkit.targets.avr.chips import ATMEGA128
 from avrkit.targets.avr.kernel import PRELUDE
 from avrkit.targets.avr.program import AvrProgram, check_header
 from avrkit.targets.avr.toolchain.advice import Adviser
@@ -33,15 +35,20 @@ class Built:
 
 
 def build_file(
-    path: Path, *, entry: str | None = None, likely: Sequence[str] = (), confined: bool = False
+    path: Path,
+    chip: Chip = ATMEGA128,
+    *,
+    entry: str | None = None,
+    likely: Sequence[str] = (),
+    confined: bool = False,
 ) -> Built:
     """Build a source file, link an object file, or load a program. Includes lie beside it."""
     name, content = shown_name(path.name), read_file(path, confined)
     if isinstance(content, str):
         return build_text(
-            content, name, entry=entry, likely=likely, folder=path.parent, confined=confined
+            content, name, chip, entry=entry, likely=likely, folder=path.parent, confined=confined
         )
-    program = _load(content, name)
+    program = _load(content, name, chip)
     found = find_entry(program, name, entry, likely, ())[0]
     return Built(name, Source({}, {}, {}), program, str(found))
 
@@ -49,6 +56,7 @@ def build_file(
 def build_text(
     text: str,
     name: str,
+    chip: Chip = ATMEGA128,
     *,
     entry: str | None = None,
     likely: Sequence[str] = (),
@@ -62,10 +70,10 @@ def build_text(
     """
     name, text = shown_name(name), with_plain_line_ends(text)
     real_folder = None if folder is None else Path(os.path.realpath(folder))
-    source = Gathered(is_c(text, name), real_folder, confined, PRELUDE, DEVICE_FILE)
+    source = Gathered(is_c(text, name), real_folder, confined, PRELUDE, device_file(chip))
     main = plain_name(PurePath(name).stem) + (".c" if source.is_c else ".S")
     source.add(text, name, main, real_folder)
-    attempts = BuildAttempts(source, name)
+    attempts = BuildAttempts(source, name, chip)
     program, warnings = attempts.build()
     found, *passed_over = find_entry(program, name, entry, likely, source.written)
     warnings += tuple(
@@ -88,12 +96,13 @@ def build_text(
     return Built(name, texts, program, found, warnings)
 
 
-def _load(data: bytes, name: str) -> AvrProgram:
+def _load(data: bytes, name: str, chip: Chip) -> AvrProgram:
     try:
-        is_linked = check_header(data)
-        return AvrProgram(data if is_linked else compile_and_link({OBJECT: data}, limits.TOOLS)[0])
+        if not check_header(data, chip):  # It is an object file.
+            data, _ = compile_and_link({OBJECT: data}, chip, limits.TOOLS)
+        return AvrProgram(data, chip)
     except Rejected as error:
-        raise BuildError(Explainer(name, {}, (), Adviser()).errors(str(error))) from None
+        raise BuildError(Explainer(name, {}, (), Adviser(chip)).errors(str(error))) from None
     except Exhausted as error:
         raise BuildError(f"{name}: Linking it takes more than {error}. Compile it again.") from None
     except BuildError as error:
