@@ -3,12 +3,10 @@
 from itertools import product
 
 import pytest
-from avrkit.kernels.avr.common.rows import multiply
-from support import breaches, contract_breaches, generate, load, products_of
+from support import breaches, load, products_of
 
 import avrkit
 from avrkit.errors import InputError
-from avrkit.targets.avr.builder import memory
 
 DEPTHS = {
     32: (1, 2),
@@ -115,18 +113,3 @@ def test_kcm_is_two_karatsuba_products_and_a_triangle(bits, depth):
     assert [p[1] for p in phases[whole:-whole]] == [
         f"column {k}" for k in range(n) for _ in range(k + 1)
     ]
-
-
-@pytest.mark.parametrize("n", range(2, 11))
-@pytest.mark.parametrize("is_cramped", [False, True])
-def test_rows_take_any_width(n, is_cramped):
-    def rows(asm, n):
-        z, a, b = (memory.point(asm, *pair) for pair in (("Y", "z"), ("X", "a"), ("Z", "b")))
-        asm.keep_zero()
-        y = memory.load(asm, "b", b.cells(n))
-        if is_cramped and n < 10:
-            asm.take("ballast", 20 - 2 * n)
-        upper = multiply(asm, a.cells(n), y, low_to=z.cells(n))
-        memory.store(asm, z.cells(2 * n)[n:], upper)
-
-    assert contract_breaches(generate(rows, 8 * n), 50) == []

@@ -14,3 +14,8 @@ class Note(Protocol):
 
 def ignore(phase: str, /, **values: int) -> None:
     """The default `note`."""
+
+
+def within(note: Note, outer: str) -> Note:
+    """The `note` for steps that run inside the phase `outer`."""
+    return lambda phase, /, **values: note(f"{outer}: {phase}", **values)
