@@ -47,7 +47,7 @@ def absolute_differences(a: int, b: int, V: int) -> tuple[int, int, bool]:
 
 
 def many_levels(a: int, b: int, n: int, depth: int, note: Note = ignore) -> int:
-    V = 256 ** (n // 2)
+    V: int = 256 ** (n // 2)
     if depth == 1:
         return one_level(a, b, V, note)
 

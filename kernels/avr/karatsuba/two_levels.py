@@ -79,7 +79,7 @@ def middle_products(
     """
     word = len(m0)
     with asm.phase("differences"):
-        x, sign = absolute_difference(asm, *split(a, 2 * word), free_pointer=True)
+        x, sign = absolute_difference(asm, a[: 2 * word], a[2 * word :], free_pointer=True)
         x0, x1 = x[:word], x[word:]
         store(asm, saved_x1, x1, keep=True)
         subtract(asm, x1, x0)

@@ -20,7 +20,6 @@ from avrkit.targets.avr.builder.memory import (
     open_frame,
     point,
     push,
-    split,
     store,
 )
 from avrkit.targets.avr.builder.registers import R1, Reg
@@ -36,7 +35,7 @@ def sum_words(asm: Asm, wide: Sequence[Cell]) -> tuple[list[Reg], Reg]:
     all of it happens in the registers of w3, w4 and w5.
     """
     s = load(asm, "S", wide[N_BYTES:])
-    low, middle, high = split(s, WORD_BYTES)
+    low, middle, high = s[:WORD_BYTES], s[WORD_BYTES:-WORD_BYTES], s[-WORD_BYTES:]
     carry = asm.take_one("carry")
     asm.clr(carry)
 
