@@ -1,6 +1,7 @@
 """`Result`: a dataclass that users hold and print. show/reports/ registers how each looks."""
 
 from functools import singledispatch
+from typing import ClassVar
 
 
 @singledispatch
@@ -14,6 +15,11 @@ def as_html(result: object) -> str | None:
 
 
 class Result:
+    PUBLIC: ClassVar[tuple[str, ...]]  # What users are promised, and all that completion offers.
+
+    def __dir__(self) -> tuple[str, ...]:
+        return self.PUBLIC
+
     def __str__(self) -> str:
         return as_text(self)
 

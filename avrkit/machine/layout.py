@@ -91,6 +91,8 @@ def lay_out(
     buffers: dict[str, range] = {}
     following = free_start + _GAP
     for buffer in contract.buffers:
+        if buffer.n_bytes % chip.limb_bytes:
+            raise InputError(f"{buffer.name} is not whole {chip.limb}s. Choose another size.")
         start = following if addresses is None else addresses[buffer.name]
         span = range(start, start + buffer.n_bytes)
         if span.start < free_start or span.stop > chip.ram.stop:

@@ -19,4 +19,7 @@ class Verifiable(Routine):
 
     @abstractmethod
     def execution(self, facts: Facts, interrupts: bool | None) -> Execution:
-        """Its code, about to run on variables. Whether `interrupts` are enabled may be one too."""
+        """Its code, about to run on variables. Whether `interrupts` are enabled may be one too.
+
+        A target with no semantics for the prover raises `Stuck`, and its kernels are only tested.
+        """

@@ -184,7 +184,7 @@ def test_a_field_that_does_not_fit(name, choice, message):
 
 def test_a_kernel_without_source_cannot_be_linked(tmp_path):
     (tmp_path / "k.elf").write_bytes(
-        load("opf_mul", 160).internals.routine.program._elf.stream.getvalue()
+        load("opf_mul", 160).internals.routine.program._elf._file.stream.getvalue()
     )
     mul = avrkit.build(tmp_path / "k.elf", "opf_mul", 160)
     with pytest.raises(avrkit.InputError, match="came as an ELF file"):

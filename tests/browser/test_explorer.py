@@ -3,10 +3,13 @@
 import re
 
 import pytest
+from machine.toy_target import ToyRoutine, product_scanning
 from playwright.sync_api import expect
 from support import SMALL_MUL, load
 
+from avrkit.api.explorer.stories import story_of
 from avrkit.machine.actions import Group
+from avrkit.show.widgets.recording import pack
 
 pytestmark = pytest.mark.xdist_group("browser")
 A, B = 0xDEADBEEF, 0x01234567
@@ -209,3 +212,18 @@ def test_neither_a_broken_convention_nor_a_kernel_that_loads_nothing_reads_as_ri
     expect(part(explorer, "verdict")).to_have_text(verdicts)
     expect(part(explorer, "problem").first).to_contain_text("r17 belongs to the caller")
     expect(explorer).not_to_contain_text("the result is right")
+
+
+def test_it_takes_its_registers_flags_and_limbs_from_the_chip(lab):
+    recording = pack(story_of(ToyRoutine(product_scanning(2), 32).call((A, B))), {}, {})
+    explorer = lab.explore("'product_scanning', bits=32")
+    side = f"_._state['sides'][0] | {{'recording': bytes.fromhex('{recording.hex()}')}}"
+    lab.run(f"_._state = _._state | {{'version': 1, 'sides': [{side}]}}")
+    expect(part(explorer, "register")).to_have_count(16)
+    explorer.focus()
+    lab.press("Shift+ArrowRight")
+    expect(part(explorer, "instruction")).to_have_text("times 5 6 3 4")
+    assert register(explorer, 6) == (0xBEEF * 0x4567 >> 16, "hi a[0]·b[0]")
+    assert register(explorer, 13)[1] == "→ a[0]"
+    assert [flag[0] for flag in part(explorer, "flag").all_text_contents()] == ["C", "Z", "I"]
+    assert (buffer(explorer, "a"), buffer(explorer, "z")) == ("deadbeef", "·" * 16)

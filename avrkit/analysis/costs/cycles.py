@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from avrkit.machine.actions import Group
+from avrkit.machine.chip import Chip
 from avrkit.machine.events import Profile
 
 
@@ -11,6 +12,7 @@ from avrkit.machine.events import Profile
 class Breakdown:
     """Each table accounts for the whole run."""
 
+    chip: Chip
     cycles: Counter[Group]
     counts: Counter[Group]
     mnemonics: Counter[str]  # How often each ran.
@@ -22,7 +24,7 @@ class Breakdown:
 
 
 def breakdown(profile: Profile) -> Breakdown:
-    found = Breakdown(Counter(), Counter(), Counter(), {})
+    found = Breakdown(profile.program.chip, Counter(), Counter(), Counter(), {})
     for pc in profile.pcs:
         action = profile.program.action(pc)
         group, count, cycles = action.group, int(profile.counts[pc]), int(profile.cycles[pc])

@@ -38,6 +38,8 @@ class WastedLine:
 class WasteReport(Result):
     """What `kernel.waste()` returns."""
 
+    PUBLIC = ("cycles", "findings")
+
     findings: tuple[WastedLine, ...]  # The costliest first.
     is_complete: bool  # False if the calls were too long to look for waste in memory and the stack.
     title: str = ""

@@ -44,16 +44,16 @@ class Side:
     def replacing(self, old: "Side") -> "Side":
         """With the operands that were typed for `old`; and at the same size, its others too."""
         kept = dict(enumerate(old.operands)) if self.kernel.bits == old.kernel.bits else {}
-        return self._taking(kept, old.typed)._taking(old.typed, old.typed)
+        return self.taking(kept, old.typed).taking(old.typed, old.typed)
 
     def following(self, leader: "Side") -> "Side":
         """With the leader's operands, if it has the leader's size."""
         if self.kernel.bits != leader.kernel.bits:
             return self
         own = {k: value for k, value in self.typed.items() if k >= len(leader.operands)}
-        return self._taking(dict(enumerate(leader.operands)), leader.typed | own)
+        return self.taking(dict(enumerate(leader.operands)), leader.typed | own)
 
-    def _taking(self, offered: Mapping[int, int], typed: dict[int, int]) -> "Side":
+    def taking(self, offered: Mapping[int, int], typed: dict[int, int]) -> "Side":
         """With all of those operands if the kernel takes them, or else with each that it does."""
         operands = self.operands
         for some in (offered, *({k: value} for k, value in offered.items())):
@@ -149,7 +149,7 @@ def side_of(given: CompiledKernel | Run, kernel: CompiledKernel, method: str, fi
 def _parameters(entry: Kernel, contract: Contract, options: Mapping[str, object]) -> dict[str, str]:
     """What to type in the form to get this kernel."""
     typed = {name: str(value) for name, value in options.items()}
-    values = {each.name: each.value for each in contract.arguments} | {"modulus": contract.modulus}
+    values = contract.field.parameters if contract.field else {}
     with suppress(InputError):  # At some sizes there is no default.
         if entry.configure(contract.bits)[0] == contract:
             return typed

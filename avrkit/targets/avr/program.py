@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from avrkit.errors import BuildError
 from avrkit.machine.actions import ActionTable
@@ -52,7 +53,7 @@ class AvrProgram(Program):
         ram = range(_DATA_SPACE.start + chip.ram.start, _DATA_SPACE.start + chip.ram.stop)
         try:
             self._elf = elf = Elf(data)
-            flash, code_bytes = elf.image(range(_DATA_SPACE.start), self._room, "flash")
+            self.flash, code_bytes = elf.image(range(_DATA_SPACE.start), self._room, "flash")
             self.static_data, data_bytes = elf.image(_DATA_SPACE, ram, "RAM")
         except BuildError:
             raise
@@ -61,21 +62,21 @@ class AvrProgram(Program):
         self.flash_bytes = code_bytes + data_bytes
         self.symbols, self.global_symbols = elf.symbols, elf.global_symbols
         self.functions = elf.functions | elf.global_symbols
-        self._set_flash(flash)
+        self.words, self.code = self._read_code(self.flash)
 
     def with_flash(self, flash: bytes) -> Self:
         """The same data, symbols and lines, with other code."""
         if len(flash) > len(self._room):
             raise BuildError(f"It does not fit the chip's {len(self._room)} bytes of flash.")
         other = copy(self)
-        other._set_flash(flash)
+        other.flash, (other.words, other.code) = flash, self._read_code(flash)
+        vars(other).pop("actions", None)  # They are made again when needed.
         return other
 
-    def _set_flash(self, flash: bytes) -> None:
-        self.flash, self.words = flash, np.frombuffer(flash + bytes(2 + len(flash) % 2), "<u2")
+    def _read_code(self, flash: bytes) -> tuple[NDArray[np.uint16], range]:
+        words = np.frombuffer(flash + bytes(2 + len(flash) % 2), np.dtype("<u2"))
         # The linker puts PROGMEM constants first, and the code after this symbol.
-        self.code = range(self.symbols.get("__dtors_end", 0) // 2, len(flash) // 2)
-        vars(self).pop("actions", None)
+        return words, range(self.symbols.get("__dtors_end", 0) // 2, len(flash) // 2)
 
     def section(self, name: str) -> bytes | None:
         return self._elf.section(name)

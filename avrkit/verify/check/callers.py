@@ -15,14 +15,16 @@ _ARRANGEMENTS = ("touching", "pages apart", "scattered", "either side of the sta
 
 def callers(routine: Routine, seed: int) -> Iterator[tuple[str, Caller]]:
     """Endless. Each comes with the name of its buffers' arrangement."""
-    random = Random(f"callers {seed}")
+    random, limb = Random(f"callers {seed}"), routine.program.chip.limb_bytes
     # Every depth comes within 512 callers. A page border just below SP cuts even a small frame.
     depths = zip(cycle(range(64)), cycle(random.sample(range(_PAGE), _PAGE)))
     for (name, addresses), sp_low in zip(
         _placings(routine, random), chain.from_iterable(depths), strict=True
     ):
         interrupts = random.random() < 0.5
-        yield name, Caller(addresses, sp_low, interrupts, noise=random.randrange(NOISES))
+        # Whole limbs: each buffer starts with one, and the free stack ends with one.
+        addresses = {buffer: at - at % limb for buffer, at in addresses.items()}
+        yield name, Caller(addresses, sp_low | limb - 1, interrupts, noise=random.randrange(NOISES))
 
 
 def _placings(routine: Routine, random: Random) -> Iterator[tuple[str, dict[str, int]]]:

@@ -8,6 +8,7 @@ from avrkit.spec.contracts import Contract
 from avrkit.verify.check.trials import hard_operands
 from avrkit.verify.proof.attempt import Attempt
 from avrkit.verify.proof.budget import Budget
+from avrkit.verify.proof.core.facts import Stuck
 from avrkit.verify.proof.core.theorem import FORMULAS
 from avrkit.verify.proof.hints import read_hints
 from avrkit.verify.proof.proof import Proof
@@ -41,7 +42,10 @@ def try_proof(routine: Verifiable, call: Call, budget: Budget) -> Proof:
     looks = calls[0].outcome.path != calls[1].outcome.path
     for each in calls[: 1 + looks]:
         interrupts = each.caller.interrupts if looks else None
-        attempt = Attempt(routine, samples, read_hints(each.events), budget, interrupts)
+        try:
+            attempt = Attempt(routine, samples, read_hints(each.events), budget, interrupts)
+        except Stuck as stuck:
+            return Proof(contract, str(stuck))
         if obligation := attempt.obligation():
             return Proof(contract, obligation, attempt.doubts_result)
     return Proof(

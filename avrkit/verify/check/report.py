@@ -15,6 +15,8 @@ TOPICS = ("result", "convention", "memory", "unset", "constant_time", "cycles")
 class CheckReport(Result):
     """What `kernel.check()` returns."""
 
+    PUBLIC = ("cycles", "passed", "verdicts")
+
     chip: Chip
     problems: Mapping[str, list[str] | None]  # By topic, as sentences; None if it was not judged.
     operands: Mapping[str, tuple[int, ...]]  # That show a topic's problems.

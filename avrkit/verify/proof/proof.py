@@ -12,6 +12,8 @@ from avrkit.verify.proof.lemmas import Lemma
 class Proof(Result):
     """What `kernel.prove()` returns. It is true only if the kernel was proved."""
 
+    PUBLIC = ("obligation", "operands", "status")
+
     contract: Contract
     obligation: str | None = None  # If unknown, what remains to be shown.
     doubts_result: bool = False  # Whether it ran to the end, and could not show z to be right.

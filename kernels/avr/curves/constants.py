@@ -29,7 +29,7 @@ def _common(curve: Curve, shift: int) -> dict[str, int | bytes]:
 def montgomery_constants(curve: Curve, shift: int) -> Constants:
     return {
         **_common(curve, shift),
-        "U": curve.p >> curve.bits - 16,
+        "U": curve.field.parameters["u"],
         "A24": _bytes((curve.A + 2) // 4, 2),
         **_elements(curve, shift, CURVE_A=curve.A, CURVE_B=curve.B),
     }

@@ -47,9 +47,10 @@ def draw_breakdown(kernels: Sequence[tuple[str, Breakdown]], by_phase: bool) -> 
     x_axis = Axis(0, plot_width(margin) / pixels_per_cycle, "cycles", round_ticks(longest))
     subject = f"{kernels[0][0]}: where" if len(kernels) == 1 else "Where"
     total = f"{kernels[0][1].total:,} cycles" if len(kernels) == 1 else "Cycles"
+    last = kernels[0][1].chip.convention.return_mnemonic
     scene = Scene(
         f"{subject} the cycles go",
-        f"{total} from the first instruction through ret, by "
+        f"{total} from the first instruction through {last}, by "
         f"{'phase and ' * by_phase}class of instruction.",
         thinned(x_axis, plot_width(margin)),
         y_axis,

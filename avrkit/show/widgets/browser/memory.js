@@ -29,7 +29,8 @@ export class Memory {
     });
     const key = wrong.size > 0 && [make("span.wrong", {}, "ends wrong"), " · "];
     const note = make("span.aside", {}, key, `hexadecimal, with ${run.chip.limb} 0 on the right`);
-    this.element = panel("memory", ["Memory", note], make("div.regions", {}, regions));
+    const all = make("div.regions", { style: `--limb-bytes: ${run.chip.limbBytes}` }, regions);
+    this.element = panel("memory", ["Memory", note], all);
   }
 
   show(state) {
