@@ -37,6 +37,3 @@ ATMEGA128 = Chip(
     flags=_FLAG_MEANINGS,
     convention=Convention(CALLEE_SAVED, (ZERO_REGISTER,), STATUS_REGISTER, "ret"),
 )
-
-MCU, FLASH_BYTES = ATMEGA128.name, ATMEGA128.flash_bytes
-RAM_START, RAM_END = ATMEGA128.ram[0], ATMEGA128.ram[-1]
