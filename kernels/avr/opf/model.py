@@ -4,24 +4,21 @@ Operands have n bytes, and p = u 2^k + 1 with k = 8n - 16. unrolled_reduction.py
 Each `assert` is a bound that the generator relies on. common/steps.py explains `note`.
 """
 
-from ..common.steps import Note, ignore
+from ..common.steps import Note, ignore, within
+from ..karatsuba.model import karatsuba
 from ..squaring.model import sqr_karatsuba
 
 
 def opf_mul(a: int, b: int, n: int, u: int, note: Note = ignore) -> int:
-    """a b / 2^(8n) (mod p). karatsuba/model.py has the steps of the product."""
-    product = a * b
+    """a b / 2^(8n) (mod p)."""
+    product = karatsuba(a, b, n, depth=2, note=within(note, "product"))
     note("product", product=product)
     return montgomery_reduce(product, n, u, note)
 
 
 def opf_sqr(a: int, n: int, u: int, note: Note = ignore) -> int:
     """a^2 / 2^(8n) (mod p)."""
-
-    def note_in_square(phase: str, /, **values: int) -> None:
-        note(f"square: {phase}", **values)
-
-    product = sqr_karatsuba(a, n, note_in_square)
+    product = sqr_karatsuba(a, n, within(note, "square"))
     note("square", product=product)
     return montgomery_reduce(product, n, u, note)
 
