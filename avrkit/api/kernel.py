@@ -9,10 +9,13 @@ from avrkit.api.internals import HidesInternals, KernelInternals
 from avrkit.api.run import Run
 from avrkit.errors import CheckFailed, InputError, KernelFault
 from avrkit.host.files import write_new
+from avrkit.machine.chip import Chip
+from avrkit.machine.entry import AS_C
 from avrkit.machine.routine import MAX_CYCLES
 from avrkit.show.reports.display import Displayed
 from avrkit.spec.contracts import Contract
 from avrkit.spec.numbers import Number, read_number
+from avrkit.targets.avr.chips import ATMEGA128
 from avrkit.targets.avr.export import export_files
 from avrkit.targets.avr.kernel import Kernel
 from avrkit.targets.avr.routine import AvrRoutine
@@ -108,6 +111,11 @@ class CompiledKernel(Displayed, HidesInternals):
         """Write the assembly, a C header and an example that builds alone. Returns their paths."""
         if not self.internals.source.standalone:
             raise InputError(f"{self.name} came as an ELF file. Build it from source to export it.")
+        if self.internals.routine.placement is not AS_C:
+            raise InputError(
+                f"{self.name} is not called with pointers, as an export's header would say. "
+                "Use its own source."
+            )
         texts = export_files(self.internals.entry, self.internals.source, self.internals.sample)
         files = {Path(folder).expanduser() / name: text for name, text in texts.items()}
         write_new(files, overwrite, "allow it with overwrite=True (--force on the command line)")
@@ -140,7 +148,9 @@ class CompiledKernel(Displayed, HidesInternals):
         }
 
 
-def compile_kernel(entry: Kernel, contract: Contract, options: dict[str, int]) -> KernelInternals:
+def compile_kernel(
+    entry: Kernel, contract: Contract, options: dict[str, int], chip: Chip = ATMEGA128
+) -> KernelInternals:
     source = entry.write(contract, options)
-    routine = AvrRoutine(build(source.files), entry.name, contract)
+    routine = AvrRoutine(build(source.files, chip), entry.name, contract)
     return KernelInternals(entry.name, entry, source, routine, options)

@@ -8,6 +8,8 @@ from typing import Any
 from avrkit.api.internals import KernelInternals
 from avrkit.api.kernel import CompiledKernel
 from avrkit.errors import InputError, unknown
+from avrkit.machine.chip import Chip
+from avrkit.machine.entry import AS_C
 from avrkit.spec.contracts import Contract
 from avrkit.spec.named_contracts import field_contract
 from avrkit.spec.numbers import Number
@@ -27,7 +29,11 @@ _P192 = {
 
 
 def link_curve(
-    kernel: CurveKernel, bits: Number, parameters: Mapping[str, Any], find: Callable[[str], Kernel]
+    kernel: CurveKernel,
+    bits: Number,
+    parameters: Mapping[str, Any],
+    find: Callable[[str], Kernel],
+    chip: Chip,
 ) -> KernelInternals:
     """`find` looks up a `mul` or `sqr` that is given by name."""
     choices = {name: parameters[name] for name in CHOICES if parameters.get(name) is not None}
@@ -35,7 +41,7 @@ def link_curve(
     contract, _ = kernel.configure(bits, **others)
     parts = _choose_parts(kernel, contract, choices, find)
     source = kernel.link(contract, parts)
-    routine = AvrRoutine(build(source.files), kernel.name, contract)
+    routine = AvrRoutine(build(source.files, chip), kernel.name, contract)
     if not (parts["mul"].constant_time and parts["sqr"].constant_time):
         kernel = replace(kernel, constant_time=False)
     named = {name: getattr(given, "name", given) for name, given in choices.items()}
@@ -99,6 +105,10 @@ def _require_fit(role: str, given: object, allowed: tuple[str, ...], over: Contr
         settings = ", ".join(f"{name}={value}" for name, value in wanted.parameters.items())
         raise InputError(
             f"{given.name} works modulo another prime than the curve's. Make it with {settings}."
+        )
+    if given.internals.routine.placement is not AS_C:
+        raise InputError(
+            f"{given.name} is not called as C calls it. Build it without at or by_value."
         )
     if not given.internals.source.standalone:
         raise InputError(f"{given.name} came as an ELF file. Build it from source to link it.")

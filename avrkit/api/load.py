@@ -10,6 +10,7 @@ from avrkit.api.linking import link_curve
 from avrkit.api.run import Run
 from avrkit.errors import unknown
 from avrkit.spec.numbers import Number
+from avrkit.targets.avr.chips import find_chip
 from avrkit.targets.avr.curve_kernel import CurveKernel
 from avrkit.targets.avr.kernel import Kernel
 
@@ -31,16 +32,18 @@ def find_kernel(name: str) -> Kernel:
     return catalogue()[name]
 
 
-def load(name: str, bits: Number = USUAL_BITS, **parameters: Any) -> CompiledKernel:
+def load(
+    name: str, bits: Number = USUAL_BITS, *, chip: str | None = None, **parameters: Any
+) -> CompiledKernel:
     """Compile a kernel of the catalogue for operands of `bits` bits.
 
     The parameters set the modulus (`u` or `modulus`) and a method's options, such as a block
     width or a curve's field. `avrkit list` names each kernel's.
     """
-    kernel = find_kernel(name)
+    kernel, target = find_kernel(name), find_chip(chip)
     if isinstance(kernel, CurveKernel):
-        return CompiledCurve(link_curve(kernel, bits, parameters, find_kernel))
-    return CompiledKernel(compile_kernel(kernel, *kernel.configure(bits, **parameters)))
+        return CompiledCurve(link_curve(kernel, bits, parameters, find_kernel, target))
+    return CompiledKernel(compile_kernel(kernel, *kernel.configure(bits, **parameters), target))
 
 
 def sizes() -> dict[str, tuple[int, ...]]:

@@ -10,11 +10,15 @@ from pathlib import Path
 from avrkit.api.internals import KernelInternals
 from avrkit.api.kernel import CompiledKernel, compile_kernel
 from avrkit.errors import InputError, unknown
+from avrkit.machine.chip import Chip
+from avrkit.machine.entry import AS_C, Placement
 from avrkit.spec.contracts import Contract
 from avrkit.spec.models import Model, model_contract
 from avrkit.spec.named_contracts import WHOLE_BYTES, contract_sizes, make_contract
 from avrkit.spec.numbers import Number, read_number
+from avrkit.targets.avr.chips import find_chip
 from avrkit.targets.avr.kernel import Kernel
+from avrkit.targets.avr.placements import At, read_placement
 from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.toolchain.user_kernel import Built, build_file, build_text
 
@@ -29,31 +33,39 @@ def build(
     *,
     entry: str | None = None,
     name: str | None = None,
+    chip: str | None = None,
+    at: At = None,
+    by_value: bool = False,
     **parameters: Number,
 ) -> CompiledKernel:
     """Compile a kernel of your own, which then does all that one from `load` does.
 
     `source` is assembly or C as text, the path of a source or ELF file, or a generator
     `f(asm, n_bytes)`. `contract` is a contract's name, or a Python function that gives the right
-    result. `entry` names the function to call, where the source has several.
+    result. `entry` names the function to call, where the source has several. `at` places arguments
+    in registers or at fixed addresses, and `by_value` passes them as C passes integers.
     """
     for what, given in (("entry", entry), ("name", name)):
         if not isinstance(given, str | None):
             raise InputError(f"{what} is a {type(given).__name__}. Give it as text.")
+    target = find_chip(chip)
     if callable(source):
-        return _generated(source, contract, bits, name, parameters)
+        if at or by_value:
+            raise InputError("A generator is called as C calls it. Leave out at and by_value.")
+        return _generated(source, contract, bits, name, target, parameters)
     promised = contract_of(contract, bits, parameters)
     likely = likely_entries(promised, name)
     if isinstance(source, os.PathLike) or _FILE_NAME.fullmatch(str(source).strip()):
-        built = build_file(Path(source).expanduser(), entry=entry, likely=likely)
+        built = build_file(Path(source).expanduser(), target, entry=entry, likely=likely)
     elif isinstance(source, str):
-        built = build_text(source, CELL, entry=entry, likely=likely, folder=Path.cwd())
+        built = build_text(source, CELL, target, entry=entry, likely=likely, folder=Path.cwd())
     else:
         raise InputError(
             f"Cannot build a {type(source).__name__}. Give assembly or C as text, a file's path, "
             "or a generator function."
         )
-    return adopt(built, promised, name)
+    placement = read_placement(promised, at, by_value, built.program, built.entry)
+    return adopt(built, promised, name, placement)
 
 
 def contract_of(contract: str | Model, bits: Number, parameters: dict[str, Number]) -> Contract:
@@ -73,11 +85,13 @@ def likely_entries(contract: Contract, name: str | None = None) -> tuple[str, ..
     return (*filter(None, [name]), f"{contract.name}{contract.bits}", contract.name)
 
 
-def adopt(built: Built, contract: Contract, name: str | None = None) -> CompiledKernel:
+def adopt(
+    built: Built, contract: Contract, name: str | None = None, placement: Placement = AS_C
+) -> CompiledKernel:
     """A built program, as a kernel that is meant to meet `contract`."""
     main_file = Path(next(iter(built.source.standalone), built.name))
     kernel = Kernel(built.entry, "", "", contract.name, (contract.bits,), main_file)
-    routine = AvrRoutine(built.program, built.entry, contract)
+    routine = AvrRoutine(built.program, built.entry, contract, placement)
     name = name or built.entry
     return CompiledKernel(
         KernelInternals(name, kernel, built.source, routine, warnings=built.warnings, is_own=True)
@@ -89,6 +103,7 @@ def _generated(
     contract: str | Model,
     bits: Number,
     name: str | None,
+    chip: Chip,
     parameters: dict[str, Number],
 ) -> CompiledKernel:
     if not inspect.isfunction(generator) or generator.__code__.co_argcount != 2:
@@ -105,5 +120,5 @@ def _generated(
     promised = contract_of(contract, bits, parameters)
     about = inspect.getdoc(generator) or promised.equation
     kernel = Kernel(symbol, "", "", promised.name, (promised.bits,), generator, about=about)
-    internals = compile_kernel(kernel, promised, options)
+    internals = compile_kernel(kernel, promised, options, chip)
     return CompiledKernel(replace(internals, name=name or symbol, is_own=True))

@@ -132,7 +132,7 @@ def reproduce(table: str) -> "pandas.DataFrame":
         if figure.kernel and figure.bits:
             title = " ".join([figure.kernel, *(f"{k}={v}" for k, v in figure.options.items())])
             if (key := f"{title} {figure.bits}") not in kernels:
-                kernels[key] = load(figure.kernel, figure.bits, **figure.options)
+                kernels[key] = load(figure.kernel, figure.bits, chip=None, **figure.options)
             ours = _measure_as(figure, kernels[key])
         rows.append(
             {

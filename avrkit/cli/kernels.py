@@ -1,6 +1,7 @@
 """`avrkit list`, `run` and `export`."""
 
 from argparse import Namespace
+from typing import Any
 
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.load import catalogue, load
@@ -34,12 +35,13 @@ def show_catalogue(arguments: Namespace) -> int:
     return 0
 
 
-def settings(arguments: Namespace) -> dict[str, str]:
+def settings(arguments: Namespace) -> dict[str, Any]:
     """The size, if it is given, and each --set."""
     given = {} if arguments.bits is None else {"bits": arguments.bits}
+    given |= {} if arguments.chip is None else {"chip": arguments.chip}
     for setting in arguments.set:
         name, equals, value = setting.partition("=")
-        if not equals or name in (*given, "name", "source", "contract", "entry"):
+        if not equals or name in (*given, "name", "source", "contract", "entry", "at", "by_value"):
             raise InputError(
                 f"Cannot use --set {setting}. Give each parameter once, as NAME=VALUE."
             )

@@ -38,9 +38,16 @@ def _parser() -> argparse.ArgumentParser:
         text = "what the file's kernel should compute, such as mul"
         sub.add_argument("--as", dest="contract", metavar="CONTRACT", required=required, help=text)
         sub.add_argument("--entry", metavar="SYMBOL", help="its function, if it has several")
+        text = "an argument in registers or at an address, or a preset register: a=r19:r18, r18=8"
+        sub.add_argument("--at", metavar="NAME=PLACE", action="append", default=[], help=text)
+        text = "operands and result are passed as C passes integers"
+        sub.add_argument("--by-value", action="store_true", help=text)
         choose_size(sub)
 
     def choose_size(sub: argparse.ArgumentParser) -> None:
+        sub.add_argument(
+            "--chip", metavar="NAME", help="atmega128 (default), atmega328p, atmega2560"
+        )
         sub.add_argument("--bits", metavar="N", help="the operands' size (default: 192)")
         sub.add_argument(
             "--set",

@@ -14,7 +14,8 @@ from avrkit.show import reports
 
 def _built(file: Path, arguments: Namespace) -> CompiledKernel:
     given = settings(arguments)
-    return build(file, arguments.contract, entry=arguments.entry, name=None, **given)
+    given |= {"entry": arguments.entry, "at": arguments.at, "by_value": arguments.by_value}
+    return build(file, arguments.contract, **given)
 
 
 def check(arguments: Namespace) -> int:
@@ -56,6 +57,8 @@ def _to_prove(arguments: Namespace) -> CompiledKernel:
         kernel = load(name, **settings(arguments))
         if contract not in (None, kernel.contract) or arguments.entry not in (None, name):
             raise InputError(f"{name} is ours, a {kernel.contract}. Leave out --as and --entry.")
+        if arguments.at or arguments.by_value:
+            raise InputError(f"{name} is ours, and takes pointers. Leave out --at and --by-value.")
         return kernel
     if contract is None:
         raise InputError(f"Say what {name} should compute, as in --as mul.")

@@ -30,10 +30,11 @@ def read_options(line: str) -> argparse.Namespace:
     parser = _Parser(add_help=False, allow_abbrev=False)
     parser.add_argument("words", nargs="*")
     parser.add_argument("--as", dest="contract")
-    for option in ("--bits", "--entry", "--max-cycles", "--seed"):
+    for option in ("--bits", "--entry", "--max-cycles", "--seed", "--chip"):
         parser.add_argument(option)
-    parser.add_argument("--set", action="append", default=[])
-    for switch in ("--variable-time", "--no-check"):
+    for repeated in ("--set", "--at"):
+        parser.add_argument(repeated, action="append", default=[])
+    for switch in ("--variable-time", "--no-check", "--by-value"):
         parser.add_argument(switch, action="store_true")
     try:
         words = shlex.split(line.replace("–", "--"), comments=True)
@@ -64,7 +65,7 @@ def run_cell(line: str, body: str, namespace: MutableMapping[str, Any]) -> objec
 
     options = read_options(line)
     name, settings = options.name, options.settings
-    if clash := settings.keys() & {"source", "contract", "bits", "entry", "name"}:
+    if clash := settings.keys() & {"source", "contract", "bits", "entry", "name", "at", "by_value"}:
         raise InputError(f"%%avr: {clash.pop()}= is no setting. {_USAGE}")
     if name and _is_avrkit(namespace.get(name)):
         # If this cell fails to build, later ones must not test its last version.
@@ -72,7 +73,7 @@ def run_cell(line: str, body: str, namespace: MutableMapping[str, Any]) -> objec
     source = cell_source(body)
     made: Any
     shown: object
-    if options.contract is None and options.bits is None:
+    if options.contract is None and options.bits is None and not (options.at or options.by_value):
         if memory := settings.get("memory"):
             settings["memory"] = namespace.get(memory, memory)
         try:
@@ -84,7 +85,8 @@ def run_cell(line: str, body: str, namespace: MutableMapping[str, Any]) -> objec
     else:
         contract = _contract(options.contract or "mul", namespace)
         bits = options.bits or 192
-        made = shown = build(source, contract, bits, entry=options.entry, name=name, **settings)
+        how = {key: getattr(options, key) for key in ("entry", "name", "chip", "at", "by_value")}
+        made = shown = build(source, contract, bits, **how | settings)
     if name:
         namespace[name] = made
     if hasattr(made, "check") and not options.no_check:
@@ -114,6 +116,10 @@ def register(shell: Any) -> None:
             --as             a contract, or a Python function of yours that gives the right result
             --entry SYMBOL   the function to call, where the cell has several
             --set KEY=VALUE  a parameter of the contract, such as u=65356 or result_bits=64
+            --at NAME=PLACE  an argument in registers or at an address: a=r19:r18, z=0x200, b=[X];
+                             or a preset register: r18=8
+            --by-value       operands and result are passed as C passes integers
+            --chip NAME      atmega128, atmega328p or atmega2560
             --max-cycles N   fail if it takes longer
             --variable-time  do not require constant time
             --seed N         choose other test inputs

@@ -48,7 +48,7 @@ class Chip:
     def cells(self, addresses: range) -> range:
         return range(addresses.start // self.limb_bytes, addresses.stop // self.limb_bytes)
 
-    def limbs(self, data: bytes) -> memoryview:
+    def limbs(self, data: bytes | bytearray) -> memoryview:
         """Little-endian bytes, as a sequence of limbs."""
         return memoryview(data).cast("B" if self.limb_bytes == 1 else "H")
 

@@ -25,6 +25,7 @@ class Elf:
         self._file = ELFFile(io.BytesIO(data))
         self.symbols: dict[str, int] = {}
         self.global_symbols: set[str] = set()
+        self.constants: dict[str, int] = {}  # The symbols that lie in no section.
         self.functions: set[str] = set()  # The symbols that are declared to be.
         if self._file.num_sections() > _MAX_SECTIONS:
             raise BuildError(f"It has more than {_MAX_SECTIONS:,} sections. Use fewer.")
@@ -49,6 +50,8 @@ class Elf:
                     self.global_symbols.add(symbol.name)
                 if symbol["st_info"]["type"] == "STT_FUNC":
                     self.functions.add(symbol.name)
+            elif symbol.name and symbol["st_shndx"] == "SHN_ABS":
+                self.constants[symbol.name] = symbol["st_value"]
 
     def image(self, space: range, room: range, memory: str) -> tuple[bytes, int]:
         """The sections that start in `space`, as they fill `room`; and the bytes stored."""

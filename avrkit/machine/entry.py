@@ -6,6 +6,7 @@ register, every flag, z and the free stack may hold anything.
 """
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 
@@ -19,9 +20,31 @@ class Caller(NamedTuple):
     noise: int = 0  # Seeds all that the kernel may not rely on.
 
 
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """Where a routine wants its arguments, if not as C passes a pointer to each buffer.
+
+    Each table is by an argument's name. Registers are listed from the least significant.
+    """
+
+    registers: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # That hold it.
+    pointers: Mapping[str, tuple[int, ...]] = field(default_factory=dict)  # That hold its address.
+    addresses: Mapping[str, int] = field(default_factory=dict)  # At which it always lies.
+    presets: Mapping[int, int] = field(default_factory=dict)  # Values, by register.
+    follows_c: bool = True  # Whether it must keep the registers that C expects kept.
+
+    def is_fixed(self, name: str) -> bool:
+        """Whether the caller has no choice of where that buffer lies."""
+        return name in self.registers or name in self.addresses
+
+
+AS_C = Placement()
+
+
 class Passed(NamedTuple):
-    """Limb `place` of an argument. That of a buffer's address has no fixed `value`."""
+    """Limb `place` of an argument. Neither an operand's nor an address's has a fixed `value`."""
 
     argument: str
     place: int
-    value: int | None
+    value: int | None = None
+    is_address: bool = False

@@ -1,11 +1,13 @@
 """Where a call's buffers and stack lie in RAM."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 
 from avrkit.errors import InputError
-from avrkit.machine.chip import Chip
+from avrkit.machine.chip import Chip, Convention
+from avrkit.machine.entry import AS_C, Placement
 from avrkit.machine.outcome import State
 from avrkit.spec.contracts import Contract, Role
 
@@ -20,33 +22,72 @@ class Layout:
     chip: Chip
     contract: Contract
     static_data: bytes
-    buffers: dict[str, range]
+    buffers: dict[str, range]  # Those in memory.
     stack: range  # The return address lies just above.
+    placement: Placement = AS_C
 
     @property
     def static(self) -> range:
         return range(self.chip.ram.start, self.chip.ram.start + len(self.static_data))
 
+    @property
+    def convention(self) -> Convention:
+        """What the routine must keep."""
+        convention = self.chip.convention
+        return convention if self.placement.follows_c else replace(convention, saved=(), zeros=())
+
     @cached_property
     def access(self) -> bytes:
         """For each address, bit 0 allows a load and bit 1 a store. The stack is judged by SP."""
-        access = bytearray(self.chip.ram.stop)
-        for name, span in {"": self.static, **self.buffers}.items():
-            is_writable = name in ("", self.contract.result.name)
-            access[span.start : span.stop] = (_WRITABLE if is_writable else _READ_ONLY) * len(span)
+        access, z = bytearray(self.chip.ram.stop), self.contract.result.name
+        for name, span in [
+            ("", self.static),
+            *sorted(self.buffers.items(), key=lambda x: x[0] == z),
+        ]:
+            access[span.start : span.stop] = (_WRITABLE if name in ("", z) else _READ_ONLY) * len(
+                span
+            )
         return bytes(access)
+
+    def may_store(self, address: int) -> bool:
+        return self.access[address] == _WRITABLE[0]
+
+    def cells(self, name: str) -> Sequence[int]:
+        """Where the limbs of an operand or the result lie, in memory or in registers."""
+        if name in self.buffers:
+            return self.chip.cells(self.buffers[name])
+        return self.placement.registers[name]
 
     def fill(self, data: bytearray, operands: Sequence[int]) -> None:
         """Put the static data, the constants and the operands in an image of data space."""
+        z = self.buffers.get(self.contract.result.name, range(0))
+        junk = data[z.start : z.stop]  # z holds anything, even if it lies in static data.
         data[self.static.start : self.static.stop] = self.static_data
+        data[z.start : z.stop] = junk
         constants = ((each, each.value) for each in self.contract.constants)
         for buffer, value in (*constants, *zip(self.contract.operands, operands, strict=True)):
-            span = self.buffers[buffer.name]
-            data[span.start : span.stop] = value.to_bytes(len(span), "little")
+            content = value.to_bytes(buffer.n_bytes, "little")
+            if span := self.buffers.get(buffer.name):
+                data[span.start : span.stop] = content
+            else:
+                for cell, limb in zip(
+                    self.cells(buffer.name), self.chip.limbs(content), strict=True
+                ):
+                    self.chip.limbs(data)[cell] = limb
 
     def read(self, state: State, name: str) -> int:
-        span = self.buffers[name]
-        return int.from_bytes(state.data[span.start : span.stop], "little")
+        if span := self.buffers.get(name):
+            return int.from_bytes(state.data[span.start : span.stop], "little")
+        limbs, bits = self.chip.limbs(state.data), self.chip.limb_bits
+        return sum(limbs[cell] << bits * k for k, cell in enumerate(self.cells(name)))
+
+    def static_data_in(self, state: State) -> bytes:
+        """As a call leaves it, but for any buffers that lie in it."""
+        first, data = self.static.start, bytearray(state.data[self.static.start : self.static.stop])
+        for name in self.placement.addresses.keys() & self.buffers.keys():
+            inside = slice(self.buffers[name].start - first, self.buffers[name].stop - first)
+            data[inside] = self.static_data[inside]
+        return bytes(data)
 
     def describe(self, address: int) -> str:
         """An address in the kernel's terms: "z[3]", or "z[4], 1 past its end", or its region."""
@@ -56,12 +97,16 @@ class Layout:
             return f"address {address:#x}, " + ("a register" if is_register else "in I/O")
         if address >= chip.ram.stop:
             return f"address {address:#x}, past the end of RAM ({chip.ram[-1]:#x})"
-        name, span = min(self.buffers.items(), key=lambda item: _distance(address, item[1]))
+        name, span = min(
+            self.buffers.items(),
+            key=lambda item: _distance(address, item[1]),
+            default=("", range(0)),
+        )
         if address in span:
             return f"{name}[{address - span.start}]"
         if address in self.static:
             return f"static data at {address:#x}"
-        if _distance(address, span) <= _GAP and address not in self.stack:
+        if span and _distance(address, span) <= _GAP and address not in self.stack:
             return f"{name}[{address - span.start}], outside {name}'s {len(span)} bytes"
         if 0 <= address - self.stack.stop < chip.return_bytes:
             return "the return address"
@@ -76,23 +121,26 @@ def lay_out(
     chip: Chip,
     contract: Contract,
     static_data: bytes,
+    placement: Placement = AS_C,
     addresses: Mapping[str, int] | None = None,
     sp_low: int | None = None,
 ) -> Layout:
-    """Put the buffers at `addresses`, or else in a row. The stack takes the widest gap left.
+    """Put the buffers that the placement leaves free at `addresses`, or else in a row.
 
-    It starts at the top of that gap, or as far below as gives SP the low byte `sp_low`.
+    The stack takes the widest gap left. It starts at the top of that gap, or as far below as gives
+    SP the low byte `sp_low`.
     """
     free_start = chip.ram.start + len(static_data)
-    if addresses is not None and set(addresses) != {b.name for b in contract.buffers}:
-        names = ", ".join(buffer.name for buffer in contract.buffers)
+    free = [buffer for buffer in contract.buffers if not placement.is_fixed(buffer.name)]
+    if addresses is not None and set(addresses) != {buffer.name for buffer in free}:
+        names = ", ".join(buffer.name for buffer in free)
         raise InputError(f"Give an address for each of {names}, and for nothing else.")
 
-    buffers: dict[str, range] = {}
-    following = free_start + _GAP
-    for buffer in contract.buffers:
-        if buffer.n_bytes % chip.limb_bytes:
-            raise InputError(f"{buffer.name} is not whole {chip.limb}s. Choose another size.")
+    buffers = _fixed_buffers(chip, contract, placement)
+    following = max([free_start, *(span.stop for span in buffers.values())]) + _GAP
+    if following + sum(buffer.n_bytes + _GAP for buffer in free) > chip.ram.stop:
+        following = free_start + _GAP
+    for buffer in free:
         start = following if addresses is None else addresses[buffer.name]
         span = range(start, start + buffer.n_bytes)
         if span.start < free_start or span.stop > chip.ram.stop:
@@ -104,17 +152,51 @@ def lay_out(
             is_same_operand = (
                 span == other and name != contract.result.name and buffer.role is Role.OPERAND
             )
-            if span.start < other.stop and other.start < span.stop and not is_same_operand:
+            if _overlap(span, other) and not is_same_operand:
                 raise InputError(f"{buffer.name} overlaps {name}. Move them apart.")
         buffers[buffer.name] = span
         following = span.stop + _GAP
 
     spans = sorted(set(buffers.values()), key=lambda span: span.start)
-    starts = [free_start, *(span.stop + _GAP for span in spans)]
+    starts = accumulate([free_start, *(span.stop + _GAP for span in spans)], max)
     stops = [*(span.start for span in spans), chip.ram.stop]
     stack = max(map(range, starts, stops), key=len)[: -chip.return_bytes]
     if sp_low is not None:
         stack = range(stack.start, stack.stop - (stack.stop - 1 - sp_low) % 256)
     if not stack:
         raise InputError("The buffers and static data leave no room for a stack. Use less RAM.")
-    return Layout(chip, contract, static_data, buffers, stack)
+    ordered = {each.name: buffers[each.name] for each in contract.buffers if each.name in buffers}
+    return Layout(chip, contract, static_data, ordered, stack, placement)
+
+
+def _fixed_buffers(chip: Chip, contract: Contract, placement: Placement) -> dict[str, range]:
+    """Those at fixed addresses. They may lie in static data, and z may replace an operand."""
+    buffers: dict[str, range] = {}
+    for buffer in contract.buffers:
+        name, (n_limbs, spare) = buffer.name, divmod(buffer.n_bytes, chip.limb_bytes)
+        if spare:
+            raise InputError(f"{name} is not whole {chip.limb}s. Choose another size.")
+        if name in placement.registers and (count := len(placement.registers[name])) != n_limbs:
+            raise InputError(
+                f"{name} has {n_limbs} {chip.limb}s at {contract.bits} bits, but is given "
+                f"{count} register{'s' * (count != 1)}. Give one for each, or change the bits."
+            )
+        if name in placement.addresses:
+            span = range(placement.addresses[name], placement.addresses[name] + buffer.n_bytes)
+            if span.start < chip.ram.start or span.stop > chip.ram.stop:
+                raise InputError(
+                    f"{name} does not fit at {span.start:#x}. Its {len(span)} bytes must lie in "
+                    f"the {chip.label}'s RAM, {chip.ram.start:#x} to {chip.ram[-1]:#x}."
+                )
+            for other in buffers.keys() - {contract.result.name}:
+                if _overlap(span, buffers[other]):
+                    raise InputError(
+                        f"{name} overlaps {other}, as each has {len(span)} bytes at "
+                        f"{contract.bits} bits. Move them apart, or change the bits."
+                    )
+            buffers[name] = span
+    return buffers
+
+
+def _overlap(one: range, other: range) -> bool:
+    return one.start < other.stop and other.start < one.stop

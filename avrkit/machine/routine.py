@@ -9,7 +9,7 @@ from random import Random
 from typing import Self
 
 from avrkit.errors import InputError, KernelFault
-from avrkit.machine.entry import Caller, Passed
+from avrkit.machine.entry import AS_C, Caller, Passed, Placement
 from avrkit.machine.events import Events, Profile, Trace
 from avrkit.machine.layout import Layout, lay_out
 from avrkit.machine.outcome import Mode, Outcome, State, Stop
@@ -27,11 +27,12 @@ _USUAL = Caller()
 class Routine(ABC):
     """A target's subclass supplies the calling convention and the simulator."""
 
-    def __init__(self, program: Program, symbol: str, contract: Contract) -> None:
-        self.program = program
-        self.contract = contract
+    def __init__(
+        self, program: Program, symbol: str, contract: Contract, placement: Placement = AS_C
+    ) -> None:
+        self.program, self.contract, self.placement = program, contract, placement
         self.entry = program.entry(symbol)
-        self.usual_layout = lay_out(program.chip, contract, program.static_data)
+        self.usual_layout = lay_out(program.chip, contract, program.static_data, placement)
 
     @property
     @abstractmethod
@@ -60,11 +61,11 @@ class Routine(ABC):
     def convention_cycles(self, profile: Profile) -> int:
         """What being callable from C costs, which some papers leave out of their counts."""
 
-    def under(self, contract: Contract) -> Self:
-        """The same code, called with another contract's constants."""
-        other = copy(self)
-        other.contract = contract
-        other.usual_layout = lay_out(self.program.chip, contract, self.program.static_data)
+    def under(self, contract: Contract, placement: Placement | None = None) -> Self:
+        """The same code, called by another contract, or with its arguments placed otherwise."""
+        other, program = copy(self), self.program
+        other.contract, other.placement = contract, placement or self.placement
+        other.usual_layout = lay_out(program.chip, contract, program.static_data, other.placement)
         return other
 
     def call(
@@ -108,7 +109,9 @@ class Routine(ABC):
         layout = self.usual_layout
         if (caller.addresses, caller.sp_low, caller.static_data) != (None, None, None):
             data = caller.static_data or self.program.static_data
-            layout = lay_out(layout.chip, self.contract, data, caller.addresses, caller.sp_low)
+            layout = lay_out(
+                layout.chip, self.contract, data, self.placement, caller.addresses, caller.sp_low
+            )
         start = self.start(layout, operands, caller)
         for operand, value in zip(self.contract.operands, operands, strict=True):
             if layout.read(start, operand.name) != value:
@@ -158,8 +161,7 @@ class Call:
     @property
     def static_data(self) -> bytes:
         """As the call leaves it, for the next."""
-        static = self.layout.static
-        return self.outcome.state.data[static.start : static.stop]
+        return self.layout.static_data_in(self.outcome.state)
 
     @property
     def stack_bytes(self) -> int:

@@ -2,7 +2,7 @@
 
 import ctypes
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from ctypes import c_uint32, c_uint64, c_void_p
 from functools import cache, lru_cache
 from pathlib import Path
@@ -60,9 +60,9 @@ class Taint:
         tables = self._rules.ctypes.data, self.cells.ctypes.data
         self._walk = _Walk(*tables, 0, follows_unset, self._stack.start, self._stack.stop)
 
-    def mark(self, cells: range, label: int, bit: int | slice = slice(None)) -> None:
+    def mark(self, cells: Sequence[int], label: int, bit: int | slice = slice(None)) -> None:
         """Make each bit an unknown of its own. Labels of the same bit are ORed."""
-        where = slice(cells.start, cells.stop), bit
+        where = _rows(cells), bit
         self.cells[where] &= ~np.uint64(_VARIES)
         self.cells[where] |= _unknowns(self._chip)[where] | np.uint64(label << _LABEL_SHIFT)
 
@@ -76,9 +76,9 @@ class Taint:
             follow(self._walk, len(events), *(c.ctypes.data for c in [*columns, branch, address]))
             yield Steered(events, branch, address)
 
-    def labels(self, cells: range) -> list[int]:
+    def labels(self, cells: Sequence[int]) -> list[int]:
         """For each cell, the greatest label among its bits, or 0 if none is marked."""
-        labels = self.cells[cells.start : cells.stop] >> np.uint64(_LABEL_SHIFT)
+        labels = self.cells[_rows(cells)] >> np.uint64(_LABEL_SHIFT)
         return [int(x) for x in (labels & np.uint64((1 << _LABEL_BITS) - 1)).max(axis=1)]
 
 
@@ -93,15 +93,19 @@ def follow_secrets(call: Call, earlier: Call | None = None) -> Iterator[Steered]
         deque(before.follow(), maxlen=0)
         for cell, label in zip(static, before.labels(static), strict=True):
             if label:
-                taint.mark(range(cell, cell + 1), label)
+                taint.mark([cell], label)
     return taint.follow()
 
 
 def _with_secrets(call: Call) -> Taint:
     taint, layout = Taint(call), call.layout
     for k, operand in enumerate(layout.contract.operands):
-        taint.mark(layout.chip.cells(layout.buffers[operand.name]), 1 << k)
+        taint.mark(layout.cells(operand.name), 1 << k)
     return taint
+
+
+def _rows(cells: Sequence[int]) -> slice | list[int]:
+    return slice(cells.start, cells.stop) if isinstance(cells, range) else list(cells)
 
 
 def _own_cell(chip: Chip, number: int) -> int:

@@ -17,6 +17,10 @@ class Verifiable(Routine):
     def likely_causes(self, failing: Trial, is_endless: bool = False) -> list[str]:
         """The classic mistakes that explain a failure, a sentence each."""
 
+    def other_convention(self) -> list[str]:
+        """If it plainly expects its arguments elsewhere, sentences that say where."""
+        return []
+
     @abstractmethod
     def execution(self, facts: Facts, interrupts: bool | None) -> Execution:
         """Its code, about to run on variables. Whether `interrupts` are enabled may be one too.

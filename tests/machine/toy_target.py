@@ -84,7 +84,9 @@ class ToyProgram(Program):
 
 
 class ToyRoutine(Verifiable):
-    passed = property(lambda _: {r: Passed(name, 0, None) for name, r in POINTERS.items()})
+    passed = property(
+        lambda _: {r: Passed(name, 0, is_address=True) for name, r in POINTERS.items()}
+    )
 
     def __init__(self, text, bits):
         super().__init__(ToyProgram(text), "kernel", make_contract("mul", bits))

@@ -50,9 +50,9 @@ def _next(column: int) -> int:
 
 def _backward(replay: Replay, found: dict[int, int]) -> None:
     events = replay.flow.events
-    z = events.buffers[events.contract.result.name]
+    z = {cell: k for k, cell in enumerate(events.layout.cells(events.contract.result.name))}
     final = {write.cell: write.origin for write in replay.writes if write.cell in z}
-    wanted = {origin: cell - z.start for cell, origin in final.items()}
+    wanted = {origin: z[cell] for cell, origin in final.items()}
     for origin in reversed(found):
         if found[origin] == MIXED and (column := wanted.get(origin, MIXED)) != MIXED:
             found[origin] = column

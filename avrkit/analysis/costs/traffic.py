@@ -11,7 +11,8 @@ from avrkit.machine.events import Events
 
 def accesses(events: Events, kind: Kind, region: str) -> int:
     """How many loads or stores touch a buffer, or "stack". Pushes and pops are not among them."""
-    regions = {**events.buffers, "stack": events.stack}
+    regions = {each.name: range(0) for each in events.contract.buffers}  # Unless in registers:
+    regions |= {**events.buffers, "stack": events.stack}
     if region not in regions:
         raise unknown("buffer", region, regions)
     span, cells = regions[region], events.cell[events.steps(lambda action: action.kind is kind)]

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from avrkit.machine.actions import COMPUTING, LOADS, STORES, TRANSFERS, Action, Kind
 from avrkit.machine.events import Events
-from avrkit.spec.contracts import Role
 
 Sources = frozenset[str]
 
@@ -54,10 +53,11 @@ class Dataflow:
 
 
 def dataflow(events: Events) -> Dataflow:
-    walk, convention = _Walk(events), events.chip.convention
+    walk, layout = _Walk(events), events.layout
     for step, (action, cell) in enumerate(zip(events.actions, events.cell.tolist(), strict=True)):
         walk.follow(step, action, cell)
-    for register in (*convention.zeros, *convention.saved):
+    results = layout.placement.registers.get(events.contract.result.name, ())
+    for register in (*layout.convention.zeros, *layout.convention.saved, *results):
         walk.registers[register].last_read = len(events)
     return Dataflow(events, walk.holdings, walk.reads, walk.steering, walk.registers)
 
@@ -66,14 +66,16 @@ class _Walk:
     def __init__(self, events: Events) -> None:
         self.chip = chip = events.chip
         values = dict.fromkeys(range(chip.n_registers), _UNSET)
-        values |= {n: Value(frozenset({CALLER}), (CALLER, n)) for n in chip.convention.saved}
-        for register, (name, place, value) in events.passed.items():
-            name = f"&{name}" if value is None else name
+        values |= {
+            n: Value(frozenset({CALLER}), (CALLER, n)) for n in events.layout.convention.saved
+        }
+        for register, (name, place, _, is_address) in events.passed.items():
+            name = f"&{name}" if is_address else name
             values[register] = Value(frozenset({name}), (name, place)) if name else Value(_NOTHING)
         self.memory = dict.fromkeys(events.static, Value(_NOTHING))
-        for argument in events.contract.arguments:
-            if argument.role in (Role.OPERAND, Role.CONSTANT):
-                self.memory |= _input_limbs(argument.name, events.buffers[argument.name])
+        for name, cells in events.buffers.items():  # The result is first, and may be replaced.
+            is_result = name == events.contract.result.name
+            self.memory |= dict.fromkeys(cells, _UNSET) if is_result else _input_limbs(name, cells)
 
         self.registers = [Holding(number, value, -1) for number, value in values.items()]
         self.flags = dict.fromkeys(chip.flags, _UNSET.sources)

@@ -50,7 +50,7 @@ def meanings(replay: Replay, products: Products) -> list[Meaning]:
 
 
 def _given(events: Events, cell: int, operands: list[str]) -> Meaning:
-    for name, span in events.buffers.items():
+    for name, span in reversed(events.buffers.items()):  # An operand before a z in its place.
         if cell in span:
             return Meaning(
                 _content({name}, operands, Content.PUBLIC), f"{name}[{cell - span.start}]"

@@ -129,11 +129,10 @@ def _wrong_limbs(call: Call) -> list[tuple[int, int]]:
     contract, chip = call.routine.contract, call.layout.chip
     if call.status or contract.objection(call.operands):  # Then it is the status that is wrong.
         return []
-    span, held = call.layout.buffers[contract.result.name], chip.limbs(call.outcome.state.data)
-    right = chip.limbs(nearest_right_result(call).to_bytes(len(span), "little"))
-    return [
-        (at, limb) for at, limb in zip(chip.cells(span), right, strict=True) if held[at] != limb
-    ]
+    z, held = contract.result, chip.limbs(call.outcome.state.data)
+    right = chip.limbs(nearest_right_result(call).to_bytes(z.n_bytes, "little"))
+    pairs = zip(call.layout.cells(z.name), right, strict=True)
+    return [(cell, limb) for cell, limb in pairs if held[cell] != limb]
 
 
 def side_of(given: CompiledKernel | Run, kernel: CompiledKernel, method: str, fixed: bool) -> Side:

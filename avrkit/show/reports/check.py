@@ -1,7 +1,7 @@
 """How a `CheckReport` looks."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from avrkit.results import as_html, as_text
 from avrkit.show.figures.drawing.text import counted
@@ -31,6 +31,7 @@ def data(report: CheckReport) -> dict[str, object]:
         "verdicts": report.verdicts,
         "problems": {topic: found for topic, found in report.problems.items() if found},
         "warnings": list(report.warnings),
+        **({} if report.changed is None else {"changed": [f"r{n}" for n in report.changed]}),
     }
 
 
@@ -79,13 +80,20 @@ def _when_right(report: CheckReport) -> dict[str, str]:
     zeros = "".join(f", and r{register} ends as zero" for register in convention.zeros)
     return {
         "result": tested + ", and proved for all" * bool(report.proof),
-        "convention": f"the caller's registers are kept{zeros}",
+        "convention": f"the caller's registers are kept{zeros}"
+        if report.changed is None
+        else f"C's is not required. {_changes(report.changed)}",
         "memory": f"only its own buffers, and {counted(report.stack_bytes, 'byte')} of stack",
         "unset": f"no register, flag or {report.chip.limb} matters before it is set",
         "constant_time": "no branch or address depends on an operand",
         "cycles": f"{spread}{report.cycles or 0:,}, from the first instruction through "
         f"`{convention.return_mnemonic}`",
     }
+
+
+def _changes(registers: Sequence[int]) -> str:
+    names = ", ".join(f"r{register}" for register in registers)
+    return f"It changes {names}" if names else "It changes no register"
 
 
 def _quoting(sentences: list[str], source: Mapping[str, str]) -> list[str]:

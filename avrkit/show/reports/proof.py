@@ -60,8 +60,12 @@ def _how_proved(proof: Proof) -> dict[str, str]:
         "code": f"{proof.instructions:,} instructions, as {proof.equations:,} equations",
         **lemmas,
         "conclusion": f"the two sides are the same polynomial modulo {ending}",
-        "also": "one path for all operands, no stray access, safe under interrupts, and "
-        "the caller's registers restored",
+        "also": "one path for all operands, no stray access, "
+        + (
+            "safe under interrupts, and the caller's registers restored"
+            if proof.follows_c
+            else "and safe under interrupts"
+        ),
     }
 
 

@@ -1,5 +1,8 @@
 """The AVRs that we simulate, and the registers and flags that have names on all of them."""
 
+from dataclasses import replace
+
+from avrkit.errors import unknown
 from avrkit.machine.chip import Chip, Convention
 from avrkit.targets.avr.convention import CALLEE_SAVED, STATUS_REGISTER, ZERO_REGISTER
 
@@ -37,3 +40,30 @@ ATMEGA128 = Chip(
     flags=_FLAG_MEANINGS,
     convention=Convention(CALLEE_SAVED, (ZERO_REGISTER,), STATUS_REGISTER, "ret"),
 )
+ATMEGA328P = replace(
+    ATMEGA128,
+    name="atmega328p",
+    label="ATmega328P",
+    clock_hz=16_000_000,  # That of the Arduino Uno.
+    flash_bytes=0x8000,
+    ram=range(0x100, 0x900),
+)
+ATMEGA2560 = replace(
+    ATMEGA128,
+    name="atmega2560",
+    label="ATmega2560",
+    clock_hz=16_000_000,  # That of the Arduino Mega.
+    flash_bytes=0x40000,
+    ram=range(0x200, 0x2200),
+    return_bytes=3,
+)
+CHIPS = {chip.name: chip for chip in (ATMEGA128, ATMEGA328P, ATMEGA2560)}
+
+
+def find_chip(name: str | None) -> Chip:
+    """In any letter case. By default, the ATmega128."""
+    if name is None:
+        return ATMEGA128
+    if not isinstance(name, str) or name.lower() not in CHIPS:
+        raise unknown("chip", name, CHIPS)
+    return CHIPS[name.lower()]

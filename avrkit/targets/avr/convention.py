@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from avrkit.machine.entry import Passed
+from avrkit.machine.entry import AS_C, Passed, Placement
 from avrkit.spec.contracts import Argument, Contract, Role
 
 CALLEE_SAVED = (*range(2, 18), 28, 29)
@@ -21,17 +21,40 @@ def argument_registers(sizes: Sequence[int]) -> list[int]:
     return registers
 
 
-def entry_registers(contract: Contract) -> Mapping[int, Passed]:
+def entry_registers(contract: Contract, placement: Placement = AS_C) -> Mapping[int, Passed]:
     """The registers that hold something on entry, by number: the arguments, and r1."""
-    return _registers(contract.arguments)
+    return _registers(contract.arguments, placement)
 
 
 @lru_cache(maxsize=8)
-def _registers(arguments: tuple[Argument, ...]) -> Mapping[int, Passed]:
+def _registers(arguments: tuple[Argument, ...], placement: Placement) -> Mapping[int, Passed]:
     registers = {ZERO_REGISTER: Passed("", 0, 0)}
-    starts = argument_registers([argument.n_registers for argument in arguments])
-    for argument, start in zip(arguments, starts, strict=True):
-        for place in range(argument.n_registers) if argument.is_passed else ():
+    for argument, numbers in argument_places(arguments, placement).items():
+        is_address = argument.role is not Role.SETTING and argument.name not in placement.registers
+        for place, number in enumerate(numbers):
             value = argument.value >> 8 * place & 0xFF if argument.role is Role.SETTING else None
-            registers[start + place] = Passed(argument.name, place, value)
-    return registers
+            registers[number] = Passed(argument.name, place, value, is_address)
+    return registers | {number: Passed("", 0, value) for number, value in placement.presets.items()}
+
+
+def argument_places(
+    arguments: Sequence[Argument], placement: Placement = AS_C
+) -> dict[Argument, Sequence[int]]:
+    """The registers in which each argument, or its address, arrives. The placed ones come last.
+
+    Any other stays where C passes it. But once a buffer is placed, the call is no longer C's, and
+    the count of words is left out.
+    """
+    starts = argument_registers([argument.n_registers for argument in arguments])
+    is_c_call = not (placement.registers or placement.addresses or placement.pointers)
+    usual: dict[Argument, Sequence[int]] = {}
+    placed: dict[Argument, Sequence[int]] = {}
+    for argument, start in zip(arguments, starts, strict=True):
+        name = argument.name
+        if name in placement.pointers:
+            placed[argument] = placement.pointers[name]
+        elif name in placement.registers and argument.role is not Role.RESULT:
+            placed[argument] = placement.registers[name]
+        elif argument.is_passed and not placement.is_fixed(name) and (is_c_call or name != "words"):
+            usual[argument] = range(start, start + argument.n_registers)
+    return usual | placed

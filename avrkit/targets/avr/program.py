@@ -78,6 +78,14 @@ class AvrProgram(Program):
         # The linker puts PROGMEM constants first, and the code after this symbol.
         return words, range(self.symbols.get("__dtors_end", 0) // 2, len(flash) // 2)
 
+    @property
+    def data_symbols(self) -> dict[str, int]:
+        """The address of each variable in RAM, and of each constant that could be one."""
+        found = self._elf.constants | {
+            name: at - _DATA_SPACE.start for name, at in self.symbols.items() if at in _DATA_SPACE
+        }
+        return {name: at for name, at in found.items() if at in self.chip.ram and name[0] != "_"}
+
     def section(self, name: str) -> bytes | None:
         return self._elf.section(name)
 

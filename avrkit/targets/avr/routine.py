@@ -7,13 +7,14 @@ from random import Random
 from avrkit.errors import KernelFault
 from avrkit.machine.actions import TRANSFERS, Kind
 from avrkit.machine.chip import Chip
-from avrkit.machine.entry import Caller, Passed
+from avrkit.machine.entry import AS_C, Caller, Passed, Placement
 from avrkit.machine.events import Profile
 from avrkit.machine.layout import Layout
 from avrkit.machine.outcome import Mode, Outcome, State
 from avrkit.machine.routine import Call
 from avrkit.spec.contracts import Contract
 from avrkit.targets.avr.check.convention import convention_breaches
+from avrkit.targets.avr.check.other_conventions import other_convention
 from avrkit.targets.avr.check.repairs import repaired_causes
 from avrkit.targets.avr.chips import FLAGS, IO_START
 from avrkit.targets.avr.convention import CALLEE_SAVED, ZERO_REGISTER, entry_registers
@@ -31,22 +32,25 @@ from avrkit.verify.target import Verifiable
 class AvrRoutine(Verifiable):
     program: AvrProgram
 
-    def __init__(self, program: AvrProgram, symbol: str, contract: Contract) -> None:
-        super().__init__(program, symbol, contract)
+    def __init__(
+        self, program: AvrProgram, symbol: str, contract: Contract, placement: Placement = AS_C
+    ) -> None:
+        super().__init__(program, symbol, contract, placement)
         self.rules = make_rules(program.words, program.code)
 
     @property
     def passed(self) -> Mapping[int, Passed]:
-        return entry_registers(self.contract)
+        return entry_registers(self.contract, self.placement)
 
     def start(self, layout: Layout, operands: Sequence[int], caller: Caller) -> State:
         noise, flags = _noise(layout.chip, caller.noise)
         data = bytearray(noise)
         layout.fill(data, operands)
-        for register, (name, place, value) in self.passed.items():
-            data[register] = (
-                layout.buffers[name].start >> 8 * place & 0xFF if value is None else value
-            )
+        for register, (name, place, value, is_address) in self.passed.items():
+            if is_address:
+                data[register] = layout.buffers[name].start >> 8 * place & 0xFF
+            elif value is not None:
+                data[register] = value
         sreg = flags | caller.interrupts << FLAGS.index("I")
         return State(bytes(data), sreg, self.entry, layout.stack[-1])
 
@@ -74,7 +78,9 @@ class AvrRoutine(Verifiable):
             pc += action.words
         writes_r1 = program.actions.by_pc(lambda action: ZERO_REGISTER in action.writes)
         clears_r1, ret = bool(profile.counts[writes_r1].any()), 2 + program.chip.return_bytes
-        return 4 * len(saved) + len(self.contract.buffers) + clears_r1 + ret
+        placed = self.placement.registers, self.placement.pointers, self.placement.addresses
+        pointers = len({each.name for each in self.contract.buffers}.difference(*placed))
+        return 4 * len(saved) + pointers + (clears_r1 and self.placement.follows_c) + ret
 
     def convention_breaches(self, call: Call) -> list[str]:
         return convention_breaches(call, self.program)
@@ -82,8 +88,11 @@ class AvrRoutine(Verifiable):
     def likely_causes(self, failing: Trial, is_endless: bool = False) -> list[str]:
         return repaired_causes(self, failing, is_endless)
 
+    def other_convention(self) -> list[str]:
+        return other_convention(self) if self.placement is AS_C else []
+
     def execution(self, facts: Facts, interrupts: bool | None) -> AvrExecution:
-        return AvrExecution(self.program, self.entry, self.contract, facts, interrupts)
+        return AvrExecution(self.program, self.entry, self.usual_layout, facts, interrupts)
 
 
 @lru_cache(maxsize=64)

@@ -39,7 +39,8 @@ class AvrTrace:
     @cached_property
     def events(self) -> Events:
         """A cell is a byte, and one instruction is one event, so the columns serve as they are."""
-        call = self.program, self.layout, self.start, entry_registers(self.layout.contract)
+        passed = entry_registers(self.layout.contract, self.layout.placement)
+        call = self.program, self.layout, self.start, passed
         values = self.d, self.r, self.written
         return Events(*call, self.pc, self.cycles, *values, self.address, self.sp, self.sreg)
 

@@ -34,7 +34,8 @@ def wasteful(calls: Sequence[Call]) -> tuple[list[Finding], bool]:
     """In the order of the code; and whether the calls were short enough to follow."""
     routine, contract = calls[0].routine, calls[0].routine.contract
     may_return = contract.returns_status or contract.operation in (Operation.CURVE, Operation.MODEL)
-    graph = paths(routine.program, routine.entry, [STATUS_REGISTER] * may_return)
+    results = [*routine.placement.registers.get(contract.result.name, ())]
+    graph = paths(routine.program, routine.entry, results + [STATUS_REGISTER] * may_return)
     totals = accumulate(call.outcome.steps for call in calls)
     runs = [c.events for c, n in zip(calls, totals, strict=True) if n <= MAX_FOLLOWED_STEPS]
 

@@ -1,7 +1,7 @@
 """The callers that a routine is tried under: buffers, stack and interrupts in awkward states."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, cycle
+from itertools import chain, cycle, repeat
 from random import Random
 
 from avrkit.machine.entry import Caller
@@ -24,12 +24,24 @@ def callers(routine: Routine, seed: int) -> Iterator[tuple[str, Caller]]:
         interrupts = random.random() < 0.5
         # Whole limbs: each buffer starts with one, and the free stack ends with one.
         addresses = {buffer: at - at % limb for buffer, at in addresses.items()}
-        yield name, Caller(addresses, sp_low | limb - 1, interrupts, noise=random.randrange(NOISES))
+        yield (
+            name,
+            Caller(
+                addresses or None, sp_low | limb - 1, interrupts, noise=random.randrange(NOISES)
+            ),
+        )
+
+
+def movable(routine: Routine) -> list[Argument]:
+    """The buffers whose addresses the caller chooses."""
+    return [each for each in routine.contract.buffers if not routine.placement.is_fixed(each.name)]
 
 
 def _placings(routine: Routine, random: Random) -> Iterator[tuple[str, dict[str, int]]]:
     """Some may not fit beside much static data. Most of RAM stays in one piece, for the stack."""
-    buffers, first = routine.contract.buffers, routine.usual_layout.static.stop
+    buffers, first = movable(routine), routine.usual_layout.static.stop
+    if not buffers:
+        yield from repeat(("fixed", {}))
     while True:
         name = random.choice(_ARRANGEMENTS)
         order = random.sample(buffers, len(buffers))

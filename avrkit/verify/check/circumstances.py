@@ -6,6 +6,7 @@ from contextlib import suppress
 from avrkit.errors import InputError, KernelFault
 from avrkit.machine.entry import Caller
 from avrkit.machine.routine import Routine
+from avrkit.verify.check.callers import movable
 
 
 def plainest(caller: Caller, fails: Callable[[Caller], object]) -> Caller:
@@ -43,7 +44,7 @@ def circumstances(routine: Routine, caller: Caller) -> Iterator[str]:
     """A sentence for each way in which a caller from `plainest` is unusual."""
     if caller.addresses:
         places = ", ".join(
-            f"{each.name} at {caller.addresses[each.name]:#x}" for each in routine.contract.buffers
+            f"{each.name} at {caller.addresses[each.name]:#x}" for each in movable(routine)
         )
         yield f"It fails with {places}, but not with the buffers elsewhere. " + (
             "Two operands may be the same buffer."

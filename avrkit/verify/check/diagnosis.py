@@ -24,6 +24,8 @@ def diagnose(found: Survey) -> tuple[Operands, list[str]]:
     """Simple operands on which a survey's routine is wrong, and sentences on that call."""
     routine, limit, call = found.routine, found.max_cycles, found.wrong[0]
     contract, operands = routine.contract, call.operands
+    if found.sample in found.wrong and (hint := routine.other_convention()):
+        return operands, hint
     caller = plainest(call.caller, lambda each: not routine.call(operands, each, limit).is_right)
     first = routine.call(operands, caller, limit)
     when = list(circumstances(routine, caller))
@@ -60,6 +62,8 @@ def diagnose_fault(found: Survey) -> list[str]:
     """Sentences on the fault that ended a survey."""
     assert found.fault
     routine, (trial, fault) = found.routine, found.fault
+    if not found.right and (hint := routine.other_convention()):
+        return [*hint, str(fault)]
 
     def faults(caller: Caller) -> bool:
         nonlocal fault
@@ -137,13 +141,17 @@ def _operands(contract: Contract, operands: Operands) -> str:
 
 def _first_wrong_limb(call: Call, wanted: int) -> str:
     chip, z = call.layout.chip, call.routine.contract.result.name
-    cells, difference = chip.cells(call.layout.buffers[z]), call.result ^ wanted
+    cells, difference = call.layout.cells(z), call.result ^ wanted
     i = max(0, (difference & -difference).bit_length() - 1) // chip.limb_bits
     start = f"The first wrong {chip.limb} is {z}[{i}]"
     if call.outcome.steps > _MOST_STEPS or i >= len(cells):
         return f"{start}."
     events = call.events
-    stores = events.column(lambda action: action.kind is Kind.STORE) & (events.cell == cells[i])
+    if z in call.layout.buffers:
+        stores = events.column(lambda action: action.kind is Kind.STORE) & (events.cell == cells[i])
+    else:
+        start += f", in r{cells[i]}"
+        stores = events.column(lambda action: cells[i] in action.changes)
     if not stores.any():
         return f"{start}, which the kernel never stores. {z} holds junk until it is written."
     got, right = (f"0x{chip.hex(x >> chip.limb_bits * i)}" for x in (call.result, wanted))

@@ -53,4 +53,5 @@ def try_proof(routine: Verifiable, call: Call, budget: Budget) -> Proof:
         instructions=attempt.execution.steps,
         equations=len(attempt.facts.equations),
         lemmas=attempt.lemmas.shown,
+        follows_c=routine.placement.follows_c,
     )

@@ -25,6 +25,7 @@ class CheckReport(Result):
     slowest: Call | None  # None if no call returned.
     fewest_cycles: int
     stack_bytes: int
+    changed: tuple[int, ...] | None  # The registers, if the routine need not keep C's convention.
     title: str = ""
     needs_constant_time: bool = True
     source: Mapping[str, str] = field(default_factory=dict)  # The author's text, by file.

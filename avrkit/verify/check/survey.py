@@ -33,6 +33,7 @@ class Survey:
         self.right: list[Call] = []  # The first few.
         self.wrong: list[Call] = []
         self.unconventional: Call | None = None
+        self.changed: set[int] = set()  # Registers. Noted only if the routine need not keep any.
         self.fault: tuple[Trial, KernelFault] | None = None  # Which ends the survey.
         self._seed, self._trials = seed, trials(routine, seed)
         self._static_data: bytes | None = None  # As the calls in a row have left it, if changed.
@@ -97,6 +98,8 @@ class Survey:
             self.slowest = call
         if not self.unconventional and not keeps_convention(call):
             self.unconventional = call
+        if not self.routine.placement.follows_c:
+            self.changed |= _changed_registers(call)
         if len(kept := self.right if call.is_right else self.wrong) < _KEPT:
             kept.append(call)
         kind = trial.placing, call.caller.interrupts, call.caller.static_data is None
@@ -122,9 +125,17 @@ class Survey:
 def keeps_convention(call: Call) -> bool:
     """A quick look at how a call ends. `convention_breaches` looks at the way there too."""
     chip, before, after = call.layout.chip, call.start, call.outcome.state
-    kept = itemgetter(*chip.convention.zeros, *chip.convention.saved)
-    is_kept = kept(chip.limbs(after.data)) == kept(chip.limbs(before.data))
+    convention, is_kept = call.layout.convention, True
+    if registers := (*convention.zeros, *convention.saved):
+        kept = itemgetter(*registers)
+        is_kept = kept(chip.limbs(after.data)) == kept(chip.limbs(before.data))
     return is_kept and not (before.sreg ^ after.sreg) & chip.flag_mask("I")
+
+
+def _changed_registers(call: Call) -> set[int]:
+    chip = call.layout.chip
+    before, after = chip.limbs(call.start.data), chip.limbs(call.outcome.state.data)
+    return {n for n in range(chip.n_registers) if before[n] != after[n]}
 
 
 def survey(

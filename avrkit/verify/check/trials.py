@@ -13,7 +13,7 @@ from avrkit.spec.inputs.factors import factored
 from avrkit.spec.inputs.general import Operands, carry_heavy, result_targeted, uniform
 from avrkit.spec.inputs.parts import part_targeted
 from avrkit.spec.inputs.vectors import hard_vectors
-from avrkit.verify.check.callers import NOISES, callers
+from avrkit.verify.check.callers import NOISES, callers, movable
 
 CALL_CYCLES = 6000  # Starting a call takes as long as running this many cycles.
 _ROUNDS_PER_SHARING = 3  # For each call whose operands are one buffer.
@@ -46,6 +46,7 @@ def hard_operands(contract: Contract, seed: int) -> Iterator[list[Operands]]:
 def trials(routine: Routine, seed: int) -> Iterator[Trial]:
     """Endless. The first is from the usual caller, and kinds take turns, so any start is fair."""
     contract, random = routine.contract, Random(seed)
+    may_share = all(operand in movable(routine) for operand in contract.operands)
     unusual, shared = callers(routine, seed), _equal_operands(contract, seed)
     for number, together in enumerate(hard_operands(contract, seed)):
         for turn, operands in enumerate(together):
@@ -54,7 +55,7 @@ def trials(routine: Routine, seed: int) -> Iterator[Trial]:
                 yield Trial(operands, caller, placing)
             else:
                 yield Trial(operands, Caller(noise=random.randrange(NOISES)))
-        if number % _ROUNDS_PER_SHARING == 0 and (operands := next(shared, ())):
+        if may_share and number % _ROUNDS_PER_SHARING == 0 and (operands := next(shared, ())):
             caller = next(unusual)[1]
             addresses = dict(caller.addresses or {})
             addresses |= {

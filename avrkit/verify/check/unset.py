@@ -27,18 +27,19 @@ def unset_uses(call: Call) -> list[UnsetUse]:
     """The first harm that each unset thing does."""
     contract, layout, chip = call.routine.contract, call.layout, call.layout.chip
     z, taint = contract.result.name, Taint(call, follows_unset=True)
-    z_cells = chip.cells(layout.buffers[z])
+    z_cells, passed = layout.cells(z), call.routine.passed
+    given = {cell for each in contract.buffers[1:] for cell in layout.cells(each.name)}
     names = {_RESULT: f"a {chip.limb} of {z}"}
     names |= dict.fromkeys((NEVER_STORED, BELOW_SP), f"a {chip.limb} of the stack")
-    taint.mark(z_cells, _RESULT)
+    taint.mark([cell for cell in z_cells if z in layout.buffers and cell not in given], _RESULT)
     taint.mark(chip.cells(layout.stack), NEVER_STORED)
-    for register in set(range(chip.n_registers)) - call.routine.passed.keys():
-        taint.mark(range(register, register + 1), origin := 1 + register)
+    for register in set(range(chip.n_registers)) - passed.keys():
+        taint.mark([register], origin := 1 + register)
         names[origin] = f"r{register}"
     for bit, flag in enumerate(chip.flags):
         if flag != "I":  # A kernel may ask what I is.
             origin = 1 + chip.n_registers + bit
-            taint.mark(range(taint.flags_cell, taint.flags_cell + 1), origin, bit)
+            taint.mark([taint.flags_cell], origin, bit)
             names[origin] = f"the {flag} flag"
 
     harms: list[tuple[int, str]] = []
@@ -48,7 +49,7 @@ def unset_uses(call: Call) -> list[UnsetUse]:
     harms += ((label, f"{z}[{i}]") for i, label in enumerate(taint.labels(z_cells)))
     if contract.returns_status:
         status = chip.convention.status
-        harms.append((taint.labels(range(status, status + 1))[0], "the value returned"))
+        harms.append((taint.labels([status])[0], "the value returned"))
 
     found: dict[int, UnsetUse] = {}
     for label, reaches in harms:

@@ -77,7 +77,7 @@ def examine(
             found.restart(0).go_on(effort * _IN_DOUBT * (2 if seconds else 1), is_brief=True)
             judge.follow()
     judge.conclude(max_cycles)
-    costs = found.count, found.slowest, found.fewest_cycles, found.stack_bytes
+    costs = found.count, found.slowest, found.fewest_cycles, found.stack_bytes, _changed(found)
     return CheckReport(routine.program.chip, judge.problems, judge.operands, proof, *costs)
 
 
@@ -163,6 +163,15 @@ class _Judge:
             for use in self._unset_uses(call)
             if use.was_below_sp == was_below_sp
         ]
+
+
+def _changed(found: Survey) -> tuple[int, ...] | None:
+    """One that starts as zero counts if it is written, as another caller may keep a value there."""
+    program = found.routine.program
+    if found.routine.placement.follows_c or not found.slowest:
+        return None
+    written = {n for pc in found.slowest.profile.pcs for n in program.action(pc).writes}
+    return tuple(sorted(found.changed | written.intersection(program.chip.convention.zeros)))
 
 
 def _why_unset(use: UnsetUse) -> str:

@@ -22,6 +22,7 @@ class Proof(Result):
     instructions: int = 0  # If proved, how many were executed,
     equations: int = 0  # how many equations they made,
     lemmas: Counter[Lemma] = field(default_factory=Counter)  # and what was shown on the way.
+    follows_c: bool = True  # Whether that includes keeping the registers that C expects kept.
     simulator: str = ""  # On which it failed.
     title: str = ""
 

@@ -41,6 +41,7 @@ def draw_traffic(
     sizes = dict(buffers)
     for access in accesses:
         sizes[access.region] = max(sizes.get(access.region, 0), access.limb + 1)
+    sizes = sizes or {"stack": 1}  # Everything is in registers.
     pitch = min(_BANDS_HEIGHT / sum(sizes.values()), 12)
     bases, spans, ticks, top = {}, {}, [], 4.0
     for region in sorted(sizes, key=lambda region: (region not in buffers, region == "z"))[::-1]:

@@ -30,7 +30,7 @@ export class Memory {
     const key = wrong.size > 0 && [make("span.wrong", {}, "ends wrong"), " · "];
     const note = make("span.aside", {}, key, `hexadecimal, with ${run.chip.limb} 0 on the right`);
     const all = make("div.regions", { style: `--limb-bytes: ${run.chip.limbBytes}` }, regions);
-    this.element = panel("memory", ["Memory", note], all);
+    this.element = panel("memory", ["Memory", regions.length ? note : make("span.aside", {}, "not used")], all);
   }
 
   show(state) {

@@ -19,7 +19,7 @@ export class Narration {
     this.element.classList.toggle("ax-faulty", isFault);
     if (!kind) {
       setText(this.text, "call");
-      setText(this.gloss, "The caller has put the addresses of the buffers in registers.");
+      setText(this.gloss, "The caller has set up the arguments.");
       setText(this.where, "");
       return this.values.replaceChildren("Press Play, or step with the arrow keys.");
     }

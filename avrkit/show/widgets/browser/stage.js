@@ -30,12 +30,13 @@ export class Stage {
     const button = (text, position) =>
       position > 0 && make("div.row", {}, make("button", { onclick: () => this.#go(run, position) }, text));
     const [cell] = wrongLimbs[0] ?? [];
+    const last = run?.isRegister(cell) ? `last write of r${cell}` : `store of ${run?.nameOf(cell)}`;
     return make(
       "div.problem",
       { role: "alert" },
       problems.map((text) => make("div", {}, withCode(text))),
       run?.fault && button("Go to the fault", run.steps),
-      run && cell && button(`Go to the store of ${run.nameOf(cell)}`, run.lastWrite(cell) + 1),
+      run && cell >= 0 && button(`Go to the ${last}`, run.lastWrite(cell) + 1),
     );
   }
 

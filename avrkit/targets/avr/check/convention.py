@@ -2,7 +2,7 @@
 
 from avrkit.machine.routine import Call
 from avrkit.targets.avr.check.interrupts import Hazard, hazards
-from avrkit.targets.avr.convention import CALLEE_SAVED, ZERO_REGISTER
+from avrkit.targets.avr.convention import ZERO_REGISTER
 from avrkit.targets.avr.program import AvrProgram
 
 _HAZARDS = {
@@ -23,10 +23,10 @@ def convention_breaches(call: Call, program: AvrProgram) -> list[str]:
     before, after = call.start, call.outcome.state
     breaches = [
         _not_restored(call, number)
-        for number in CALLEE_SAVED
+        for number in call.layout.convention.saved
         if after.data[number] != before.data[number]
     ]
-    if after.data[ZERO_REGISTER]:
+    if after.data[ZERO_REGISTER] and call.layout.convention.zeros:
         breaches.append(
             f"r1 must be zero on return, but {_last_writer(call, ZERO_REGISTER)} changes "
             "it. Add `clr r1` before `ret`."

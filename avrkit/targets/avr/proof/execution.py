@@ -1,8 +1,9 @@
 """`AvrExecution`: one run of machine code that stands for all, with polynomials for bytes."""
 
-from avrkit.spec.contracts import Contract
+from avrkit.machine.layout import Layout
+from avrkit.spec.contracts import Argument, Role
 from avrkit.targets.avr.chips import FLAGS, SPH, SPL, SREG
-from avrkit.targets.avr.convention import CALLEE_SAVED, ZERO_REGISTER, entry_registers
+from avrkit.targets.avr.convention import entry_registers
 from avrkit.targets.avr.decode import Instruction
 from avrkit.targets.avr.instructions import Effect
 from avrkit.targets.avr.program import AvrProgram
@@ -23,16 +24,17 @@ class AvrExecution:
         self,
         program: AvrProgram,
         entry: int,
-        contract: Contract,
+        layout: Layout,
         facts: Facts,
         interrupts: bool | None = None,
     ) -> None:
-        self._program, self._contract, self._facts = program, contract, facts
+        self._program, self._layout, self._facts = program, layout, facts
         self.pc, self.steps = entry, 0
-        self.memory = Memory(facts, program.chip, contract, len(program.static_data))
+        self.memory = Memory(facts, layout)
         regions = (*self.memory.buffers.values(), self.memory.stack)
         self.addresses = {variable for region in regions for variable in region.base.variables}
-        self.operands = [self.read_buffer(operand.name) for operand in contract.operands]
+        self._given = {each.name: self._first_bytes(each) for each in layout.contract.buffers[1:]}
+        self.operands = [self._given[operand.name] for operand in layout.contract.operands]
         self.first_registers = [Poly.variable(facts.unknown(BYTE)) for _ in range(32)]
         self.first_flags = {flag: Poly.variable(facts.unknown(BIT)) for flag in FLAGS}
         if interrupts is not None:
@@ -40,8 +42,17 @@ class AvrExecution:
         self._is_sp_new = False  # Whether it has been set or raised since an interrupt could come.
 
     def read_buffer(self, name: str) -> list[Poly]:
-        region = self.memory.buffers[name]
-        return [now(self.memory.read(region, offset)) for offset in region.offsets]
+        if name not in self._layout.buffers:
+            return [now(self.alu.registers[number]) for number in self._layout.cells(name)]
+        region, offsets = self.memory.place_of(name)
+        return [now(self.memory.read(region, offset)) for offset in offsets]
+
+    def _first_bytes(self, buffer: Argument) -> list[Poly]:
+        if buffer.name in self._layout.buffers:
+            return self.read_buffer(buffer.name)
+        if buffer.role is Role.CONSTANT:
+            return list(map(Poly.of, buffer.value.to_bytes(buffer.n_bytes, "little")))
+        return [Poly.variable(self._facts.unknown(BYTE)) for _ in range(buffer.n_bytes)]
 
     def run(self, guide: Guide) -> None:
         """Go from the entry to the last `ret`, or raise `Stuck`."""
@@ -64,8 +75,9 @@ class AvrExecution:
                 raise Stuck(f"At {self._program.cite(self.pc)}, {stuck}.") from None
 
     def check_convention(self) -> None:
-        spans = self._facts.spans
-        wanted = {n: self.first_registers[n] for n in CALLEE_SAVED} | {ZERO_REGISTER: Poly()}
+        spans, convention = self._facts.spans, self._layout.convention
+        wanted = {n: self.first_registers[n] for n in convention.saved}
+        wanted |= dict.fromkeys(convention.zeros, Poly())
         for register, value in wanted.items():
             if now(self.alu.registers[register]).simplified(spans) != value:
                 raise Stuck(f"It remains to show that r{register} is restored on return.")
@@ -74,10 +86,14 @@ class AvrExecution:
 
     def _pass_arguments(self) -> None:
         pointers = {name: self._bytes(region.base) for name, region in self.memory.buffers.items()}
-        for register, (name, place, value) in entry_registers(self._contract).items():
-            self.alu.registers[register] = (
-                pointers[name][place] if value is None else Poly.of(value)
-            )
+        passed = entry_registers(self._layout.contract, self._layout.placement)
+        for register, (name, place, value, is_address) in passed.items():
+            if value is None:
+                self.alu.registers[register] = (pointers if is_address else self._given)[name][
+                    place
+                ]
+            else:
+                self.alu.registers[register] = Poly.of(value)
         self._sp = self._bytes(self.memory.stack.base)
 
     def _allow_for_interrupts(self, were_enabled: Poly) -> None:

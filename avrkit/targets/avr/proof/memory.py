@@ -1,9 +1,10 @@
 """`Memory`: the buffers and the stack, each at an address that is a variable."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from avrkit.machine.chip import Chip
-from avrkit.spec.contracts import Contract, Role
+from avrkit.machine.layout import Layout
+from avrkit.spec.contracts import Role
 from avrkit.targets.avr.proof.alu import Value
 from avrkit.verify.proof.core.facts import Facts, Stuck
 from avrkit.verify.proof.core.polynomial import BYTE, Poly
@@ -13,33 +14,46 @@ from avrkit.verify.proof.core.polynomial import BYTE, Poly
 class Region:
     name: str
     base: Poly
-    offsets: range
-    is_writable: bool
+    offsets: Collection[int]
+    writable: Collection[int]
     cells: dict[int, Value] = field(default_factory=dict)  # One that is missing may hold anything.
 
 
 class Memory:
     """No region that may be written overlaps another. Those that are only read may coincide."""
 
-    def __init__(self, facts: Facts, chip: Chip, contract: Contract, static_bytes: int) -> None:
+    def __init__(self, facts: Facts, layout: Layout) -> None:
+        chip, contract = layout.chip, layout.contract
         self._facts, first, last = facts, chip.ram[0], chip.ram[-1]
         self.buffers = {
             buffer.name: Region(
                 buffer.name,
                 self._unknown(first, last + 1 - buffer.n_bytes),
                 range(buffer.n_bytes),
-                buffer.role is Role.RESULT,
+                range(buffer.n_bytes if buffer.role is Role.RESULT else 0),
             )
             for buffer in contract.buffers
+            if not layout.placement.is_fixed(buffer.name)
         }
         # Its base is SP on entry. That the stack has room to grow is assumed.
-        top = self._unknown(first, last - chip.return_bytes)
-        self.stack = Region("the stack", top, range(first - last, 1), True)
-        static = Region("static data", Poly(), range(first, first + static_bytes), True)
-        self._regions = {r.base: r for r in (*self.buffers.values(), self.stack, static)}
+        top, below = self._unknown(first, last - chip.return_bytes), range(first - last, 1)
+        self.stack = Region("the stack", top, below, below)
+        self._fixed = {name: layout.buffers[name] for name in layout.placement.addresses}
+        usable = {at for span in (layout.static, *self._fixed.values()) for at in span}
+        writable = {at for at in usable if layout.may_store(at)}
+        self._static = Region("static data", Poly(), usable, writable)
+        self._regions = {r.base: r for r in (*self.buffers.values(), self.stack, self._static)}
         for constant in contract.constants:
-            digits = constant.value.to_bytes(constant.n_bytes, "little")
-            self.buffers[constant.name].cells.update(enumerate(map(Poly.of, digits)))
+            if constant.name in layout.buffers:
+                region, offsets = self.place_of(constant.name)
+                digits = map(Poly.of, constant.value.to_bytes(constant.n_bytes, "little"))
+                region.cells.update(zip(offsets, digits, strict=True))
+
+    def place_of(self, name: str) -> tuple[Region, list[int]]:
+        """The region of a buffer, and the offsets of its bytes."""
+        if name in self._fixed:
+            return self._static, list(self._fixed[name])
+        return self.buffers[name], list(self.buffers[name].offsets)
 
     def locate(self, address: Poly) -> tuple[Region, int]:
         """The region and the offset within it of an address, which is taken modulo 2^16."""
@@ -65,7 +79,7 @@ class Memory:
 
     def write(self, region: Region, offset: int, value: Value) -> None:
         self._check(region, offset)
-        if not region.is_writable:
+        if offset not in region.writable:
             raise Stuck(f"it writes to {region.name}, which is read-only")
         region.cells[offset] = value
 
