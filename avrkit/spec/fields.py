@@ -4,8 +4,12 @@ import gmpy2
 
 from avrkit.errors import InputError
 from avrkit.spec.contracts import Argument, Field, Role
+from avrkit.spec.moduli import modulus_text, read_modulus
 from avrkit.spec.numbers import Number, read_number
 from avrkit.spec.primes import OPF_U, P192, RSR_SHIFT, default_modulus, default_u, opf_modulus
+
+MOST_BITS = 2048
+MOST_SHIFT = 2 * MOST_BITS  # The length of the longest product.
 
 
 def word_count(bits: int) -> Argument:
@@ -55,8 +59,40 @@ def reduced_field(bits: int, modulus: Number | None = None) -> Field:
     return Field(bits, m, hex(m), 0, {"modulus": m}, (*_passing(m, bits), rho), is_reduced=True)
 
 
+def any_field(bits: int, modulus: Number | None = None, shift: Number = 0) -> Field:
+    """Any odd modulus that fits, at any shift. Both are built into the kernel, and not passed."""
+    if modulus is None:
+        raise InputError(
+            "This contract needs a modulus. Give one, as in `--set modulus=2^255-19`, or "
+            '`modulus="2^255 - 19"` in Python and in an assignment\'s [parameters].'
+        )
+    p, s = read_modulus(modulus), read_number(shift, "shift")
+    if p.bit_length() > bits:
+        remedy = f"Give {whole_bytes(p)} bits or more"
+        raise InputError(
+            f"The modulus has {p.bit_length()} bits, but the operands have only {bits}. "
+            f"{remedy if p.bit_length() <= MOST_BITS else f'Give one of up to {MOST_BITS} bits'}."
+        )
+    if p < 3 or p % 2 == 0:
+        raise InputError(
+            f"The modulus is {modulus_text(p)}. Give an odd one, of 3 or more. In Python, write "
+            "a power with **, since ^ is exclusive or."
+        )
+    if s > MOST_SHIFT:
+        raise InputError(
+            f"The shift is an exponent: products are divided by 2^shift. Give 0 for plain form, "
+            f"{bits} for Montgomery form, or another number up to {MOST_SHIFT}."
+        )
+    return Field(bits, p, modulus_text(p), s, {"modulus": p, "shift": s})
+
+
+def whole_bytes(modulus: int) -> int:
+    """The fewest bits, in whole bytes, that hold the modulus."""
+    return max(8, -(-modulus.bit_length() // 8) * 8)
+
+
 def _read_modulus(given: Number | None, bits: int) -> int:
-    return default_modulus(bits) if given is None else read_number(given, "modulus", bits)
+    return default_modulus(bits) if given is None else read_modulus(given, bits)
 
 
 def _passing(m: int, bits: int) -> tuple[Argument, ...]:

@@ -3,6 +3,7 @@
 import gmpy2
 
 from avrkit.errors import InputError
+from avrkit.spec.moduli import read_modulus
 from avrkit.spec.numbers import Number, read_number
 from avrkit.spec.primes import P192, RSR_SHIFT
 
@@ -30,7 +31,7 @@ def from_rsr(x: Number) -> int:
 def _scale(x: Number, modulus: Number, bits: int | None, direction: int) -> int:
     if modulus is None:
         raise InputError("modulus is None: only modular kernels, such as opf_mul, have one.")
-    m = read_number(modulus, "modulus")
+    m = read_modulus(modulus)
     if m < 3 or m % 2 == 0:
         raise InputError("Montgomery form divides by 2, so give an odd modulus of 3 or more.")
     shift = -(-m.bit_length() // 32) * 32 if bits is None else read_number(bits, "bits")

@@ -1,6 +1,6 @@
 """The contracts that have names. Each is an operation over a field, the integers or a curve."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -9,10 +9,12 @@ from avrkit.spec import fields
 from avrkit.spec.contracts import Argument, Contract, Field, Operation, Role
 from avrkit.spec.curves.contracts import point_addition, point_doubling, scalar_multiplication
 from avrkit.spec.curves.curve import CURVE_BITS, Curve, glv_curve, montgomery_curve, p192_curve
+from avrkit.spec.moduli import read_modulus
 from avrkit.spec.numbers import Number
 from avrkit.spec.primes import OPF_BITS
 
-WHOLE_BYTES = range(8, 2049, 8)
+WHOLE_BYTES = range(8, fields.MOST_BITS + 1, 8)
+USUAL_BITS = 192
 _Member = TypeVar("_Member", covariant=True)
 
 
@@ -26,6 +28,7 @@ class _Family(Generic[_Member]):
 
 
 _INTEGERS = _Family(lambda bits: None, WHOLE_BYTES)
+_ANY_FIELD = _Family(fields.any_field, WHOLE_BYTES, ("modulus", "shift"))
 _P192 = _Family(fields.p192_field, (192,))
 _RSR = _Family(fields.rsr_field, (192,))
 _MONTGOMERY = _Family(fields.montgomery_field, WHOLE_BYTES, ("modulus",))
@@ -52,6 +55,10 @@ _ON_NUMBERS: dict[str, tuple[Operation, _Family[Field | None]]] = {
     "opf_sub": (Operation.SUBTRACT, _OPF),
     "opf_mul16": (Operation.MULTIPLY, _OPF),
     "opf_inv": (Operation.INVERT, _OPF),
+    "field_mul": (Operation.MULTIPLY, _ANY_FIELD),
+    "field_sqr": (Operation.SQUARE, _ANY_FIELD),
+    "field_add": (Operation.ADD, _ANY_FIELD),
+    "field_sub": (Operation.SUBTRACT, _ANY_FIELD),
 }
 _SHORT_B_BITS = {"opf_mul16": 16}  # Here b is a small plain integer, and no element of the field.
 _ON_POINTS: dict[str, tuple[Callable[[str, Curve], Contract], _Family[Curve]]] = {
@@ -91,6 +98,13 @@ def contract_parameters(name: str) -> tuple[str, ...]:
     return _family(name).parameters
 
 
+def default_bits(name: object, parameters: Mapping[str, Number]) -> int:
+    """The size where none is given. That of a `field_*` contract just holds its modulus."""
+    if isinstance(name, str) and _FAMILIES.get(name) is _ANY_FIELD and "modulus" in parameters:
+        return min(fields.whole_bytes(read_modulus(parameters["modulus"])), fields.MOST_BITS)
+    return USUAL_BITS
+
+
 def make_contract(name: str, bits: int, /, **parameters: Number) -> Contract:
     for parameter in parameters.keys() - contract_parameters(name):
         raise unknown(f"{name} parameter", parameter, ("bits", *contract_parameters(name)))
@@ -104,8 +118,8 @@ def make_contract(name: str, bits: int, /, **parameters: Number) -> Contract:
 def field_contract(name: str, over: Contract) -> Contract:
     """The contract of that name, with the size of `over` and the parameters of its field."""
     assert over.field
-    parameters = {key: over.field.parameters[key] for key in contract_parameters(name)}
-    return make_contract(name, over.bits, **parameters)
+    known = {"modulus": over.field.modulus, "shift": over.field.shift, **over.field.parameters}
+    return make_contract(name, over.bits, **{key: known[key] for key in contract_parameters(name)})
 
 
 def _family(name: str) -> _Family[object]:

@@ -71,10 +71,11 @@ def assignments(draw):
     name = draw(st.sampled_from(number_contracts()))
     bits = draw(st.sampled_from([size for size in contract_sizes(name) if 96 <= size <= 256]))
     values = {"u": st.integers(2**15, 2**16 - 1), "modulus": st.integers(2**bits // 2, 2**bits - 1)}
+    values["shift"] = st.integers(0, bits)
     parameters = {
         key: draw(st.sampled_from([int, str, hex]))(draw(values[key]) | 1)
         for key in contract_parameters(name)
-        if draw(st.booleans())
+        if (key == "modulus" and name.startswith("field_")) or draw(st.booleans())
     }
     limits = draw(st.lists(st.integers(0, 10**6), unique=True, max_size=3))
     required = {

@@ -19,7 +19,11 @@ ON_ELEMENTS = {
     Operation.ADD: operator.add,
     Operation.SUBTRACT: operator.sub,
 }
-CONTRACTS = [make_contract(name, 192) for name in number_contracts()]
+NEEDED = {"modulus": "2^130 - 5", "shift": 40}
+CONTRACTS = [
+    make_contract(name, 192, **(NEEDED if name.startswith("field_") else {}))
+    for name in number_contracts()
+]
 OVER_FIELDS = [each for each in CONTRACTS if each.field]
 
 
