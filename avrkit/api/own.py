@@ -14,7 +14,7 @@ from avrkit.machine.chip import Chip
 from avrkit.machine.entry import AS_C, Placement
 from avrkit.spec.contracts import Contract
 from avrkit.spec.models import Model, model_contract
-from avrkit.spec.named_contracts import WHOLE_BYTES, contract_sizes, make_contract
+from avrkit.spec.named_contracts import WHOLE_BYTES, contract_sizes, default_bits, make_contract
 from avrkit.spec.numbers import Number, read_number
 from avrkit.targets.avr.chips import find_chip
 from avrkit.targets.avr.kernel import Kernel
@@ -29,7 +29,7 @@ _FILE_NAME = re.compile(r"[^\n;#]*\.(s|asm|c|elf|o|sx|inc|out|hex|ipynb|txt)", r
 def build(
     source: str | os.PathLike[str] | Callable[..., None],
     contract: str | Model = "mul",
-    bits: Number = 192,
+    bits: Number | None = None,
     *,
     entry: str | None = None,
     name: str | None = None,
@@ -42,13 +42,15 @@ def build(
 
     `source` is assembly or C as text, the path of a source or ELF file, or a generator
     `f(asm, n_bytes)`. `contract` is a contract's name, or a Python function that gives the right
-    result. `entry` names the function to call, where the source has several. `at` places arguments
+    result. `bits` is 192 by default or, for a `field_*` contract, just holds the modulus.
+    `entry` names the function to call, where the source has several. `at` places arguments
     in registers or at fixed addresses, and `by_value` passes them as C passes integers.
     """
     for what, given in (("entry", entry), ("name", name)):
         if not isinstance(given, str | None):
             raise InputError(f"{what} is a {type(given).__name__}. Give it as text.")
     target = find_chip(chip)
+    bits = default_bits(contract, parameters) if bits is None else bits
     if callable(source):
         if at or by_value:
             raise InputError("A generator is called as C calls it. Leave out at and by_value.")

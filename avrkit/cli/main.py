@@ -48,7 +48,11 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument(
             "--chip", metavar="NAME", help="atmega128 (default), atmega328p, atmega2560"
         )
-        sub.add_argument("--bits", metavar="N", help="the operands' size (default: 192)")
+        sub.add_argument(
+            "--bits",
+            metavar="N",
+            help="the operands' size (default: 192, or what a field_* modulus needs)",
+        )
         sub.add_argument(
             "--set",
             metavar="NAME=VALUE",

@@ -84,9 +84,8 @@ def run_cell(line: str, body: str, namespace: MutableMapping[str, Any]) -> objec
             raise KernelFault(f"{fault} {_NOT_A_SNIPPET}", fault.reason, fault.line) from None
     else:
         contract = _contract(options.contract or "mul", namespace)
-        bits = options.bits or 192
         how = {key: getattr(options, key) for key in ("entry", "name", "chip", "at", "by_value")}
-        made = shown = build(source, contract, bits, **how | settings)
+        made = shown = build(source, contract, options.bits, **how | settings)
     if name:
         namespace[name] = made
     if hasattr(made, "check") and not options.no_check:
