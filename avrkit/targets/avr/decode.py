@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from avrkit.machine.actions import Group
 from avrkit.targets.avr.chips import FLAGS, SREG
-from avrkit.targets.avr.instructions import OPS, Effect, Op
+from avrkit.targets.avr.instructions import EXTENDED_OPS, OPS, Effect, Op
 
 # Given one register twice, these give a result that does not depend on it.
 _CANCELLING = frozenset({"eor", "sub", "sbc", "cp", "cpc", "cpse"})
@@ -75,7 +75,7 @@ def _is_relative(op: Op) -> bool:
 
 def _index() -> dict[int, dict[int, Op]]:
     index: dict[int, dict[int, Op]] = {}
-    for op in OPS:
+    for op in (*OPS, *EXTENDED_OPS):
         zeros, ones = (sum(1 << bit for bit in op.fields[digit]) for digit in "01")
         index.setdefault(zeros | ones, {})[ones] = op
     return index
@@ -86,7 +86,7 @@ _BY_MASK = _index()
 
 @lru_cache(maxsize=1 << 16)
 def find_op(word: int) -> Op | None:
-    """The table's row for an instruction's first word, or None if the chip has no such thing."""
+    """The table's row for an instruction's first word, or None if none of our chips has it."""
     for mask, ops in _BY_MASK.items():
         if op := ops.get(word & mask):
             return op

@@ -10,6 +10,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from avrkit.machine.actions import Group
+from avrkit.machine.chip import Chip
 from avrkit.targets.avr.chips import POINTERS
 
 
@@ -37,6 +38,8 @@ UPPER = range(16, 32)
 MIDDLE = range(16, 24)
 EVEN = range(0, 32, 2)
 TOP_PAIRS = range(24, 32, 2)
+# A chip has these only if its flash is larger than Z alone can address.
+_ONLY_PAST_FLASH_BYTES = {"elpm": 0x10000, "eijmp": 0x20000, "eicall": 0x20000}
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,14 @@ class Op:
         for index, letter in enumerate(self.pattern.replace(" ", "")):
             fields.setdefault(letter, []).append(15 - index)
         return fields
+
+    def exists_on(self, chip: Chip) -> bool:
+        return chip.flash_bytes > _ONLY_PAST_FLASH_BYTES.get(self.mnemonic, 0)
+
+    def cycles_on(self, chip: Chip) -> int:
+        """A return address takes a cycle for each byte, and the table counts two of them."""
+        moves_address = self.effect in (Effect.CALL, Effect.RETURN)
+        return self.cycles + moves_address * (chip.return_bytes - 2)
 
 
 _ALL, _NO_H, _LOGICAL = "HSVNZC", "SVNZC", "SVNZ"
@@ -213,3 +224,9 @@ def _system() -> Iterator[Op]:
 
 
 OPS = (*_arithmetic(), *_moves(), *_memory(), *_control(), *_system())
+# These take the top of their target from the I/O register EIND. It is zero, and the guard lets no
+# kernel change it, so they do what `ijmp` and `icall` do.
+EXTENDED_OPS = (
+    Op("eijmp", "", "1001 0100 0001 1001", Group.CONTROL, 2, "Z", effect=Effect.JUMP),
+    Op("eicall", "", "1001 0101 0001 1001", Group.CONTROL, 3, "Z", effect=Effect.CALL),
+)

@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from avrkit.machine.actions import Action, Group, Kind
+from avrkit.machine.chip import Chip
 from avrkit.targets.avr.chips import FLAGS, SREG
 from avrkit.targets.avr.decode import Instruction, decode
 from avrkit.targets.avr.instructions import Effect
@@ -48,9 +49,9 @@ _INVALID = Action(Kind.FORBIDDEN)
 
 
 @lru_cache(maxsize=1 << 16)
-def lower(word: int) -> Action:
+def lower(word: int, chip: Chip) -> Action:
     """An instruction's second word, if it has one, is an address, which the events give anyway."""
-    if (instruction := decode(word)) is None:
+    if (instruction := decode(word)) is None or not instruction.op.exists_on(chip):
         return _INVALID
     op, fields = instruction.op, instruction.fields
     constant = fields.get("k", 0) if op.effect is Effect.NONE else 0
@@ -73,7 +74,7 @@ def lower(word: int) -> Action:
         from_bit=from_bit,
         to_bit=to_bit,
         words=op.words,
-        cycles=op.cycles,
+        cycles=op.cycles_on(chip),
     )
 
 

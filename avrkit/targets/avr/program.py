@@ -22,7 +22,6 @@ from avrkit.targets.avr.lowering import lower
 from avrkit.targets.avr.quoting import quote
 
 _DATA_SPACE = range(0x800000, 0x810000)  # Where the linker puts data memory. EEPROM follows.
-_SPARE_BYTES = 4  # The shim keeps two words past the end of the code, for skips to look at.
 _AVR = 83
 
 
@@ -33,7 +32,7 @@ def check_header(elf: bytes, chip: Chip = ATMEGA128) -> bool:
     kind, machine, flags = struct.unpack_from("<HH16xI", elf, 16)
     if machine != _AVR or kind not in (1, 2):
         raise _not_a_program(chip, "it is for another processor")
-    if flags & 0x7F == 6 or flags & 0x7F >= 100:  # avr6, avrtiny and the xmegas.
+    if (flags & 0x7F == 6) != (chip.return_bytes == 3) or flags & 0x7F >= 100:
         raise _not_a_program(chip, "it is for an AVR whose calls or registers differ")
     return bool(kind == 2)
 
@@ -49,7 +48,7 @@ class AvrProgram(Program):
         super().__init__(chip)
         if not check_header(data, chip):
             raise _not_a_program(chip, "it is not linked")
-        self._room = range(chip.flash_bytes - _SPARE_BYTES)
+        self._room = range(min(chip.flash_bytes, 0x20000))
         ram = range(_DATA_SPACE.start + chip.ram.start, _DATA_SPACE.start + chip.ram.stop)
         try:
             self._elf = elf = Elf(data)
@@ -94,12 +93,13 @@ class AvrProgram(Program):
         return self._elf.lines
 
     def instruction(self, pc: int) -> Instruction | None:
-        return decode(int(self.words[pc]), int(self.words[pc + 1]))
+        found = decode(int(self.words[pc]), int(self.words[pc + 1]))
+        return found if found and found.op.exists_on(self.chip) else None
 
     @cached_property
     def actions(self) -> ActionTable:
         distinct, which = np.unique(self.words, return_inverse=True)
-        return ActionTable(list(map(lower, distinct.tolist())), which)
+        return ActionTable([lower(word, self.chip) for word in distinct.tolist()], which)
 
     def successors(self, pc: int) -> list[int]:
         instruction = self.instruction(pc)

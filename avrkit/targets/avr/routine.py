@@ -36,7 +36,7 @@ class AvrRoutine(Verifiable):
         self, program: AvrProgram, symbol: str, contract: Contract, placement: Placement = AS_C
     ) -> None:
         super().__init__(program, symbol, contract, placement)
-        self.rules = make_rules(program.words, program.code)
+        self.rules = make_rules(program.words, program.code, program.chip)
 
     @property
     def passed(self) -> Mapping[int, Passed]:

@@ -5,10 +5,10 @@ import struct
 
 from avrkit.host import programs, toolchain
 from avrkit.targets.avr.decode import decode
-from avrkit.targets.avr.instructions import OPS
+from avrkit.targets.avr.instructions import EXTENDED_OPS, OPS
 
-# binutils knows the instructions of every AVR. The ATmega128 lacks these.
-OTHER_CHIPS = {"des", "eicall", "eijmp", "lac", "las", "lat", "xch", ".word"}
+# binutils knows the instructions of every AVR. Ours lack these.
+OTHER_CHIPS = {"des", "lac", "las", "lat", "xch", ".word"}
 
 
 def parts(text):
@@ -46,4 +46,4 @@ def test_every_word_decodes_as_objdump_says(tmp_path):
             assert as_binutils_writes_it(instruction) == expected, hex(word)
             assert instruction.op.words == (1 if 4 * word + 2 in theirs else 2)
             seen.add(instruction.op)
-    assert seen == set(OPS)
+    assert seen == {*OPS, *EXTENDED_OPS}

@@ -18,7 +18,7 @@ def with_word(routine: "AvrRoutine", pc: int, word: int) -> "AvrRoutine":
     """The routine with another one-word instruction in place of that at `pc`."""
     words, rules = routine.program.words.copy(), routine.rules.copy()
     words[pc] = word
-    rules[pc] = make_rules(words[pc : pc + 2], range(1))[0]
+    rules[pc] = make_rules(words[pc : pc + 2], range(1), routine.program.chip)[0]
     mutant = _with_code(routine, words.tobytes()[: len(routine.program.flash)])
     mutant.rules = rules
     return mutant
@@ -51,7 +51,7 @@ def with_words(
                 words[moved[pc] + 1] = target & 0xFFFF
     edited = _with_code(routine, words[: moved[program.code.stop]].tobytes())
     edited.entry = moved[routine.entry]
-    edited.rules = make_rules(edited.program.words, edited.program.code)
+    edited.rules = make_rules(edited.program.words, edited.program.code, program.chip)
     return edited
 
 

@@ -8,6 +8,8 @@
 #include "sim_avr.h"
 #include "sim_core.h"
 
+#define SKIPPED_BYTES 4 /* A skip looks at the instruction after itself, even past the code's end. */
+
 static void say_nothing(avr_t *avr, const int level, const char *format, va_list arguments)
 {
     (void)avr, (void)level, (void)format, (void)arguments;
@@ -21,14 +23,15 @@ avr_t *avrkit_new_core(void)
         .ioend = 0xff,
         .ramend = RAM_END,
         .flashend = FLASH_BYTES - 1,
-        .rampz = 0x5b,
+        .eind = RETURN_BYTES == 3 ? 0x5c : 0, /* With it, simavr pushes a third byte. */
         .vector_size = 4,
     };
     avr_global_logger_set(say_nothing);
     avr_t *avr = avr_core_allocate(&model, sizeof model);
     if (!avr || avr_init(avr))
         return NULL;
-    return avr;
+    avr->flash = realloc(avr->flash, FLASH_BYTES + SKIPPED_BYTES);
+    return avr->flash ? avr : NULL;
 }
 
 /* Loads a program, and the registers, I/O space and RAM that it starts with. */
@@ -36,7 +39,7 @@ void avrkit_start(avr_t *avr, const uint8_t *flash, uint32_t flash_bytes, const 
                   uint8_t sreg, uint32_t pc, uint32_t sp)
 {
     memcpy(avr->flash, flash, flash_bytes);
-    memset(avr->flash + flash_bytes, 0, 4); /* A skip looks at the word after itself. */
+    memset(avr->flash + flash_bytes, 0, SKIPPED_BYTES);
     memcpy(avr->data, data, RAM_END + 1);
     avr->data[R_SPL] = sp, avr->data[R_SPH] = sp >> 8;
     for (int bit = 0; bit < 8; bit++)

@@ -43,7 +43,7 @@ def run_fragment(
         data[address] = byte
     start = State(bytes(data), sreg, program.code.start, stack[-1])
 
-    rules = make_rules(program.words, program.code)
+    rules = make_rules(program.words, program.code, chip)
     outcome = execute(program.flash, rules, layout, start, Mode.TRACE, MOST_CYCLES, MOST_CYCLES + 1)
     is_at_end = outcome.stop is Stop.OUTSIDE_CODE and outcome.state.pc == program.code.stop
     if not is_at_end and outcome.stop is not Stop.RETURNED:

@@ -3,8 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from avrkit.machine.chip import Chip
 from avrkit.machine.outcome import Stop
-from avrkit.targets.avr.chips import SPH, SPL, SREG
+from avrkit.targets.avr.chips import ATMEGA128, SPH, SPL, SREG
 from avrkit.targets.avr.decode import Instruction, decode, find_op
 from avrkit.targets.avr.instructions import Effect
 
@@ -25,12 +26,12 @@ _RULE = np.dtype(
 _Rule = tuple[int, int, int, int, int, int, int]
 
 
-def make_rules(words: NDArray[np.uint16], code: range) -> NDArray[np.void]:
+def make_rules(words: NDArray[np.uint16], code: range, chip: Chip = ATMEGA128) -> NDArray[np.void]:
     """A rule for every word, since a jump may land on any, even an instruction's second."""
     distinct, which = np.unique(words, return_inverse=True)
-    rules = np.array([_rule(decode(int(word))) for word in distinct], _RULE)[which]
+    rules = np.array([_rule(decode(int(word)), chip) for word in distinct], _RULE)[which]
     for pc in np.flatnonzero(rules["words"][: code.stop] == 2):
-        rules[pc] = _rule(decode(int(words[pc]), int(words[pc + 1])))
+        rules[pc] = _rule(decode(int(words[pc]), int(words[pc + 1])), chip)
     rules[: code.start] = rules[code.stop :] = _refusal(Stop.OUTSIDE_CODE)
     if code and (last := find_op(int(words[code[-1]]))) and last.words == 2:
         rules[code[-1]] = _refusal(Stop.INVALID, words=2)  # Its second word is missing.
@@ -41,8 +42,8 @@ def _refusal(stop: Stop, words: int = 1) -> _Rule:
     return (_REFUSE, words, 0, 0, 0, 0, stop)
 
 
-def _rule(instruction: Instruction | None) -> _Rule:
-    if instruction is None:
+def _rule(instruction: Instruction | None, chip: Chip) -> _Rule:
+    if instruction is None or not instruction.op.exists_on(chip):
         return _refusal(Stop.INVALID)
     op, fields = instruction.op, instruction.fields
     if instruction.is_undefined:
