@@ -25,7 +25,6 @@ class Kernel:
     the method's options, which are whole numbers.
 
     What a source file includes is found beside it, or in the folder common/ next to its own.
-    `includes` are any further `.S` files that it is linked with.
     """
 
     name: str
@@ -34,7 +33,6 @@ class Kernel:
     contract: str
     sizes: Sequence[int]
     source: Callable[..., None] | Path
-    includes: tuple[Path, ...] = ()
     constant_time: bool = True
     about: str = ""  # Heads a generator's assembly; by default, its module's docstring does.
 
@@ -95,10 +93,10 @@ class Kernel:
         return make_contract(self.contract, size, **parameters), options
 
     def files(self) -> list[Path]:
-        """The source file, those that it is linked with, and all that they include."""
+        """The source file, and all that it includes."""
         assert isinstance(self.source, Path)
         folders = (self.source.parent, self.source.parent.with_name("common"), PRELUDE.parent)
-        found = {path.name: path for path in (self.source, *self.includes)}
+        found = {self.source.name: self.source}
         unread = list(found.values())
         while unread:
             for name in _INCLUDE.findall(unread.pop(0).read_text(encoding="utf-8")):
@@ -112,9 +110,7 @@ class Kernel:
     def write(self, contract: Contract, options: Mapping[str, int]) -> Source:
         if isinstance(self.source, Path):
             files = read_files(*self.files())
-            names = {self.source.name: self.name + self.source.suffix}
-            names |= {path.name: path.name for path in self.includes if path.suffix == ".S"}
-            standalone = {new: inlined(old, dict(files)) for old, new in names.items()}
+            standalone = {self.name + self.source.suffix: inlined(self.source.name, dict(files))}
             return Source(files, standalone, files)
         asm = Asm(contract)
         self.source(asm, contract.n_bytes, **options)

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from avrkit.targets.avr.kernel import Kernel
 
-from ..common import COMMON
 from .pairwise import pairwise
 
 _HERE = Path(__file__).parent
@@ -25,7 +24,6 @@ KERNELS = (
         contract="modmul",
         sizes=range(64, 513, 32),
         source=_HERE / "look_ahead.S",
-        includes=(_HERE / "wide_digits.inc", COMMON / "words.inc"),
         constant_time=False,
     ),
 )
