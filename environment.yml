@@ -16,8 +16,10 @@ dependencies:
   - pyelftools>=0.32
   - reportlab>=4.0
   - tqdm>=4.66
+  - beautifulsoup4>=4.12
   - cryptography>=42
   - hypothesis>=6.100
+  - mistune>=3
   - nbgrader>=0.9.3
   - nbval>=0.11
   - playwright-python>=1.45

@@ -1,23 +1,14 @@
-"""Times the proof of every kernel that holds a record."""
+"""Times the proof of every kernel that is claimed to be proved."""
 
+import json
+from importlib.resources import files
 from time import perf_counter
 
 import avrkit
 
-OPF_SIZES = (160, 192, 224, 256)
-KERNELS = {
-    "p192_rsr_mul": (192,),
-    "p192_rsr_sqr": (192,),
-    "p192_mul": (192,),
-    "karatsuba": (48, 64, 80, 96, 128, 160, 192, 256),
-    "sqr_karatsuba": (192, 256),
-    "opf_mul_unrolled": OPF_SIZES,
-    "opf_sqr_unrolled": OPF_SIZES,
-    "operand_scanning": (256,),
-    "product_scanning": (256,),
-}
+PROVED = json.loads(files("avrkit.data").joinpath("proved.json").read_text(encoding="utf-8"))
 
-for name, sizes in KERNELS.items():
+for name, sizes in PROVED.items():
     for bits in sizes:
         kernel = avrkit.load(name, bits)
         start = perf_counter()

@@ -1,6 +1,6 @@
 # ruff: noqa: F821
 
-# Three for the price of four
+# Four products for the price of three
 assert all(karatsuba(x, y, 16, depth)[0] == x * y for depth in range(5))
 
 # Where is the crossover?

@@ -8,7 +8,7 @@ assert tiny.plan.cycles.sum() == tiny.run(1, 1).cycles == 51
 assert before.cycles - after.cycles == 2 * (before.loads() - after.loads()) == 24
 assert after.cycles < avrkit.load("product_scanning", bits=64).run(1, 1).cycles
 
-# From a number to a result
+# Before you claim a result
 assert proof.status == "proved"
 assert avrkit.load("karatsuba").run(1, 1).cycles < 5 * 576
 assert avrkit.load("p192_scalar_mul", mul=mine).run(3**90).correct
