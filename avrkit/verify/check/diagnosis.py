@@ -31,7 +31,12 @@ def diagnose(found: Survey) -> tuple[Operands, list[str]]:
     when = list(circumstances(routine, caller))
     if bool(first.status) != bool(contract.objection(operands)):
         return operands, wrong_result(first) + when
-    if not when and (hints := [*byte_order(first, limit)] or [*other_contract(routine)]):
+    if not when and (hints := [*byte_order(first, limit)]):
+        hints += ["In `--at`, list the most significant register first."] * (
+            not routine.placement.follows_c and bool(routine.placement.registers)
+        )
+        return operands, hints + wrong_result(first)
+    if not when and (hints := [*other_contract(routine)]):
         return operands, hints + wrong_result(first)
 
     # Calls that are much like the wrong one tell which carries matter, and which are only rare.

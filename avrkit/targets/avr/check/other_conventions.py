@@ -13,11 +13,11 @@ from avrkit.analysis.costs.paths import Paths, inputs, outputs, paths
 from avrkit.errors import InputError, KernelFault
 from avrkit.machine.actions import LOADS, STORES, Kind
 from avrkit.machine.entry import Caller
-from avrkit.spec.contracts import Contract, Role
+from avrkit.spec.contracts import Contract
 from avrkit.spec.inputs.general import uniform
 from avrkit.spec.named_contracts import contract_sizes, is_contract, make_contract
 from avrkit.targets.avr.chips import POINTERS
-from avrkit.targets.avr.convention import ZERO_REGISTER, argument_places
+from avrkit.targets.avr.convention import ZERO_REGISTER, argument_registers
 from avrkit.targets.avr.placements import read_placement, register_names
 from avrkit.verify.check.survey import WORK, survey
 from avrkit.verify.check.trials import CALL_CYCLES
@@ -45,12 +45,10 @@ class _Guess(NamedTuple):
 
 def other_convention(routine: "AvrRoutine") -> list[str]:
     graph, asked, work = paths(routine.program, routine.entry, ()), routine.contract, WORK
-    is_unread = not _reads_its_buffers(routine)
-    guesses = [_pointers(asked, _read_first(graph), is_unread)]
+    is_unread, read = not _reads_its_buffers(routine), _read_first(graph)
+    guesses = [_lengths(asked, read), _pointers(asked, read, is_unread)]
     if is_unread:
-        guesses = [_in_registers(routine, graph), _at_addresses(routine, graph), *guesses]
-    else:
-        guesses.insert(0, _lengths(asked))
+        guesses[:1] = _in_registers(routine, read), _at_addresses(routine, graph)
     for guess in (each for some in guesses for each in some):
         with suppress(InputError):
             placement = read_placement(guess.contract, guess.at, not guess.at, routine.program)
@@ -65,7 +63,8 @@ def other_convention(routine: "AvrRoutine") -> list[str]:
             if (work := work - test.work - (_MOST_CYCLES if is_endless else CALL_CYCLES)) < 0:
                 break
     multiplies = any(action.kind is Kind.PRODUCT for action in graph.code.values())
-    return [f"{_UNREAD} {_IN_GENERAL}"] if is_unread and multiplies and _returns(routine) else []
+    has_inputs = multiplies or len(set(read) - routine.passed.keys()) > 1
+    return [f"{_UNREAD} {_IN_GENERAL}"] if is_unread and has_inputs and _returns(routine) else []
 
 
 def _reads_its_buffers(routine: "AvrRoutine") -> bool:
@@ -95,21 +94,21 @@ def _read_first(graph: Paths) -> list[int]:
     return sorted(found - {ZERO_REGISTER})
 
 
-def _lengths(contract: Contract) -> Iterator[_Guess]:
-    """The argument after the buffers, as a count of something other than 32-bit words."""
-    places = argument_places([each for each in contract.arguments if each.role is not Role.SETTING])
-    if (position := len(contract.operands) + 1) != len(places) or position >= len(_ORDINALS):
+def _lengths(contract: Contract, read: Sequence[int]) -> Iterator[_Guess]:
+    """The argument after the operands, as a count of something else than avrkit passes."""
+    position = len(contract.buffers)
+    low = argument_registers([2] * (position + 1))[-1]
+    if contract.constants or low not in read:
         return
-    low = min(min(numbers) for numbers in places.values()) - 2
-    counts = {"bytes": contract.n_bytes, "16-bit words": contract.bits // 16, "bits": contract.bits}
-    for (unit, count), length in product(counts.items(), (1, 2)):
+    units = {"bytes": 8, "16-bit words": 16, "bits": 1, "32-bit words, in 16 bits": 32}
+    for (unit, bits), length in product(units.items(), (1, 2)):
         reason = (
-            f"It takes its {_ORDINALS[position]} argument as a count of {unit}, but avrkit passes "
-            "a count of 32-bit words there, and only if the size is whole words."
+            f"It takes its {_ORDINALS[position]} argument as a count of {unit}. avrkit passes a "
+            "byte there that counts 32-bit words, and only if the size is whole words."
         )
-        yield _Guess(contract, {register_names(range(low, low + length)): str(count)}, reason)
-    reason = f"It takes its {_ORDINALS[position]} argument, the count of 32-bit words, as 16 bits."
-    yield _Guess(contract, {register_names((low, low + 1)): str(contract.bits // 32)}, reason)
+        if contract.bits % bits == 0:
+            preset = {register_names(range(low, low + length)): str(contract.bits // bits)}
+            yield _Guess(contract, preset, reason)
 
 
 def _pointers(contract: Contract, read: Sequence[int], is_unread: bool) -> Iterator[_Guess]:
@@ -125,8 +124,7 @@ def _pointers(contract: Contract, read: Sequence[int], is_unread: bool) -> Itera
             yield _Guess(contract, dict(zip(buffers, order, strict=True)), reason)
 
 
-def _in_registers(routine: "AvrRoutine", graph: Paths) -> Iterator[_Guess]:
-    read = _read_first(graph)
+def _in_registers(routine: "AvrRoutine", read: Sequence[int]) -> Iterator[_Guess]:
     for contract in _sizes(routine.contract, len(read)):
         yield _Guess(contract, {}, f"{_UNREAD} It takes and returns C's integers.")
         for groups in _groupings(contract, read):
