@@ -40,6 +40,10 @@ class UnclearEntry(BuildError):
     """A source with several functions, and nothing to say which of them is the kernel."""
 
 
+class DoesNotFit(BuildError, InputError):
+    """A kernel that needs more flash or RAM than its chip has."""
+
+
 class KernelFault(AvrkitError):
     """A kernel that the guard stopped. `reason` is a short name, `line` is "file:number"."""
 

@@ -52,7 +52,7 @@ class CurveRun(Run):
 
     @property
     def seconds(self) -> float:
-        """How long it takes at 7.3728 MHz."""
+        """How long it takes at the chip's clock: 7.3728 MHz on the ATmega128."""
         return self.cycles / self._clock_hz
 
     @property

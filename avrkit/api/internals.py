@@ -9,12 +9,15 @@ from typing import TYPE_CHECKING
 
 from avrkit.analysis.costs.cycles import Breakdown, breakdown
 from avrkit.analysis.secrets.leakage import leaks
+from avrkit.machine.chip import Chip
 from avrkit.machine.routine import Call
 from avrkit.machine.taint import follow_secrets
 from avrkit.sources.source import Source
 from avrkit.spec.contracts import Contract
 from avrkit.spec.inputs.general import uniform
+from avrkit.targets.avr.chips import ATMEGA128
 from avrkit.targets.avr.curve_kernel import Part
+from avrkit.targets.avr.fit import Reserve, least_program, measure_stack, require_fit
 from avrkit.targets.avr.kernel import Kernel
 from avrkit.targets.avr.routine import AvrRoutine
 
@@ -45,6 +48,33 @@ class KernelInternals:
     warnings: tuple[str, ...] = ()  # About its source.
     is_own: bool = False  # Whether a user wrote it, so that it may leak, or not even return.
 
+    def __post_init__(self) -> None:
+        """Refuse what does not fit. On the default chip that is left to the guard, at each call."""
+        routine = self.routine
+        if self.chip is not ATMEGA128 and routine.stack_bytes is None:
+            stack_bytes = measure_stack(routine)
+            reserve = Reserve() if self.is_own else least_program(routine)
+            require_fit(routine, self._sized_name, stack_bytes, reserve)
+            routine.reserve_stack(stack_bytes)
+
+    def require_room_for_example(self) -> None:
+        reserve = least_program(self.routine)
+        stack_bytes = self.routine.stack_bytes or self.sample.stack_bytes
+        require_fit(self.routine, self._sized_name, stack_bytes, reserve)
+
+    @property
+    def _sized_name(self) -> str:
+        return f"{self.name} at {self.contract.bits} bits"
+
+    @property
+    def chip(self) -> Chip:
+        return self.routine.program.chip
+
+    @property
+    def chip_words(self) -> tuple[str, ...]:
+        """What a title says of the chip: nothing, if it is the default."""
+        return () if self.chip is ATMEGA128 else (self.chip.label,)
+
     @property
     def contract(self) -> Contract:
         return self.routine.contract
@@ -52,7 +82,7 @@ class KernelInternals:
     @property
     def title(self) -> str:
         options = (f"{name}={value}" for name, value in self.options.items())
-        return ", ".join((self.name, f"{self.contract.bits} bits", *options))
+        return ", ".join((self.name, f"{self.contract.bits} bits", *options, *self.chip_words))
 
     @cached_property
     def is_constant_time(self) -> bool:

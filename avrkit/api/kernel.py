@@ -48,6 +48,11 @@ class CompiledKernel(Displayed, HidesInternals):
         return self.internals.contract.bits
 
     @property
+    def chip(self) -> str:
+        """As `--chip` names it, such as "atmega128"."""
+        return self.internals.chip.name
+
+    @property
     def modulus(self) -> int | None:
         """p for a modular kernel, and None for any other."""
         return self.internals.contract.modulus
@@ -116,6 +121,7 @@ class CompiledKernel(Displayed, HidesInternals):
                 f"{self.name} is not called with pointers, as an export's header would say. "
                 "Use its own source."
             )
+        self.internals.require_room_for_example()
         texts = export_files(self.internals.entry, self.internals.source, self.internals.sample)
         files = {Path(folder).expanduser() / name: text for name, text in texts.items()}
         write_new(files, overwrite, "allow it with overwrite=True (--force on the command line)")

@@ -1,16 +1,23 @@
 """The catalogue of our own kernels, and the public functions that take one by its name."""
 
 import importlib
+import json
+from bisect import bisect_left
 from functools import cache
+from importlib.resources import files
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from avrkit.api.curves import CompiledCurve
 from avrkit.api.kernel import CompiledKernel, compile_kernel
 from avrkit.api.linking import link_curve
 from avrkit.api.run import Run
-from avrkit.errors import unknown
+from avrkit.errors import DoesNotFit, InputError, unknown
+from avrkit.host import toolchain
+from avrkit.host.cache import SEAL_BYTES, cached, identity
+from avrkit.machine.chip import Chip
 from avrkit.spec.numbers import Number
-from avrkit.targets.avr.chips import find_chip
+from avrkit.targets.avr.chips import ATMEGA128, find_chip
 from avrkit.targets.avr.curve_kernel import CurveKernel
 from avrkit.targets.avr.kernel import Kernel
 
@@ -38,7 +45,8 @@ def load(
     """Compile a kernel of the catalogue for operands of `bits` bits.
 
     The parameters set the modulus (`u` or `modulus`) and a method's options, such as a block
-    width or a curve's field. `avrkit list` names each kernel's.
+    width or a curve's field. `avrkit list` names each kernel's. A kernel that does not fit
+    the `chip` is refused.
     """
     kernel, target = find_kernel(name), find_chip(chip)
     if isinstance(kernel, CurveKernel):
@@ -46,9 +54,55 @@ def load(
     return CompiledKernel(compile_kernel(kernel, *kernel.configure(bits, **parameters), target))
 
 
-def sizes() -> dict[str, tuple[int, ...]]:
-    """The name of each kernel in the catalogue, with the sizes in bits that `load` accepts."""
-    return {name: tuple(kernel.sizes) for name, kernel in catalogue().items()}
+def sizes(*, chip: str | None = None) -> dict[str, tuple[int, ...]]:
+    """The name of each kernel in the catalogue, with the sizes in bits that `load` accepts.
+
+    On another `chip` than the default, those are the ones that fit it with default parameters.
+    """
+    target = find_chip(chip)
+    every = {name: tuple(kernel.sizes) for name, kernel in catalogue().items()}
+    if target is ATMEGA128:
+        return every
+    counts = _fitting_counts(target)
+    return {name: each[: counts[name]] for name, each in every.items() if counts[name]}
+
+
+def _fitting_counts(chip: Chip) -> dict[str, int]:
+    """How many of each kernel's sizes fit. Measuring takes seconds, so the answer is cached."""
+
+    def measure(work: Path) -> Path:
+        counts = {name: _count_fitting(kernel, chip) for name, kernel in catalogue().items()}
+        (work / "counts").write_text(json.dumps(counts), encoding="utf-8")
+        return work / "counts"
+
+    folders = Path(__file__).parents[1], Path(str(files("avrkit.kernels")))
+    sources = sorted(
+        path
+        for folder in folders
+        for path in folder.rglob("*.*")
+        if path.suffix in (".py", ".c", ".h", ".S", ".inc")
+    )
+    ingredients = chip.name, list(map(identity, [*sources, toolchain.avr_gcc().path]))
+    found: dict[str, int] = json.loads(
+        cached(ingredients, ".sizes", measure).read_bytes()[:-SEAL_BYTES]
+    )
+    return found
+
+
+def _count_fitting(kernel: Kernel, chip: Chip) -> int:
+    """A kernel that is too large at one size is too large at all above it."""
+
+    def is_too_large(index: int) -> bool:
+        try:
+            load(kernel.name, kernel.sizes[index], chip=chip.name)
+        except DoesNotFit:
+            return True
+        except InputError:  # This size has no default modulus, so the one below decides.
+            return index > 0 and is_too_large(index - 1)
+        return False
+
+    last = len(kernel.sizes) - 1
+    return bisect_left(range(last), True, key=is_too_large) if is_too_large(last) else last + 1
 
 
 def explore(
@@ -56,8 +110,12 @@ def explore(
     other: CompiledKernel | Run | str | None = None,
     *,
     bits: Number | None = None,
+    chip: str | None = None,
 ) -> "ipywidgets.Widget":
-    """Step through a kernel, a run or a named method; with `other`, through two side by side."""
+    """Step through a kernel, a run or a named method; with `other`, through two side by side.
+
+    `bits` and `chip` are for a named method. By default they are those of a kernel beside it.
+    """
     from avrkit.api.explorer.explorer import Explorer
 
-    return Explorer(catalogue(), load, kernel, other, bits)
+    return Explorer(catalogue(), load, kernel, other, bits, chip)

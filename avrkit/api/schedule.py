@@ -23,6 +23,7 @@ from avrkit.targets.avr.builder.scheduler import (
     frame_names,
     scheduled,
 )
+from avrkit.targets.avr.chips import find_chip
 from avrkit.targets.avr.kernel import Kernel
 
 if TYPE_CHECKING:
@@ -86,7 +87,12 @@ class ScheduledKernel(CompiledKernel):
 
 
 def schedule(
-    order: Order, bits: Number = 192, *, registers: Number = MOST_REGISTERS, name: str = "schedule"
+    order: Order,
+    bits: Number = 192,
+    *,
+    registers: Number = MOST_REGISTERS,
+    name: str = "schedule",
+    chip: str | None = None,
 ) -> ScheduledKernel:
     """Compile z := a * b, with each a[i] * b[j] taken in the order given.
 
@@ -98,7 +104,7 @@ def schedule(
             "name becomes the function's symbol. Give a letter, and then at most 63 letters, "
             "digits or underscores."
         )
-    budget = _read_budget(registers)
+    budget, target = _read_budget(registers), find_chip(chip)
     carries: dict[Pair, list[str]] = {}
 
     def generator(asm: Asm, n: int) -> None:
@@ -109,7 +115,7 @@ def schedule(
     products = read_order(order, contract.n_bytes)
     strategy = fastest(contract, products, budget)
     about = _ABOUT.format(registers=budget, strategy=_describe(strategy), n=contract.n_bytes)
-    built = compile_kernel(replace(kernel, about=about), contract, {})
+    built = compile_kernel(replace(kernel, about=about), contract, {}, target)
     return ScheduledKernel(replace(built, options={"registers": budget}), carries, strategy)
 
 

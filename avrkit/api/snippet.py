@@ -10,7 +10,7 @@ from avrkit.api.own import CELL
 from avrkit.errors import InputError
 from avrkit.machine.outcome import State
 from avrkit.spec.numbers import Number, read_number
-from avrkit.targets.avr.chips import FLAGS, POINTERS
+from avrkit.targets.avr.chips import ATMEGA128, FLAGS, POINTERS, find_chip
 from avrkit.targets.avr.instructions import Effect
 from avrkit.targets.avr.simulator.fragment import run_fragment
 from avrkit.targets.avr.toolchain.user_kernel import build_text
@@ -58,6 +58,8 @@ class Snippet:
         steps = len(self._trace)
         total = f"{steps:,} instruction{'s' * (steps != 1)}"
         total += f", {self.cycles:,} cycle{'s' * (self.cycles != 1)}"
+        if (chip := self._trace.program.chip) is not ATMEGA128:
+            total += f" on the {chip.label}"
         if steps > _SHOWN_STEPS:
             total += f"; the first {_SHOWN_STEPS} shown"
         return [total, *(f"Warning: {warning}" for warning in self._warnings)]
@@ -104,6 +106,7 @@ def snippet(
     *,
     carry: Number = 0,
     memory: Mapping[int, Iterable[Number]] | None = None,
+    chip: str | None = None,
     **registers: Number,
 ) -> Snippet:
     """Run assembly from its first line to its last, on the registers given: r16=200, X=0x100.
@@ -122,7 +125,7 @@ def snippet(
         }
     except (AttributeError, TypeError):
         raise InputError("Give memory as bytes by their address: {0x100: [1, 2, 3]}.") from None
-    built = build_text(source, CELL, folder=Path.cwd())
+    built = build_text(source, CELL, find_chip(chip), folder=Path.cwd())
     return Snippet(*run_fragment(built.program, start, sreg, ram), built.warnings)
 
 

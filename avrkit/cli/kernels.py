@@ -1,16 +1,22 @@
 """`avrkit list`, `run` and `export`."""
 
 from argparse import Namespace
+from dataclasses import replace
 from typing import Any
 
 from avrkit.api.kernel import CompiledKernel
-from avrkit.api.load import catalogue, load
+from avrkit.api.load import catalogue, load, sizes
 from avrkit.cli.report import report, table
 from avrkit.errors import InputError
 
 
 def show_catalogue(arguments: Namespace) -> int:
-    kernels = catalogue().values()
+    fitting = sizes(chip=arguments.chip)
+    kernels = [
+        replace(kernel, sizes=kernel.sizes[: len(fitting[name])])
+        for name, kernel in catalogue().items()
+        if name in fitting
+    ]
     facts = [
         {
             "name": k.name,

@@ -44,10 +44,12 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("--by-value", action="store_true", help=text)
         choose_size(sub)
 
+    def choose_chip(sub: argparse.ArgumentParser) -> None:
+        text = "atmega128 (the default), atmega328p (Arduino Uno) or atmega2560 (Arduino Mega)"
+        sub.add_argument("--chip", metavar="NAME", help=text)
+
     def choose_size(sub: argparse.ArgumentParser) -> None:
-        sub.add_argument(
-            "--chip", metavar="NAME", help="atmega128 (default), atmega328p, atmega2560"
-        )
+        choose_chip(sub)
         sub.add_argument(
             "--bits",
             metavar="N",
@@ -65,7 +67,8 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("-o", "--output", metavar=kind, type=Path, required=True)
         sub.add_argument("--force", action="store_true", help="overwrite files that differ")
 
-    command("list", "kernels.show_catalogue", "list the kernels and their sizes")
+    text = "list the kernels, and the sizes that fit the chip"
+    choose_chip(command("list", "kernels.show_catalogue", text))
 
     run = command("run", "kernels.run", "run a kernel on simavr")
     choose_kernel(run)

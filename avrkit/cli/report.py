@@ -6,6 +6,9 @@ from collections.abc import Mapping, Sequence
 
 
 def report(arguments: Namespace, facts: Mapping[str, object], text: str) -> None:
+    """The JSON names the chip, unless that is the default."""
+    if (chip := (getattr(arguments, "chip", None) or "").lower()) not in ("", "atmega128"):
+        facts = {"chip": chip, **facts}
     print(json.dumps(facts, indent=2) if arguments.json else text)
 
 

@@ -77,7 +77,7 @@ def run_cell(line: str, body: str, namespace: MutableMapping[str, Any]) -> objec
         if memory := settings.get("memory"):
             settings["memory"] = namespace.get(memory, memory)
         try:
-            made = shown = snippet(source, **settings)
+            made = shown = snippet(source, **{"chip": options.chip} | settings)
         except KernelFault as fault:
             if settings:
                 raise

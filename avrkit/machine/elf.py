@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 
 from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
-from elftools.elf.sections import SymbolTableSection
+from elftools.elf.sections import Section, SymbolTableSection
 
-from avrkit.errors import BuildError
+from avrkit.errors import BuildError, DoesNotFit
 
 _ALLOCATED, _COMPRESSED = 0x2, 0x800
 _MAX_SECTIONS = 5_000
@@ -53,17 +53,30 @@ class Elf:
             elif symbol.name and symbol["st_shndx"] == "SHN_ABS":
                 self.constants[symbol.name] = symbol["st_value"]
 
+    def _loaded(self, space: range) -> list[Section]:
+        allocated = (each for each in self._sections if each["sh_flags"] & _ALLOCATED)
+        return [each for each in allocated if each["sh_size"] and each["sh_addr"] in space]
+
+    def extent(self, space: range) -> range:
+        """From the first byte to the last of the sections that start in `space`."""
+        spans = [(each["sh_addr"], each["sh_size"]) for each in self._loaded(space)]
+        first = min((start for start, _ in spans), default=space.start)
+        return range(first, max((start + size for start, size in spans), default=first))
+
     def image(self, space: range, room: range, memory: str) -> tuple[bytes, int]:
         """The sections that start in `space`, as they fill `room`; and the bytes stored."""
         image, stored = b"", 0
-        for section in self._sections:
+        for section in self._loaded(space):
             start, size = section["sh_addr"], section["sh_size"]
-            if not (section["sh_flags"] & _ALLOCATED and size and start in space):
-                continue
-            if start < room.start or start + size > room.stop:
+            if start < room.start:
                 raise BuildError(
-                    f"Section {section.name} does not fit the chip's {len(room)} bytes of "
-                    f"{memory}. Make it smaller."
+                    f"Section {section.name} starts below {memory}. Link it for that chip."
+                )
+            if start + size > room.stop:
+                raise DoesNotFit(
+                    f"Section {section.name} does not fit: the program needs "
+                    f"{self.extent(space).stop - room.start:,} bytes of {memory}, which has "
+                    f"{len(room):,}. Make it smaller, or choose a larger chip."
                 )
             content, offset = section.data(), start - room.start
             if len(content) != size:

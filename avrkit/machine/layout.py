@@ -1,11 +1,12 @@
 """Where a call's buffers and stack lie in RAM."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
-from avrkit.errors import InputError
+from avrkit.errors import DoesNotFit, InputError
 from avrkit.machine.chip import Chip, Convention
 from avrkit.machine.entry import AS_C, Placement
 from avrkit.machine.outcome import State
@@ -124,12 +125,55 @@ def lay_out(
     placement: Placement = AS_C,
     addresses: Mapping[str, int] | None = None,
     sp_low: int | None = None,
+    stack_bytes: int = 0,
 ) -> Layout:
     """Put the buffers that the placement leaves free at `addresses`, or else in a row.
 
     The stack takes the widest gap left. It starts at the top of that gap, or as far below as gives
-    SP the low byte `sp_low`.
+    SP the low byte `sp_low`. The buffers lie closer together if the stack needs the room.
     """
+    given = chip, contract, static_data, placement, addresses, sp_low
+    for gap in (_GAP, _GAP // 8):
+        with suppress(InputError):
+            if len((layout := _arrange(*given, gap)).stack) >= stack_bytes + gap:
+                return layout
+    movable = sum(each.n_bytes for each in contract.buffers if not placement.is_fixed(each.name))
+    parts = {
+        "static data": len(static_data),
+        "the operands and the result": movable,
+        "the return address": chip.return_bytes,
+    }
+    if addresses is None and sum(parts.values()) > len(chip.ram):
+        raise ram_refusal("Even with no stack, it", chip, parts)
+    layout = _arrange(*given, 0)
+    if len(layout.stack) < stack_bytes:
+        raise DoesNotFit(
+            f"It needs {stack_bytes:,} bytes of stack, but its buffers leave only "
+            f"{len(layout.stack):,} of the {chip.label}'s {len(chip.ram):,} bytes of RAM in one "
+            "piece. Move them together, at one end of RAM."
+        )
+    return layout
+
+
+def ram_refusal(subject: str, chip: Chip, parts: Mapping[str, int]) -> DoesNotFit:
+    """`parts` has the bytes that are needed, by what needs them."""
+    *most, last = (f"{n_bytes:,} for {what}" for what, n_bytes in parts.items() if n_bytes)
+    return DoesNotFit(
+        f"{subject} needs {sum(parts.values()):,} bytes of RAM, but the {chip.label} has "
+        f"{len(chip.ram):,}. That is {', '.join(most)} and {last}. Choose a smaller size, another "
+        "method or a chip with more RAM."
+    )
+
+
+def _arrange(
+    chip: Chip,
+    contract: Contract,
+    static_data: bytes,
+    placement: Placement,
+    addresses: Mapping[str, int] | None,
+    sp_low: int | None,
+    gap: int,
+) -> Layout:
     free_start = chip.ram.start + len(static_data)
     free = [buffer for buffer in contract.buffers if not placement.is_fixed(buffer.name)]
     if addresses is not None and set(addresses) != {buffer.name for buffer in free}:
@@ -137,9 +181,9 @@ def lay_out(
         raise InputError(f"Give an address for each of {names}, and for nothing else.")
 
     buffers = _fixed_buffers(chip, contract, placement)
-    following = max([free_start, *(span.stop for span in buffers.values())]) + _GAP
-    if following + sum(buffer.n_bytes + _GAP for buffer in free) > chip.ram.stop:
-        following = free_start + _GAP
+    following = max([free_start, *(span.stop for span in buffers.values())]) + gap
+    if following + sum(buffer.n_bytes + gap for buffer in free) > chip.ram.stop:
+        following = free_start + gap
     for buffer in free:
         start = following if addresses is None else addresses[buffer.name]
         span = range(start, start + buffer.n_bytes)
@@ -155,15 +199,16 @@ def lay_out(
             if _overlap(span, other) and not is_same_operand:
                 raise InputError(f"{buffer.name} overlaps {name}. Move them apart.")
         buffers[buffer.name] = span
-        following = span.stop + _GAP
+        following = span.stop + gap
 
     spans = sorted(set(buffers.values()), key=lambda span: span.start)
-    starts = accumulate([free_start, *(span.stop + _GAP for span in spans)], max)
+    starts = accumulate([free_start, *(span.stop + gap for span in spans)], max)
     stops = [*(span.start for span in spans), chip.ram.stop]
-    stack = max(map(range, starts, stops), key=len)[: -chip.return_bytes]
+    room = max(map(range, starts, stops), key=len)
+    stack = range(room.start, room.stop - chip.return_bytes)
     if sp_low is not None:
         stack = range(stack.start, stack.stop - (stack.stop - 1 - sp_low) % 256)
-    if not stack:
+    if stack.stop < stack.start:
         raise InputError("The buffers and static data leave no room for a stack. Use less RAM.")
     ordered = {each.name: buffers[each.name] for each in contract.buffers if each.name in buffers}
     return Layout(chip, contract, static_data, ordered, stack, placement)

@@ -32,7 +32,8 @@ class Routine(ABC):
     ) -> None:
         self.program, self.contract, self.placement = program, contract, placement
         self.entry = program.entry(symbol)
-        self.usual_layout = lay_out(program.chip, contract, program.static_data, placement)
+        self.stack_bytes: int | None = None  # That every layout must leave it, if that is known.
+        self.usual_layout = self.layout_for(_USUAL)
 
     @property
     @abstractmethod
@@ -63,10 +64,20 @@ class Routine(ABC):
 
     def under(self, contract: Contract, placement: Placement | None = None) -> Self:
         """The same code, called by another contract, or with its arguments placed otherwise."""
-        other, program = copy(self), self.program
+        other = copy(self)
         other.contract, other.placement = contract, placement or self.placement
-        other.usual_layout = lay_out(program.chip, contract, program.static_data, other.placement)
+        other.usual_layout = other.layout_for(_USUAL)
         return other
+
+    def reserve_stack(self, n_bytes: int) -> None:
+        self.stack_bytes = n_bytes
+        self.usual_layout = self.layout_for(_USUAL)
+
+    def layout_for(self, caller: Caller) -> Layout:
+        """Raises `InputError` if that caller leaves it no room."""
+        data = caller.static_data or self.program.static_data
+        choices = caller.addresses, caller.sp_low, self.stack_bytes or 0
+        return lay_out(self.program.chip, self.contract, data, self.placement, *choices)
 
     def call(
         self, operands: Sequence[int], caller: Caller = _USUAL, max_cycles: int = MAX_CYCLES
@@ -108,10 +119,7 @@ class Routine(ABC):
     def _prepare(self, operands: Sequence[int], caller: Caller) -> tuple[Layout, State]:
         layout = self.usual_layout
         if (caller.addresses, caller.sp_low, caller.static_data) != (None, None, None):
-            data = caller.static_data or self.program.static_data
-            layout = lay_out(
-                layout.chip, self.contract, data, self.placement, caller.addresses, caller.sp_low
-            )
+            layout = self.layout_for(caller)
         start = self.start(layout, operands, caller)
         for operand, value in zip(self.contract.operands, operands, strict=True):
             if layout.read(start, operand.name) != value:

@@ -70,7 +70,7 @@ class Taint:
         follow = _native(self._chip).avrkit_follow
         for events in self._call.windows():
             branch, address = np.empty((2, len(events)), np.uint32)
-            exposed = np.minimum(events.sp, self._stack[-1]) * events.interruptible()
+            exposed = np.minimum(events.sp, self._stack.stop - 1) * events.interruptible()
             inputs = (events.pc, events.cell, exposed)
             columns: list[NDArray[Any]] = [np.asarray(each, np.uint16) for each in inputs]
             follow(self._walk, len(events), *(c.ctypes.data for c in [*columns, branch, address]))

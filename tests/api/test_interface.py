@@ -59,7 +59,7 @@ def test_the_public_names_and_arguments():
         assert " ".join(str(p.replace(annotation=p.empty)) for p in parameters) == expected
     kernel = load("karatsuba", 96)
     assert public(kernel) == (
-        "assembly bits check contract export flash_bytes modulus name prove run waste"
+        "assembly bits check chip contract export flash_bytes modulus name prove run waste"
     )
     assert public(kernel.check()) == "cycles passed verdicts"
     assert public(kernel.waste()) == "cycles findings"

@@ -16,6 +16,7 @@ from avrkit.errors import AvrkitError, InputError, unknown
 from avrkit.show.widgets.scripts import browser_file, bundle
 from avrkit.spec.inputs.general import result_targeted, uniform
 from avrkit.spec.numbers import Number, read_number
+from avrkit.targets.avr.chips import find_chip
 from avrkit.targets.avr.kernel import Kernel
 
 Subject = CompiledKernel | Run | str
@@ -36,11 +37,12 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         first: Subject,
         other: Subject | None = None,
         bits: Number | None = None,
+        chip: str | None = None,
     ) -> None:
         self._catalogue, self._load_named = catalogue, load
         self._own: dict[str, CompiledKernel] = {}
         self._seeds, self._version = count(1), 0
-        self._sides = self._first_sides([first] if other is None else [first, other], bits)
+        self._sides = self._first_sides([first] if other is None else [first, other], bits, chip)
         self._linked = _are_alike(self._sides[0], self._sides[-1])
         self._subject = " and ".join(side.kernel.internals.title for side in self._sides)
         own_id = uuid4().hex
@@ -54,20 +56,25 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         data, metadata = super()._repr_mimebundle_(**options)
         return data | {"text/plain": repr(self)}, metadata  # ipywidgets would cut it short.
 
-    def _first_sides(self, subjects: list[Subject], bits: Number | None) -> list[Side]:
-        """A name takes the size and the operands of a kernel or run beside it, where it can."""
+    def _first_sides(
+        self, subjects: list[Subject], bits: Number | None, chip: str | None
+    ) -> list[Side]:
+        """A name takes the size, chip and operands of a kernel or run beside it, where it can."""
         given = {k: self._adopt(it) for k, it in enumerate(subjects) if not isinstance(it, str)}
         beside = next(iter(given.values()), None)
         size = None if bits is None else read_number(bits, "bits", 32)
-        if beside and len(given) == len(subjects) and size not in (None, beside.kernel.bits):
-            raise InputError(
-                f"{beside.kernel.internals.title} is already compiled, so bits cannot change it. "
-                "Leave bits out, or give the method's name."
-            )
+        chip = find_chip(beside.kernel.chip if beside and chip is None else chip).name
+        if beside and len(given) == len(subjects):
+            for what, asked in (("bits", size), ("chip", chip)):
+                if asked not in (None, getattr(beside.kernel, what)):
+                    raise InputError(
+                        f"{beside.kernel.internals.title} is already compiled, so {what} cannot "
+                        f"change it. Leave {what} out, or give the method's name."
+                    )
         for k, name in enumerate(subjects):
             if isinstance(name, str):
                 near = self._nearest(name, beside.kernel.bits if beside else _USUAL_BITS)
-                side = self._load(name, near if size is None else size, {})
+                side = self._load(name, near if size is None else size, chip, {})
                 given[k] = side.following(beside) if beside else side
                 beside = beside or side
         return [given[k] for k in range(len(subjects))]
@@ -95,11 +102,11 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         sizes = [self._own[method].bits] if method in self._own else self._entry(method).sizes
         return min(sizes, key=lambda size: abs(size - bits))
 
-    def _load(self, method: str, bits: int, parameters: dict[str, str]) -> Side:
+    def _load(self, method: str, bits: int, chip: str, parameters: dict[str, str]) -> Side:
         if own := self._own.get(method):
             return side_of(own, own, method, fixed=True)
         typed = {name: text for name, text in parameters.items() if text.strip()}
-        kernel = self._load_named(method, bits, **typed)
+        kernel = self._load_named(method, bits, chip=chip, **typed)
         return replace(side_of(kernel, kernel, method, fixed=False), parameters=typed)
 
     def _answer(self, request: dict[str, Any]) -> None:
@@ -166,11 +173,12 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
             return side.with_typed(to)
         if change == "example":
             return replace(side, operands=_example(side, to, next(self._seeds)), typed={})
+        chip = side.kernel.chip
         if change == "bits":  # A modulus or a block width seldom suits another size.
-            return self._load(side.method, to, {}).replacing(side)
+            return self._load(side.method, to, chip, {}).replacing(side)
         if change == "method":
-            return self._load(to, self._nearest(to, side.kernel.bits), {}).replacing(side)
-        return self._load(side.method, side.kernel.bits, to).replacing(side)
+            return self._load(to, self._nearest(to, side.kernel.bits), chip, {}).replacing(side)
+        return self._load(side.method, side.kernel.bits, chip, to).replacing(side)
 
     def _view(self) -> dict[str, Any]:
         shown = {side.method for side in self._sides}

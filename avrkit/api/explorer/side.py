@@ -78,9 +78,10 @@ class Side:
         kernel, entry = self.kernel, self.kernel.internals.entry
         defaults = getattr(entry.source, "__kwdefaults__", None) or {}
         numbers = zip(self.contract.operands, self.operands, strict=True)
+        method = "" if self.is_fixed else entry.title
         return {
             "method": self.method,
-            "title": "" if self.is_fixed else entry.title,
+            "title": ", ".join(filter(None, [method, *kernel.internals.chip_words])),
             "equation": self.contract.equation,
             "bits": kernel.bits,
             "sizes": [kernel.bits] if self.is_fixed else list(entry.sizes),

@@ -11,7 +11,7 @@ MAX_DISPLACEMENT = 63
 
 # I/O addresses, as `in` and `out` take them. In data space they lie IO_START higher.
 IO_START = 0x20
-SPL, SPH, SREG = 0x3D, 0x3E, 0x3F
+RAMPZ, EIND, SPL, SPH, SREG = range(0x3B, 0x40)  # The first two only where flash is large.
 
 _FLAG_MEANINGS = {
     "C": "carry",

@@ -9,12 +9,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from avrkit.errors import BuildError
+from avrkit.errors import BuildError, DoesNotFit
 from avrkit.machine.actions import ActionTable
 from avrkit.machine.chip import Chip
 from avrkit.machine.elf import Elf
 from avrkit.machine.program import Program
-from avrkit.targets.avr.chips import ATMEGA128
+from avrkit.targets.avr.chips import ATMEGA128, ATMEGA328P, ATMEGA2560
 from avrkit.targets.avr.decode import Instruction, decode
 from avrkit.targets.avr.glosses import gloss
 from avrkit.targets.avr.instructions import Effect
@@ -22,7 +22,11 @@ from avrkit.targets.avr.lowering import lower
 from avrkit.targets.avr.quoting import quote
 
 _DATA_SPACE = range(0x800000, 0x810000)  # Where the linker puts data memory. EEPROM follows.
+_CODE_SPACE = range(_DATA_SPACE.start)
 _AVR = 83
+# By the architecture in an ELF file's flags: avr5, avr51 and avr6.
+_BY_ARCHITECTURE = {5: ATMEGA328P, 51: ATMEGA128, 6: ATMEGA2560}
+_NEAR_FLASH_BYTES = 0x20000  # What a pc of 16 bits can reach.
 
 
 def check_header(elf: bytes, chip: Chip = ATMEGA128) -> bool:
@@ -32,9 +36,25 @@ def check_header(elf: bytes, chip: Chip = ATMEGA128) -> bool:
     kind, machine, flags = struct.unpack_from("<HH16xI", elf, 16)
     if machine != _AVR or kind not in (1, 2):
         raise _not_a_program(chip, "it is for another processor")
-    if (flags & 0x7F == 6) != (chip.return_bytes == 3) or flags & 0x7F >= 100:
+    if flags & 0x7F >= 100:  # avrtiny and the xmegas.
         raise _not_a_program(chip, "it is for an AVR whose calls or registers differ")
+    nearest = _BY_ARCHITECTURE.get(flags & 0x7F, ATMEGA328P)  # The older ones are parts of avr5.
+    # A chip runs the code of a smaller one, if their return addresses have the same size.
+    if nearest.return_bytes != chip.return_bytes or nearest.flash_bytes > chip.flash_bytes:
+        raise BuildError(
+            f"It was built for the {nearest.label} or a chip like it, not for the {chip.label}. "
+            f"Give --chip {nearest.name}, or build it again with avr-gcc -mmcu={chip.name}."
+        )
     return bool(kind == 2)
+
+
+def flash_refusal(subject: str, chip: Chip, own_bytes: int, other_bytes: int = 0) -> str:
+    parts = f" That is {own_bytes:,} of its own, and {other_bytes:,} for a program that calls it."
+    return (
+        f"{subject} needs {own_bytes + other_bytes:,} bytes of flash, but the {chip.label} has "
+        f"{chip.flash_bytes:,}.{parts * bool(other_bytes)} Choose a smaller size, a method that "
+        "unrolls less or a chip with more flash."
+    )
 
 
 def _not_a_program(chip: Chip, cause: str) -> BuildError:
@@ -48,12 +68,13 @@ class AvrProgram(Program):
         super().__init__(chip)
         if not check_header(data, chip):
             raise _not_a_program(chip, "it is not linked")
-        self._room = range(min(chip.flash_bytes, 0x20000))
+        self._room = range(min(chip.flash_bytes, _NEAR_FLASH_BYTES))
         ram = range(_DATA_SPACE.start + chip.ram.start, _DATA_SPACE.start + chip.ram.stop)
         try:
             self._elf = elf = Elf(data)
-            self.flash, code_bytes = elf.image(range(_DATA_SPACE.start), self._room, "flash")
-            self.static_data, data_bytes = elf.image(_DATA_SPACE, ram, "RAM")
+            self.static_data, data_bytes = elf.image(_DATA_SPACE, ram, f"the {chip.label}'s RAM")
+            self._require_flash(elf.extent(_CODE_SPACE).stop, data_bytes)
+            self.flash, code_bytes = elf.image(_CODE_SPACE, self._room, "flash")
         except BuildError:
             raise
         except Exception:
@@ -62,6 +83,17 @@ class AvrProgram(Program):
         self.symbols, self.global_symbols = elf.symbols, elf.global_symbols
         self.functions = elf.functions | elf.global_symbols
         self.words, self.code = self._read_code(self.flash)
+
+    def _require_flash(self, code_end: int, data_bytes: int) -> None:
+        """The first values of static data follow the code."""
+        if code_end + data_bytes > self.chip.flash_bytes:
+            raise DoesNotFit(flash_refusal("It", self.chip, code_end + data_bytes))
+        if code_end > len(self._room):
+            raise DoesNotFit(
+                f"Its code and constants take {code_end:,} bytes, but avrkit simulates only the "
+                f"first {len(self._room):,} of the {self.chip.label}'s flash. Build the kernel "
+                "without the rest of the program."
+            )
 
     def with_flash(self, flash: bytes) -> Self:
         """The same data, symbols and lines, with other code."""

@@ -52,7 +52,7 @@ class AvrRoutine(Verifiable):
             elif value is not None:
                 data[register] = value
         sreg = flags | caller.interrupts << FLAGS.index("I")
-        return State(bytes(data), sreg, self.entry, layout.stack[-1])
+        return State(bytes(data), sreg, self.entry, layout.stack.stop - 1)
 
     def simulate(
         self, layout: Layout, start: State, mode: Mode, max_cycles: int, max_rows: int = 0

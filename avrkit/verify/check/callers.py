@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, cycle, repeat
 from random import Random
 
+from avrkit.errors import InputError
 from avrkit.machine.entry import Caller
 from avrkit.machine.routine import Routine
 from avrkit.spec.contracts import Argument
@@ -24,12 +25,46 @@ def callers(routine: Routine, seed: int) -> Iterator[tuple[str, Caller]]:
         interrupts = random.random() < 0.5
         # Whole limbs: each buffer starts with one, and the free stack ends with one.
         addresses = {buffer: at - at % limb for buffer, at in addresses.items()}
-        yield (
-            name,
-            Caller(
-                addresses or None, sp_low | limb - 1, interrupts, noise=random.randrange(NOISES)
-            ),
-        )
+        noise = random.randrange(NOISES)
+        caller = Caller(addresses or None, sp_low | limb - 1, interrupts, noise=noise)
+        if addresses and not _has_room(routine, caller):
+            name, caller = _in_little_ram(routine, name, caller, random)
+        yield name, caller
+
+
+def _has_room(routine: Routine, caller: Caller) -> bool:
+    try:
+        routine.layout_for(caller)
+    except InputError:
+        return False
+    return True
+
+
+def _in_little_ram(
+    routine: Routine, name: str, caller: Caller, random: Random
+) -> tuple[str, Caller]:
+    """As much of that caller as leaves the stack its room.
+
+    Failing its own arrangement, the buffers touch, near one end of RAM, at any distance that
+    can be spared. So page borders still fall in many places.
+    """
+    buffers, chip = movable(routine), routine.program.chip
+    row = _row(random.sample(buffers, len(buffers)), "touching", random)
+    lowest = routine.usual_layout.static.stop
+    highest = chip.ram.stop - sum(buffer.n_bytes for buffer in buffers)
+    spare = highest - lowest - chip.return_bytes - (routine.stack_bytes or 0)
+    inset = random.randrange(0, min(max(spare, 0), _PAGE) + 1, chip.limb_bytes)
+    start = random.choice((lowest + inset, highest - inset))
+    packed = caller._replace(addresses={buffer: start + at for buffer, at in row.items()})
+    usual = {each.name: routine.usual_layout.buffers[each.name].start for each in buffers}
+    for choice in (
+        ("touching", packed),
+        (name, caller._replace(sp_low=None)),
+        ("touching", packed._replace(sp_low=None)),
+    ):
+        if _has_room(routine, choice[1]):
+            return choice
+    return "usual", caller._replace(addresses=usual, sp_low=None)
 
 
 def movable(routine: Routine) -> list[Argument]:

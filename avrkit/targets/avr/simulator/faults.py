@@ -3,6 +3,8 @@
 from avrkit.errors import KernelFault
 from avrkit.machine.layout import Layout
 from avrkit.machine.outcome import Outcome, Stop
+from avrkit.targets.avr.chips import EIND, RAMPZ
+from avrkit.targets.avr.decode import Instruction
 from avrkit.targets.avr.instructions import Effect
 from avrkit.targets.avr.program import AvrProgram
 
@@ -17,10 +19,20 @@ def explain(outcome: Outcome, program: AvrProgram, layout: Layout) -> KernelFaul
         cause = _leaving(instruction.op.effect if instruction else Effect.NONE)
     elif outcome.stop in (Stop.BAD_LOAD, Stop.BAD_STORE):
         cause = _access(outcome, layout)
+    elif outcome.stop is Stop.IO and instruction and _is_far(instruction, layout):
+        cause = (
+            "uses RAMPZ or EIND, which reach far flash, and a kernel may not. Keep constants in "
+            "the first 64 KiB for `lpm`, and compile C with -fno-jump-tables."
+        )
     else:
         cause = _other(outcome, layout)
     line = program.line(pc)
     return KernelFault(f"{line}: {shown} {cause}", outcome.stop.name.lower(), line)
+
+
+def _is_far(instruction: Instruction, layout: Layout) -> bool:
+    flash_bytes = {RAMPZ: 0x10000, EIND: 0x20000}.get(instruction.fields.get("A", 0))
+    return flash_bytes is not None and layout.chip.flash_bytes > flash_bytes
 
 
 def _leaving(effect: Effect) -> str:
