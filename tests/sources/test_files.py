@@ -87,7 +87,7 @@ def test_objects_and_programs_are_loaded(prebuilt, name):
     ("name", "change", "words"),
     [
         ("stripped.elf", bytes, "do not strip"),
-        ("big.o", bytes, "calls or registers differ"),
+        ("big.o", bytes, "Give --chip atmega2560"),
         ("k.o", lambda data: data[:18] + b"\x3e" + data[19:], "another processor"),
         ("k.elf", lambda data: data[:300], "cut short"),
         ("k.o", lambda data: data[:300], "k.o: "),

@@ -21,8 +21,8 @@ def explain(outcome: Outcome, program: AvrProgram, layout: Layout) -> KernelFaul
         cause = _access(outcome, layout)
     elif outcome.stop is Stop.IO and instruction and _is_far(instruction, layout):
         cause = (
-            "uses RAMPZ or EIND, which reach far flash, and a kernel may not. Keep constants in "
-            "the first 64 KiB for `lpm`, and compile C with -fno-jump-tables."
+            "touches an I/O register for far flash. A kernel may use only SREG, SPL and SPH. Keep "
+            "constants in the first 64 KiB for `lpm`, and compile C with -fno-jump-tables."
         )
     else:
         cause = _other(outcome, layout)
