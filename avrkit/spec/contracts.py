@@ -107,6 +107,12 @@ class Contract:
         return (self.result, *self.operands, *self.constants)
 
     @property
+    def job(self) -> tuple[object, ...]:
+        """What it computes, and on how many bytes. Contracts for one job differ in what is passed."""
+        sizes = tuple(each.n_bytes for each in (self.result, *self.operands))
+        return self.operation, sizes, self.modulus, self.shift
+
+    @property
     def returns_status(self) -> bool:
         """Whether the kernel returns a uint8_t, which is 0 unless it refuses its operands."""
         return self.operation is Operation.INVERT

@@ -85,6 +85,11 @@ def is_contract(name: object) -> bool:
     return isinstance(name, str) and name in _FAMILIES
 
 
+def takes_any_field(name: object) -> bool:
+    """Whether it is a `field_*` contract, whose modulus and shift are the user's to choose."""
+    return isinstance(name, str) and _FAMILIES.get(name) is _ANY_FIELD
+
+
 def number_contracts() -> list[str]:
     """The names of those whose operands are numbers, not points."""
     return list(_ON_NUMBERS)
@@ -100,7 +105,7 @@ def contract_parameters(name: str) -> tuple[str, ...]:
 
 def default_bits(name: object, parameters: Mapping[str, Number]) -> int:
     """The size where none is given. That of a `field_*` contract just holds its modulus."""
-    if isinstance(name, str) and _FAMILIES.get(name) is _ANY_FIELD and "modulus" in parameters:
+    if takes_any_field(name) and "modulus" in parameters:
         return min(fields.whole_bytes(read_modulus(parameters["modulus"])), fields.MOST_BITS)
     return USUAL_BITS
 

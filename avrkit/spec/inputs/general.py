@@ -73,7 +73,7 @@ def _extremes(contract: Contract, n_bytes: int) -> list[int]:
     return [x for x in (top, 0, 1, top - 1, top // 2, top // 2 + 1, *near_modulus) if x <= top]
 
 
-def _runs(random: Random, n_bytes: int) -> int:
+def runs(random: Random, n_bytes: int) -> int:
     """A number made of runs of 00 and ff bytes, with other single bytes between some of them."""
     chosen = bytearray()
     while len(chosen) < n_bytes:
@@ -90,7 +90,7 @@ def _patterned(random: Random, n_bytes: int) -> int:
     then 0 or a power of two.
     """
     if n_bytes % 2 or random.random() < 0.6:
-        return _runs(random, n_bytes)
+        return runs(random, n_bytes)
     half_bits = 4 * n_bytes
     low = _patterned(random, n_bytes // 2)
     step = random.choice((-1, 0, 1)) << random.choice((0, 0, random.randrange(half_bits)))
@@ -104,10 +104,10 @@ def _aim_at_product(random: Random, contract: Contract, free: int) -> Operands |
     # borrow turns a run of 00 into ff.
     rounding = random.getrandbits(1)
     if contract.operation is Operation.SQUARE:
-        return (min(gmpy2.isqrt(_runs(random, 2 * n)) + rounding, limit - 1),)
+        return (min(gmpy2.isqrt(runs(random, 2 * n)) + rounding, limit - 1),)
     if free % 2 and random.random() < 0.3:
-        return free, gmpy2.divm(_runs(random, n), free, limit)
-    other = _runs(random, 2 * n) // free + rounding if free else limit
+        return free, gmpy2.divm(runs(random, n), free, limit)
+    other = runs(random, 2 * n) // free + rounding if free else limit
     return (free, other) if other < limit else None
 
 
@@ -115,7 +115,7 @@ def _aim_at_residue(random: Random, contract: Contract, free: int) -> Operands |
     """Operands whose result is made of runs before or after multiples of p are taken off."""
     p, limit = contract.modulus, 1 << contract.bits
     assert p
-    target = _runs(random, contract.n_bytes) + random.randint(-1, 4) * limit + random.randint(-2, 2)
+    target = runs(random, contract.n_bytes) + random.randint(-1, 4) * limit + random.randint(-2, 2)
     if random.random() < 0.5:
         # A result just beyond a power of 256, or its negative, so that the last correction by p
         # carries or borrows through every byte below that power.
@@ -131,7 +131,7 @@ def _aim_at_residue(random: Random, contract: Contract, free: int) -> Operands |
         case Operation.MULTIPLY if gmpy2.gcd(free, p) == 1:
             return spread(int(gmpy2.divm(target, free, p))), free
         case Operation.SQUARE:
-            return (spread(_square_root(target, p)),)
+            return (spread(square_root(target, p)),)
         case Operation.ADD:
             return spread(target - free), free
         case Operation.SUBTRACT:
@@ -144,7 +144,7 @@ def _aim_at_residue(random: Random, contract: Contract, free: int) -> Operands |
     return None
 
 
-def _square_root(x: int, p: int) -> int:
+def square_root(x: int, p: int) -> int:
     """A root of x modulo the prime p. If there is none, some other number, which does no harm."""
     if p % 4 == 3:
         return int(gmpy2.powmod(x, (p + 1) // 4, p))

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 from avrkit.spec.contracts import Contract
-from avrkit.spec.named_contracts import contract_parameters, make_contract
+from avrkit.spec.named_contracts import contract_parameters, make_contract, takes_any_field
 
 
 @dataclass(frozen=True)
@@ -19,8 +19,10 @@ class HardVector:
     reason: str
 
     def suits(self, contract: Contract) -> bool:
-        is_alike = (contract.name, contract.bits) == (self.contract, self.bits)
-        return is_alike and contract == make_contract(self.contract, self.bits, **self.parameters)
+        if contract.bits != self.bits:
+            return False
+        own = make_contract(self.contract, self.bits, **self.parameters)
+        return contract == own or (takes_any_field(contract.name) and contract.job == own.job)
 
 
 @cache

@@ -12,11 +12,13 @@ from avrkit.spec.contracts import Contract, Operation
 from avrkit.spec.inputs.factors import factored
 from avrkit.spec.inputs.general import Operands, carry_heavy, result_targeted, uniform
 from avrkit.spec.inputs.parts import part_targeted
+from avrkit.spec.inputs.reductions import reduction_targeted
 from avrkit.spec.inputs.vectors import hard_vectors
 from avrkit.verify.check.callers import NOISES, callers, movable
 
 CALL_CYCLES = 6000  # Starting a call takes as long as running this many cycles.
 _ROUNDS_PER_SHARING = 3  # For each call whose operands are one buffer.
+_TURNS_AT_THE_REDUCTION = 4  # In each round, since it has several ways of aiming.
 _UNUSUAL = 0.4  # The share of the other calls that have an unusual caller.
 
 
@@ -37,6 +39,7 @@ def hard_operands(contract: Contract, seed: int) -> Iterator[list[Operands]]:
         carry_heavy(contract, seed),
         part_targeted(contract, seed),
         factored(contract, seed),
+        *[reduction_targeted(contract, seed)] * _TURNS_AT_THE_REDUCTION,
         (vector.operands for vector in hard_vectors() if vector.suits(contract)),
     ]
     while True:
