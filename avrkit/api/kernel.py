@@ -20,6 +20,7 @@ from avrkit.targets.avr.export import export_files
 from avrkit.targets.avr.kernel import Kernel
 from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.toolchain.build import build
+from avrkit.targets.avr.toolchain.standalone import as_one_text
 from avrkit.targets.avr.waste import waste
 from avrkit.verify.check.report import CheckReport
 from avrkit.verify.check.verdicts import examine, prove
@@ -64,6 +65,8 @@ class CompiledKernel(Displayed, HidesInternals):
     @property
     def assembly(self) -> str:
         """The kernel as one assembly file; or, if it came as C or ELF, its disassembly."""
+        if self.internals.source.linked:
+            return as_one_text(self.internals.source, self.internals.routine.program)
         if self.internals.entry.is_c or not self.internals.source.standalone:
             return self.internals.routine.program.disassembly()
         return next(iter(self.internals.source.standalone.values()))

@@ -3,15 +3,18 @@
 import inspect
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from avrkit.api.internals import KernelInternals
 from avrkit.api.kernel import CompiledKernel, compile_kernel
 from avrkit.errors import InputError, unknown
 from avrkit.machine.chip import Chip
 from avrkit.machine.entry import AS_C, Placement
+from avrkit.sources.files import Given, given_file, given_text
+from avrkit.sources.flags import Define, Include, read_flags
 from avrkit.spec.contracts import Contract
 from avrkit.spec.models import Model, model_contract
 from avrkit.spec.named_contracts import WHOLE_BYTES, contract_sizes, default_bits, make_contract
@@ -20,14 +23,16 @@ from avrkit.targets.avr.chips import find_chip
 from avrkit.targets.avr.kernel import Kernel
 from avrkit.targets.avr.placements import At, read_placement
 from avrkit.targets.avr.routine import AvrRoutine
-from avrkit.targets.avr.toolchain.user_kernel import Built, build_file, build_text
+from avrkit.targets.avr.toolchain.user_kernel import Built, build_files
+
+File = str | os.PathLike[str]  # A path, or code as text.
 
 CELL = "cell"  # The file name of text that has no file.
-_FILE_NAME = re.compile(r"[^\n;#]*\.(s|asm|c|elf|o|sx|inc|out|hex|ipynb|txt)", re.IGNORECASE)
+_FILE_NAME = re.compile(r"[^\n;#]*\.(s|asm|c|elf|o|sx|h|inc|out|hex|ipynb|txt)", re.IGNORECASE)
 
 
 def build(
-    source: str | os.PathLike[str] | Callable[..., None],
+    source: File | Sequence[File] | Callable[..., None],
     contract: str | Model = "mul",
     bits: Number | None = None,
     *,
@@ -36,13 +41,16 @@ def build(
     chip: str | None = None,
     at: At = None,
     by_value: bool = False,
+    define: Define = None,
+    include: Include = None,
     **parameters: Number,
 ) -> CompiledKernel:
     """Compile a kernel of your own, which then does all that one from `load` does.
 
-    `source` is assembly or C as text, the path of a source or ELF file, or a generator
-    `f(asm, n_bytes)`. `contract` is a contract's name, or a Python function that gives the right
-    result. `bits` is 192 by default or, for a `field_*` contract, just holds the modulus.
+    `source` is assembly or C as text, the path of a source or ELF file, a list of those to link,
+    or a generator `f(asm, n_bytes)`. `define` and `include` are avr-gcc's -D and -I, such as
+    `define=["FAST", "N=24"]`. `contract` is a contract's name, or a Python function that gives the
+    right result. `bits` is 192 by default or, for a `field_*` contract, just holds the modulus.
     `entry` names the function to call, where the source has several. `at` places arguments
     in registers or at fixed addresses, and `by_value` passes them as C passes integers.
     """
@@ -54,20 +62,32 @@ def build(
     if callable(source):
         if at or by_value:
             raise InputError("A generator is called as C calls it. Leave out at and by_value.")
+        if define or include:
+            raise InputError("A generator has no preprocessor. Leave out define and include.")
         return _generated(source, contract, bits, name, target, parameters)
     promised = contract_of(contract, bits, parameters)
     likely = likely_entries(promised, name)
-    if isinstance(source, os.PathLike) or _FILE_NAME.fullmatch(str(source).strip()):
-        built = build_file(Path(source).expanduser(), target, entry=entry, likely=likely)
-    elif isinstance(source, str):
-        built = build_text(source, CELL, target, entry=entry, likely=likely, folder=Path.cwd())
-    else:
-        raise InputError(
-            f"Cannot build a {type(source).__name__}. Give assembly or C as text, a file's path, "
-            "or a generator function."
-        )
+    flags = read_flags(define, include)
+    built = build_files(_given(source), target, entry=entry, likely=likely, flags=flags)
     placement = read_placement(promised, at, by_value, built.program, built.entry)
     return adopt(built, promised, name, placement)
+
+
+def _given(source: Any) -> list[Given]:
+    is_list = isinstance(source, Iterable) and not isinstance(source, str | bytes | dict)
+    files = []
+    for each in source if is_list else [source]:
+        if not isinstance(each, str | os.PathLike):
+            raise InputError(
+                f"Cannot build a {type(each).__name__}. Give assembly or C as text, a file's path, "
+                "a list of those, or a generator function."
+            )
+        is_code = isinstance(each, str) and not _FILE_NAME.fullmatch(each.strip())
+        if is_code and not (is_list and re.fullmatch(r"\S+", str(each))):
+            files.append(given_text(str(each), CELL, Path.cwd()))
+        else:
+            files.append(given_file(Path(each).expanduser()))
+    return files
 
 
 def contract_of(contract: str | Model, bits: Number, parameters: dict[str, Number]) -> Contract:

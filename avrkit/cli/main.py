@@ -37,6 +37,10 @@ def _parser() -> argparse.ArgumentParser:
     def choose_contract(sub: argparse.ArgumentParser, required: bool) -> None:
         text = "what the file's kernel should compute, such as mul"
         sub.add_argument("--as", dest="contract", metavar="CONTRACT", required=required, help=text)
+        text = "define a macro, as avr-gcc does"
+        sub.add_argument("-D", "--define", metavar="NAME[=V]", action="append", help=text)
+        text = "a folder to look in for included files"
+        sub.add_argument("-I", "--include", metavar="DIR", action="append", help=text)
         sub.add_argument("--entry", metavar="SYMBOL", help="its function, if it has several")
         text = "an argument in registers or at an address, or a preset register: a=r19:r18, r18=8"
         sub.add_argument("--at", metavar="NAME=PLACE", action="append", default=[], help=text)
@@ -79,7 +83,8 @@ def _parser() -> argparse.ArgumentParser:
     choose_output(export, "DIR")
 
     check = command("check", "verdicts.check", "test a kernel of your own against a contract")
-    check.add_argument("file", metavar="FILE", type=Path, help="assembly, C or an ELF file")
+    text = "assembly, C and object files to link, or one ELF program"
+    check.add_argument("files", metavar="FILE", nargs="*", help=text)
     choose_contract(check, required=True)
     check.add_argument("--max-cycles", metavar="N", help="fail if it takes longer")
     check.add_argument("--variable-time", action="store_true", help="do not require constant time")
@@ -87,7 +92,8 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("--seed", metavar="N", default=0, help="choose other test inputs")
 
     prove = command("prove", "verdicts.prove", "prove a kernel right for every input")
-    prove.add_argument("name", metavar="NAME|FILE", help="a kernel from `avrkit list`, or a file")
+    text = "a kernel from `avrkit list`, or files as for `check`"
+    prove.add_argument("files", metavar="NAME|FILE", nargs="*", help=text)
     choose_contract(prove, required=False)
     prove.add_argument("--seconds", metavar="N", type=float, default=120, help="when to give up")
 
@@ -116,10 +122,22 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _parse(words: list[str]) -> argparse.Namespace:
+    """As for avr-gcc, files may stand among the options."""
+    parser = _parser()
+    arguments, rest = parser.parse_known_args(words)
+    takes_files = hasattr(arguments, "files")
+    if strange := [word for word in rest if word.startswith("-") or not takes_files]:
+        parser.error(f"unrecognized arguments: {' '.join(strange)}")
+    if takes_files:
+        arguments.files += rest
+    return arguments
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if argv is None else argv
     # argparse would take -0x5 for an option. A space makes it an operand, with its own error.
-    arguments = _parser().parse_args([re.sub(r"^(?=-\d)", " ", word) for word in words])
+    arguments = _parse([re.sub(r"^(?=-\d)", " ", word) for word in words])
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
     module, function = arguments.handler.split(".")

@@ -12,18 +12,21 @@ from avrkit.errors import BuildError, InputError
 from avrkit.show import reports
 
 
-def _built(file: Path, arguments: Namespace) -> CompiledKernel:
+def _built(arguments: Namespace) -> CompiledKernel:
     given = settings(arguments)
     given |= {"entry": arguments.entry, "at": arguments.at, "by_value": arguments.by_value}
-    return build(file, arguments.contract, **given)
+    given |= {"define": arguments.define, "include": arguments.include}
+    return build([Path(file) for file in arguments.files], arguments.contract, **given)
 
 
 def check(arguments: Namespace) -> int:
     try:
-        kernel = _built(arguments.file, arguments)
+        kernel = _built(arguments)
     except BuildError as error:
         refusal = {"passed": False, "cycles": None, "problems": {"build": [str(error)]}}
-        report(arguments, refusal, f"{arguments.file.name} does not build.\n{error}")
+        first, *others = [Path(file).name for file in arguments.files] or [arguments.entry]
+        subject = f"{first} with {', '.join(others)}" if others else first
+        report(arguments, refusal, f"{subject} does not build.\n{error}")
         return 1
     verdict = kernel.check(
         max_cycles=arguments.max_cycles,
@@ -52,8 +55,13 @@ def prove(arguments: Namespace) -> int:
 
 
 def _to_prove(arguments: Namespace) -> CompiledKernel:
-    name, contract = arguments.name, arguments.contract
-    if name in catalogue() or not (Path(name).suffix or Path(name).exists()):
+    name, contract = next(iter(arguments.files), arguments.entry), arguments.contract
+    if name is None:
+        raise InputError("Say what to prove: a kernel from `avrkit list`, or files of your own.")
+    is_ours = name in catalogue() or not (Path(name).suffix or Path(name).exists())
+    if arguments.files and is_ours:
+        if arguments.files[1:] or arguments.define or arguments.include:
+            raise InputError(f"{name} is no file. Give one kernel's name, without -D and -I.")
         kernel = load(name, **settings(arguments))
         if contract not in (None, kernel.contract) or arguments.entry not in (None, name):
             raise InputError(f"{name} is ours, a {kernel.contract}. Leave out --as and --entry.")
@@ -63,6 +71,6 @@ def _to_prove(arguments: Namespace) -> CompiledKernel:
     if contract is None:
         raise InputError(f"Say what {name} should compute, as in --as mul.")
     try:
-        return _built(Path(name), arguments)
+        return _built(arguments)
     except BuildError as error:  # Status 1 would say that it is refuted.
         raise InputError(str(error)) from None

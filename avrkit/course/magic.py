@@ -4,6 +4,7 @@ import argparse
 import re
 import shlex
 from collections.abc import MutableMapping
+from pathlib import Path
 from typing import Any, NoReturn
 
 from avrkit.course.exercise import watch_cells
@@ -17,6 +18,8 @@ _NOT_A_SNIPPET = (
     "This cell ran as a snippet, in which every register starts as zero. If it is a kernel, add "
     "`--as` and `--bits` to its first line, as in `%%avr mine --as mul --bits 16`."
 )
+_KEYWORDS = ("entry", "name", "chip", "at", "by_value", "define", "include")  # Of `build`.
+_FILE = re.compile(r"[^=]*\.[A-Za-z]+")
 _NBGRADER_STUB = re.compile(r"^[ \t]*raise NotImplementedError\b.*", re.MULTILINE)
 
 
@@ -26,7 +29,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def read_options(line: str) -> argparse.Namespace:
-    """`name` is the variable to set, `settings` the NAME=VALUE pairs, and the rest options."""
+    """`name` is the variable to set, `files` are to link, and `settings` the NAME=VALUE pairs."""
     parser = _Parser(add_help=False, allow_abbrev=False)
     parser.add_argument("words", nargs="*")
     parser.add_argument("--as", dest="contract")
@@ -34,14 +37,17 @@ def read_options(line: str) -> argparse.Namespace:
         parser.add_argument(option)
     for repeated in ("--set", "--at"):
         parser.add_argument(repeated, action="append", default=[])
+    parser.add_argument("-D", "--define", action="append", default=[])
+    parser.add_argument("-I", "--include", action="append", default=[])
     for switch in ("--variable-time", "--no-check", "--by-value"):
         parser.add_argument(switch, action="store_true")
     try:
-        words = shlex.split(line.replace("–", "--"), comments=True)
+        words = shlex.split(re.sub("–(?=[DI])", "-", line).replace("–", "--"), comments=True)
     except ValueError as error:
         parser.error(str(error).lower())
     options = parser.parse_intermixed_args(words)
-    names = [word for word in options.words if "=" not in word]
+    options.files = [word for word in options.words if _FILE.fullmatch(word)]
+    names = [word for word in options.words if "=" not in word and word not in options.files]
     if len(names) > 1 or not all(map(str.isidentifier, names)):
         parser.error(f"{' '.join(names)!r} is not one variable's name")
     options.name = names[0] if names else None
@@ -65,7 +71,7 @@ def run_cell(line: str, body: str, namespace: MutableMapping[str, Any]) -> objec
 
     options = read_options(line)
     name, settings = options.name, options.settings
-    if clash := settings.keys() & {"source", "contract", "bits", "entry", "name", "at", "by_value"}:
+    if clash := settings.keys() & {"source", "contract", "bits", *_KEYWORDS} - {"chip"}:
         raise InputError(f"%%avr: {clash.pop()}= is no setting. {_USAGE}")
     if name and _is_avrkit(namespace.get(name)):
         # If this cell fails to build, later ones must not test its last version.
@@ -74,6 +80,8 @@ def run_cell(line: str, body: str, namespace: MutableMapping[str, Any]) -> objec
     made: Any
     shown: object
     if options.contract is None and options.bits is None and not (options.at or options.by_value):
+        if options.files or options.define or options.include:
+            raise InputError(f"%%avr: files, -D and -I are for a kernel, not a snippet. {_USAGE}")
         if memory := settings.get("memory"):
             settings["memory"] = namespace.get(memory, memory)
         try:
@@ -84,8 +92,9 @@ def run_cell(line: str, body: str, namespace: MutableMapping[str, Any]) -> objec
             raise KernelFault(f"{fault} {_NOT_A_SNIPPET}", fault.reason, fault.line) from None
     else:
         contract = _contract(options.contract or "mul", namespace)
-        how = {key: getattr(options, key) for key in ("entry", "name", "chip", "at", "by_value")}
-        made = shown = build(source, contract, options.bits, **how | settings)
+        how = {key: getattr(options, key) for key in _KEYWORDS}
+        files: list[str | Path] = [source, *map(Path, options.files)]
+        made = shown = build(files, contract, options.bits, **how | settings)
     if name:
         namespace[name] = made
     if hasattr(made, "check") and not options.no_check:
@@ -113,6 +122,9 @@ def register(shell: Any) -> None:
 
         %%avr [NAME] --as CONTRACT --bits N     a kernel, kept in the variable NAME
             --as             a contract, or a Python function of yours that gives the right result
+            FILE...          sources and object files to link with the cell, such as core.S
+            -D NAME[=VALUE]  define a macro, as avr-gcc does
+            -I FOLDER        look there too for included files
             --entry SYMBOL   the function to call, where the cell has several
             --set KEY=VALUE  a parameter of the contract, such as u=65356 or result_bits=64
             --at NAME=PLACE  an argument in registers or at an address: a=r19:r18, z=0x200, b=[X];

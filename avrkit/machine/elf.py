@@ -12,6 +12,8 @@ from elftools.elf.sections import Section, SymbolTableSection
 
 from avrkit.errors import BuildError, DoesNotFit
 
+# A line table's folders are dropped. To keep one, as in a/mul.S, a line mark writes this for the /.
+KEPT_SLASH = "%2F"
 _ALLOCATED, _COMPRESSED = 0x2, 0x800
 _MAX_SECTIONS = 5_000
 _MAX_SYMBOLS = 100_000
@@ -103,6 +105,7 @@ class Elf:
                     break
                 paths = (file.name.decode(errors="replace") for file in table["file_entry"])
                 names = [PurePosixPath(path.replace("\\", "/")).name for path in paths]
+                names = [name.replace(KEPT_SLASH, "/") for name in names]
                 first_file = 0 if table["version"] >= 5 else 1
                 for entry in table.get_entries():
                     if (row := entry.state) and row.end_sequence:

@@ -2,12 +2,13 @@
 
 import os
 import re
+from dataclasses import dataclass
 from pathlib import Path, PurePath
 
 from avrkit.errors import BuildError, InputError
 from avrkit.sources import limits
-from avrkit.sources.gather import shown_name
-from avrkit.sources.text import QUOTED, decode, read_bytes, retyped
+from avrkit.sources.names import shown_name
+from avrkit.sources.text import QUOTED, decode, read_bytes, retyped, with_plain_line_ends
 
 _NOT_SOURCE = {
     rb"%PDF-": "a PDF document",
@@ -16,6 +17,31 @@ _NOT_SOURCE = {
     rb":[0-9A-Fa-f]{10}": "an Intel HEX image, which names no function",
     rb"!<arch>": "a library",
 }
+
+
+@dataclass(frozen=True, eq=False)
+class Given:
+    """A source's text, or an ELF file's bytes, as a user gives it."""
+
+    content: str | bytes
+    name: str
+    folder: Path | None = None  # Where its includes lie. In grading, it may read nowhere else.
+    path: Path | None = None  # If it is a file. All three paths are real ones, free of links.
+    beside: Path | None = None  # The file's own folder, if that lies deeper than `folder`.
+
+
+def given_text(text: str, name: str, folder: Path | None) -> Given:
+    return Given(with_plain_line_ends(text), shown_name(name), folder and _real(folder))
+
+
+def given_file(path: Path, confined: bool = False, root: Path | None = None) -> Given:
+    """With a `root`, it may include what lies anywhere in that folder."""
+    content, beside = read_file(path, confined), _real(path.parent)
+    return Given(content, shown_name(path.name), _real(root or beside), _real(path), beside)
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
 
 
 def read_file(path: Path, confined: bool) -> str | bytes:

@@ -6,15 +6,20 @@ this is the one place that decides what may be read.
 
 import os
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path, PurePath
 
 from avrkit.errors import BuildError, InputError
 from avrkit.sources import limits
+from avrkit.sources.flags import NO_FLAGS, Flags
+from avrkit.sources.names import ShownNames, plain_name, unused
 from avrkit.sources.syntax import Line, read_lines
 from avrkit.sources.text import decode, is_text, read_bytes, retyped
 
 OUTSIDE = "A submission may read only files in its own folder. Copy the file there."
+DEFINITIONS = "-D"  # The name that is shown for the lines that -D gives.
+DEFINITIONS_COPY = "+D"  # No other copy's name has a +.
 _REQUEST = re.compile(
     r"""\s*+(?P<label>\w++:\s*+)?(?P<how>\#\s*+include|\.include|\.incbin)\s*+
     (?:"(?P<name>[^"]++)"|<(?P<system>[^>]++)>)(?P<rest>.*)""",
@@ -36,7 +41,8 @@ class Gathered:
     """A file has two names: that of its copy, and the one shown in messages.
 
     `lines` is keyed by the first, and `written` by the second. Includes are looked up beside the
-    file that asks for them, and then in `folder`. If `confined`, they must lie within `folder`.
+    file that asks for them, in the folders of -I, and then in `folder`. If `confined`, they must
+    lie within `folder`.
     """
 
     is_c: bool
@@ -44,6 +50,8 @@ class Gathered:
     confined: bool
     prelude: Path  # The target's macros, which any source may include by name.
     stand_in: StandIn | None = None
+    flags: Flags = NO_FLAGS
+    names: ShownNames = field(default_factory=ShownNames)  # The sources of one build share them.
     lines: dict[str, list[Line]] = field(default_factory=dict)
     written: dict[str, str] = field(default_factory=dict)
     uses_stand_in: bool = False
@@ -51,7 +59,24 @@ class Gathered:
     _bytes: int = 0
     _line_count: int = 0
 
-    def add(self, text: str, shown: str, copy: str, beside: Path | None) -> None:
+    @property
+    def included(self) -> Collection[Path]:
+        """The files that it asks for, even where an #if skips the request."""
+        return self._copies.keys()
+
+    def add_main(self, text: str, shown: str, copy: str, beside: Path | None) -> None:
+        """Add the first file, and before its first line the definitions of -D."""
+        self._add(text, shown, copy, beside)
+        if rows := [each.directive for each in self.flags.definitions.values()]:
+            self.written[DEFINITIONS] = "\n".join(rows)
+            self.lines[DEFINITIONS_COPY] = [
+                Line(DEFINITIONS, number, row, is_directive=True)
+                for number, row in enumerate(rows, 1)
+            ]
+            include = Line(shown, 1, f'#include "{DEFINITIONS_COPY}"', is_directive=True)
+            self.lines[copy].insert(0, include)
+
+    def _add(self, text: str, shown: str, copy: str, beside: Path | None) -> None:
         self._count(shown, len(text.encode()), text.count("\n"))
         if not is_text(text):
             raise BuildError(f"{shown} is not text. Save the code as plain text, such as UTF-8.")
@@ -61,7 +86,7 @@ class Gathered:
             rows = enumerate(plain.removesuffix("\n").split("\n"), 1)
             self.lines[copy] = [Line(shown, number, row, "", True) for number, row in rows]
         else:
-            self.lines[copy] = read_lines(plain, shown)
+            self.lines[copy] = read_lines(plain, shown, self.flags.definitions)
             # A line can hold many labels and statements, so each counts towards the limit.
             codes = (re.sub(r"\$[0-9A-Fa-f]++\b", "", line.code) for line in self.lines[copy])
             self._count(shown, 0, sum(code.count("$") + code.count(":") for code in codes))
@@ -98,7 +123,7 @@ class Gathered:
         name = (request["name"] or request["system"]).replace("\\", "/")
         how, label = request["how"].lower(), request["label"] or ""
         try:
-            path = self._find(name, beside)
+            path = self._find(name, beside, is_system=bool(request["system"]))
             if path and how == ".incbin":
                 line.code = label + self._as_bytes(path, request["rest"])
                 return
@@ -119,7 +144,7 @@ class Gathered:
         rest = request["rest"] if self.is_c else ""
         line.code, line.is_directive = f'{label and label + chr(10)}#include "{copy}"{rest}', True
 
-    def _find(self, name: str, beside: Path | None) -> Path | None:
+    def _find(self, name: str, beside: Path | None, is_system: bool = False) -> Path | None:
         """A file's real path. A forbidden one gets the same error whether or not it exists."""
         if name.lower() == self.prelude.name:
             return self.prelude
@@ -127,7 +152,9 @@ class Gathered:
             if self.confined:
                 raise InputError(OUTSIDE)
             beside = beside or Path.cwd()
-        for start in filter(None, (beside, self.folder)):
+        given = self.flags.folders
+        first = (*given, beside) if is_system else (beside, *given)
+        for start in filter(None, (*first, self.folder)):
             for path in (start / name, None):
                 real = Path(os.path.realpath(path or _in_any_case(start, name)))
                 if self.confined and not (self.folder and real.is_relative_to(self.folder)):
@@ -138,11 +165,11 @@ class Gathered:
 
     def _copy(self, path: Path, copy: str = "") -> str:
         text = decode(self._read(path))
-        shown = _unused(shown_name(path.name), self.written)
+        shown = self.names.of(path)
         # A name that ends in .S or .c would be built a second time by `avr-gcc *.[Sc]`.
         plain = re.sub(r"(?i)(\.[sc])$", r"\1.inc", plain_name(path.name))
-        self._copies[path] = copy = copy or _unused(plain, self.lines)
-        self.add(text, shown, copy, path.parent)
+        self._copies[path] = copy = copy or unused(plain, self.lines)
+        self._add(text, shown, copy, path.parent)
         return copy
 
     def _read(self, path: Path) -> bytes:
@@ -161,22 +188,6 @@ class Gathered:
         if not 0 <= skip <= skip + count <= len(data):
             raise InputError(f"{path.name} has only {len(data)} bytes. Ask for fewer.")
         return ".byte " + ",".join(map(str, data[skip:][: count or None]))
-
-
-def shown_name(name: str) -> str:
-    """A file's name for messages, without characters that would break a `#line` mark."""
-    last = name.replace("\\", "/").rstrip("/").rpartition("/")[2].strip()
-    return "".join(c if c.isprintable() and c != '"' else "_" for c in last)[:200] or "source"
-
-
-def plain_name(name: str) -> str:
-    return re.sub(r"[^A-Za-z0-9_.]|^\.", "_", name)[-100:]
-
-
-def _unused(name: str, taken: dict[str, str] | dict[str, list[Line]]) -> str:
-    lower = {each.lower() for each in taken}
-    names = (f"{count}_{name}" if count > 1 else name for count in range(1, len(taken) + 2))
-    return next(each for each in names if each.lower() not in lower)
 
 
 def _in_any_case(folder: Path, name: str) -> Path:

@@ -10,6 +10,7 @@ MAX_SOURCE_LINES = 100_000
 MAX_EXPANDED_STATEMENTS = 100_000  # With Atmel's macros expanded.
 MAX_LINE_CHARACTERS = 4_000  # Of assembly code, without its comment.
 MAX_INCLUDED_FILES = 100
+MAX_LINKED_FILES = 100
 MAX_ELF_BYTES = 16_000_000
 READING_CPU_SECONDS = 10  # Enough to translate a source that fills the flash.
 

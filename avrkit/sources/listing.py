@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 
+from avrkit.machine.elf import KEPT_SLASH
 from avrkit.sources.syntax import Line
 
 _BLOCK = re.compile(r"(?i)\.(macro|endm|rept|irpc?|endr)\b")
@@ -12,6 +13,10 @@ _CONDITION_END = re.compile(r"(?i)\s*+[#.]\s*+(else|elif|endif)(?!.*\\$)")
 
 def plain(lines: Sequence[Line]) -> str:
     return "".join(f"{row}\n" for line in lines for row in line.rows())
+
+
+def marked_name(line: Line) -> str:
+    return line.file.replace("/", KEPT_SLASH)
 
 
 def marked(
@@ -28,7 +33,7 @@ def marked(
     lines = lines if in_macros else list(_as_macros(lines))
     for line, row in ((each, row) for each in lines for row in each.rows()):
         if (line.file, line.number) != expected:
-            rows.append(f'#line {line.number} "{line.file}"')
+            rows.append(f'#line {line.number} "{marked_name(line)}"')
         expected, mark = (line.file, line.number + 1), ""
         code = "" if line.is_directive else row.partition(";")[0]
         if code.strip() and ((macros and in_macros) or (repeats and not macros)):

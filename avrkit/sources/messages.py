@@ -5,13 +5,14 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from avrkit.machine.elf import KEPT_SLASH
 from avrkit.sources.syntax import Line
 
 _MAX_SHOWN = 5
 _MAX_READ = 60
 _KIND = r"(?i:(?:fatal )?(?P<kind>error|warning)): "
 _PLACED = re.compile(rf"(?P<file>.*?):(?P<number>\d+):(?:\d+:|\(\S+\):)? (?:{_KIND})?(?P<text>.*)")
-_UNPLACED = re.compile(rf".*?(?:ld|\+\.[so]|\)): (?:{_KIND})?(?P<text>.*)")
+_UNPLACED = re.compile(rf".*?(?:ld|\+\d*\.[so]|\)): (?:{_KIND})?(?P<text>.*)")
 _CALL = re.compile(r"(?P<file>.*?):(?P<number>\d+): +Info: macro invoked from here")
 _CHATTER = re.compile(
     r"collect2|Assembler messages|[Ii]n function|: +Info: |At top level|included from|^ "
@@ -32,16 +33,21 @@ def read_log(log: str, *, in_macros: bool = False) -> list[Complaint]:
     found: list[Complaint] = []
     for row in log.splitlines():
         if found and not in_macros and (call := _CALL.match(row)):
-            found[-1] = replace(found[-1], file=call["file"], number=int(call["number"]))
+            found[-1] = replace(found[-1], file=_file(call["file"]), number=int(call["number"]))
         if _CHATTER.search(row):
             continue
         if match := _PLACED.match(row) or _UNPLACED.match(row):
             parts = match.groupdict()
-            file = re.sub(r"^\+\.o:|.*/", "", parts.get("file", ""))
+            file = _file(parts.get("file", ""))
             text = re.sub(r" \[-W.*\]$", "", parts["text"])[:300]
             is_warning = (parts["kind"] or "").lower() == "warning"
             found.append(Complaint(file, int(parts.get("number", 0)), text, is_warning))
     return found[:_MAX_READ]
+
+
+def _file(logged: str) -> str:
+    """The linker puts its object file and the build's folder in front."""
+    return re.sub(r"^(\+\d*\.o:)?(/.*/)?", "", logged).replace(KEPT_SLASH, "/")
 
 
 class Explainer:

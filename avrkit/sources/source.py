@@ -10,3 +10,4 @@ class Source:
     files: dict[str, str]  # What the toolchain is given. The main file is first.
     standalone: dict[str, str]  # For people and exports: it builds without avrkit. Main file first.
     written: dict[str, str]  # What the author wrote, by the names in the trace's "file:line".
+    linked: tuple[str, ...] = ()  # Of a user's files, those that are built, not included.

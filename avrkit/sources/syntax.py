@@ -47,9 +47,10 @@ class Statement:
         return f"{labels}{self.word:<4} {', '.join(self.operands)}".rstrip()
 
 
-def read_lines(text: str, file: str) -> list[Line]:
+def read_lines(text: str, file: str, defined: Iterable[str] = ()) -> list[Line]:
+    """`defined` are the names that the preprocessor knows before the first line."""
     lines: list[Line] = []
-    conditions = _Conditions(text)
+    conditions = _Conditions(text, defined)
     in_block = continued = False
     opened = 0
     for number, raw in enumerate(text.removesuffix("\n").split("\n"), 1):
@@ -112,10 +113,10 @@ class _Conditions:
     It goes by the line's form, and by whether each #if would have an #endif.
     """
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, defined: Iterable[str]) -> None:
         self._open: list[bool] = []  # For each open #if, whether a space follows its #.
         self._ends = len(re.findall(r"(?im)^[ \t]*+#[ \t]*+endif\b", text))
-        self._names = {"defined", *re.findall(rf"#[ \t]*+define[ \t]++({NAME})", text)}
+        self._names = {"defined", *defined, *re.findall(rf"#[ \t]*+define[ \t]++({NAME})", text)}
 
     def admits(self, word: str, rest: str, spaced: bool) -> bool:
         rest = re.split(r"/\*|//|;", rest)[0].strip()

@@ -37,8 +37,8 @@ def break_gcc(tmp_path, monkeypatch):
     ("argument", "command", "words"),
     [
         ("-E", f"echo 'k.S:1:1: fatal error: when writing: {FULL}' >&2; exit 1", "has room"),
-        ("+.o", "exit 1", "disk space"),
-        ("+.o", "kill -9 $$", "memory"),
+        ("+0.o", "exit 1", "disk space"),
+        ("+0.o", "kill -9 $$", "memory"),
         ("-o", "echo 'error trying to exec cc1' >&2; exit 1", "even an empty program"),
         ("-o", "kill -SEGV $$", "even an empty program"),
         ("-E", "exit 127", "Cannot start"),

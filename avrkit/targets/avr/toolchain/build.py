@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from avrkit.errors import BuildError
@@ -27,7 +27,7 @@ _FLAGS = (
     "-fno-lto",  # An object's data for link-time optimisation can run programs.
     "-fno-use-linker-plugin",
 )
-_AT_A_LINE = re.compile(r"(?m)^.*:\d+: (?:[Ee]rror:|undefined reference)")
+_AT_A_LINE = re.compile(r"(?m)^.*:\d+: (?:[Ee]rror:|undefined reference|multiple definition)")
 
 Files = Mapping[str, str | bytes]  # By name. The main one is first.
 
@@ -40,28 +40,36 @@ def build(files: Files, chip: Chip = ATMEGA128) -> AvrProgram:
         raise BuildError(f"avr-gcc rejects this code; mend it:\n{str(error).strip()}") from None
 
 
-def compile_and_link(files: Files, chip: Chip, limits: Limits | None) -> tuple[bytes, str]:
+def compile_and_link(
+    files: Files, chip: Chip, limits: Limits | None, linked: Sequence[str] = ()
+) -> tuple[bytes, str]:
     """The ELF file, and the warnings that the compiler and the assembler printed.
 
     With no `limits`, every `.S`, `.s`, `.c` and `.o` is linked. With them, the code is not trusted:
-    only the main file is linked, it can include only the other `files` and the toolchain's headers,
-    and each tool runs within the limits.
+    only the files in `linked` are, or else the main one; they can include only the other `files`
+    and the toolchain's headers; and each tool runs within the limits. The linker's messages then
+    call the object of `linked[k]` "+k.o".
     """
     main = next(iter(files))
+    linked = tuple(linked) or (main,)
     # A `.s` file comes from the builder, and has line marks of its own.
     flags = _FLAGS if main.endswith(".s") else (*_FLAGS, "-gdwarf-2")
 
     def make(work: Path) -> tuple[bytes, str]:
         inputs, log = [name for name in files if name.endswith((".S", ".s", ".c", ".o"))], ""
-        if limits and not main.endswith(".o"):
-            log = confinement.to_object(work, main, chip, flags, limits)
-            inputs = [confinement.OBJECT]
+        if limits:
+            inputs = [f"+{k}.o" for k in range(len(linked))]
+            for name, compiled in zip(linked, inputs, strict=True):
+                if not name.endswith(".o"):
+                    log += confinement.to_object(work, name, chip, flags, limits)
+                    name = confinement.OBJECT
+                (work / name).rename(work / compiled)
         gcc = toolchain.avr_gcc()
         options = (f"-mmcu={chip.name}", *flags, *inputs, "-o", "+.elf")
         printed = run_tool([gcc.path, *options], work, gcc.env, limits)
         return (work / "+.elf").read_bytes(), log if limits else printed
 
-    return _cached(files, (chip.name, flags, bool(limits)), make)
+    return _cached(files, (chip.name, flags, limits and linked), make)
 
 
 def preprocess(files: Files, chip: Chip, limits: Limits, *options: str) -> str:

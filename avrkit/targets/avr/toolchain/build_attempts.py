@@ -1,122 +1,122 @@
-"""Building a user's gathered source: translating Atmel's syntax, and trying again if that may help.
+"""Building a user's files, and trying again if that may help.
 
-A failed build is tried again with a file that a macro asked to include, and with each name in the
-letter case of its definition. If it still fails, the tools' log becomes advice.
+A failed build is tried again with a file that a macro asked to include, with each name in the
+letter case of its definition, and with whatever defines a symbol that the linker misses. If it
+still fails, the tools' log becomes advice.
 """
 
 import re
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 
 from avrkit.errors import BuildError
-from avrkit.host import toolchain
-from avrkit.machine.chip import Chip
-from avrkit.sources import limits, listing
-from avrkit.sources.gather import OUTSIDE, Gathered
-from avrkit.sources.messages import Explainer
-from avrkit.sources.syntax import Line
+from avrkit.sources import limits
+from avrkit.sources.gather import OUTSIDE
+from avrkit.sources.messages import Explainer, read_log
 from avrkit.sources.tool_runs import Exhausted, Rejected, Trespassed
-from avrkit.targets.avr.atmel import dialect, translation
-from avrkit.targets.avr.kernel import PRELUDE
 from avrkit.targets.avr.program import AvrProgram
-from avrkit.targets.avr.toolchain.advice import Adviser
 from avrkit.targets.avr.toolchain.build import compile_and_link
-from avrkit.targets.avr.toolchain.lint import lint_assembly, lint_c
-from avrkit.targets.avr.toolchain.symbols import Symbols, find_symbols, fold_case
+from avrkit.targets.avr.toolchain.link_advice import UNDEFINED, advise, defined_twice
+from avrkit.targets.avr.toolchain.parts import Parts
+from avrkit.targets.avr.toolchain.unit import Unit
 
 _MAX_WARNINGS = 20
-_MAX_LATE_INCLUDES = 5
+_MAX_LATE_INCLUDES = 5  # For each source.
+_MAX_RELINKS = 10
+_WANTED = "+wanted.S"
 _ODD = "This instruction is at an odd address, so the chip misreads it. Put `.balign 2` before it."
 
 
 class BuildAttempts:
-    def __init__(self, source: Gathered, name: str, chip: Chip) -> None:
-        self._source, self._name, self._chip = source, name, chip
-        self._read()
+    """`from_library` is a function to link from libgcc or avr-libc, even if nothing calls it."""
 
-    def _read(self) -> None:
-        files = [lines for copy, lines in self._source.lines.items() if copy != PRELUDE.name]
-        self._lines = [line for file in files for line in file]
-        self._files = self._source.lines  # What the tools are given.
-        self._linted = self._lines
-        self._symbols, self._is_atmel = Symbols(), False
-        if self._source.is_c:
-            return
-        self._symbols = find_symbols(self._lines)
-        self._is_atmel = self._source.uses_stand_in or dialect.is_atmel(
-            self._lines, self._symbols, self._name
-        )
-        if self._is_atmel:
-            fold_case(self._lines, self._symbols)  # For the names that #define gives.
-        else:
-            clock = limits.ReadingClock()
-            for file in files:
-                dialect.rewrite_borrowed(file, self._symbols, clock)
-
-    def _translate(self) -> None:
-        done = translation.translate(self._source, self._chip)
-        main = next(iter(self._source.lines))
-        self._files = {main: done.lines}
-        if prelude := self._source.lines.get(PRELUDE.name):
-            include = Line(self._name, 1, f'#include "{PRELUDE.name}"', is_directive=True)
-            self._files = {main: [include, *done.lines], PRELUDE.name: prelude}
-        self._symbols = done.symbols
-        self._linted = [line for line in self._lines if line.is_directive] + done.expanded
-
-    def standalone(self) -> dict[str, str]:
-        return {copy: listing.plain(lines) for copy, lines in self._files.items()}
-
-    def files(self, *, in_macros: bool = False) -> dict[str, str]:
-        mark = partial(_block_mark, self._chip)
-        return {
-            copy: listing.marked(lines, mark, in_macros=in_macros)
-            for copy, lines in self._files.items()
-        }
+    def __init__(self, parts: Parts, from_library: str = "") -> None:
+        self._parts, self._from_library = parts, from_library
+        self._late_includes = _MAX_LATE_INCLUDES * len(parts.units)
+        self._relinks = _MAX_RELINKS
+        self._folded: set[Unit] = set()
 
     def build(self) -> tuple[AvrProgram, tuple[str, ...]]:
         """The program, and warnings."""
+        name = self._parts.title
         try:
             elf, log = self._compile()
         except Trespassed:
             remedy = "Write the name of a file in quotes on its #include line, not through a macro."
-            cause = OUTSIDE if self._source.confined else remedy
-            raise BuildError(f"{self._name}: An include leaves the folder. {cause}") from None
+            cause = OUTSIDE if self._parts.confined else remedy
+            raise BuildError(f"{name}: An include leaves the folder. {cause}") from None
         except Exhausted as error:
             raise BuildError(
-                f"{self._name}: Building it takes more than the limit of {error}. Look for a huge "
+                f"{name}: Building it takes more than the limit of {error}. Look for a huge "
                 ".rept, .skip or array, or a macro or include that has no end."
             ) from None
         try:
-            program = AvrProgram(elf, self._chip)
+            program = AvrProgram(elf, self._parts.chip)
         except BuildError as error:
-            raise BuildError(f"{self._name}: {error}") from None
+            raise BuildError(f"{name}: {error}") from None
         return program, self._warnings(program, log)
 
     def _compile(self) -> tuple[bytes, str]:
-        may_fold, late_includes = not (self._source.is_c or self._is_atmel), _MAX_LATE_INCLUDES
         while True:
             try:
-                if self._is_atmel:
-                    self._translate()
-                return compile_and_link(self.files(), self._chip, limits.TOOLS)
+                for unit in self._parts.units:
+                    unit.translate()
+                return self._link(self._parts.files())
             except Rejected as error:
                 log = str(error)
-            missing = re.search(r"fatal error: (.*): No such file", log)
-            if missing and late_includes and self._source.add_by_name(missing[1]):
-                late_includes -= 1
-                self._read()
-            # Not before a failure: an author's name may differ from a header's by its case alone.
-            elif may_fold and fold_case(self._lines, self._symbols):
-                may_fold = False
+            if not (self._include_late(log) or self._fold_case(log) or self._supply(log)):
+                message = defined_twice(self._parts, log)
+                message = message or self._explainer().errors(log, self._macro_log())
+                raise BuildError("\n".join([message, *self._parts.remarks()]))
+
+    def _link(self, texts: dict[str, str]) -> tuple[bytes, str]:
+        others: dict[str, str | bytes] = {
+            f"+given{k}.o": each.data for k, each in enumerate(self._parts.objects)
+        }
+        if self._from_library:
+            others[_WANTED] = f".global {self._from_library}\n"
+        linked = [*(unit.main for unit in self._parts.units), *others]
+        return compile_and_link(texts | others, self._parts.chip, limits.TOOLS, linked)
+
+    def _blamed(self, log: str) -> list[Unit]:
+        """The units that have a file of which the log complains; if it names none, all."""
+        files = {each.file for each in read_log(log) if not each.is_warning}
+        units = self._parts.units
+        return [unit for unit in units if files & unit.source.written.keys()] or units
+
+    def _include_late(self, log: str) -> bool:
+        if not (
+            self._late_includes and (missing := re.search(r"fatal error: (.*): No such file", log))
+        ):
+            return False
+        self._late_includes -= 1
+        return any(unit.include_late(missing[1]) for unit in self._blamed(log))
+
+    def _fold_case(self, log: str) -> bool:
+        """Not before a failure: an author's name may differ from a header's by its case alone."""
+        changed = [u for u in self._blamed(log) if u not in self._folded and u.fold_case()]
+        self._folded.update(changed)
+        return bool(changed)
+
+    def _supply(self, log: str) -> bool:
+        """Look for each missing symbol among Atmel's labels, and then in the spare files."""
+        self._relinks -= 1
+        units, supplied = list(self._parts.units), False
+        for symbol in dict.fromkeys(UNDEFINED.findall(log)) if self._relinks >= 0 else ():
+            if owner := next(
+                (unit for unit in self._parts.units if unit.is_atmel and unit.label(symbol)), None
+            ):
+                supplied |= _share(owner, symbol, units)
             else:
-                raise BuildError(self._explainer().errors(log, self._macro_log()))
+                supplied |= self._parts.add_spare(symbol)
+        return supplied
 
     def _macro_log(self) -> str:
         """The log of the same build with errors placed inside macros, not at their calls."""
         try:
-            is_translated = not self._is_atmel or self._files is not self._source.lines
-            if is_translated and self.files(in_macros=True) != self.files():
-                compile_and_link(self.files(in_macros=True), self._chip, limits.TOOLS)
+            if all(unit.is_ready for unit in self._parts.units):
+                marked = self._parts.files(in_macros=True)
+                if marked != self._parts.files():
+                    self._link(marked)
         except Rejected as error:
             return str(error)
         except Exhausted:
@@ -124,37 +124,32 @@ class BuildAttempts:
         return ""
 
     def _explainer(self) -> Explainer:
-        lines = [line for file in self._source.lines.values() for line in file]
-        return Explainer(self._name, self._source.written, lines, self._adviser())
-
-    def _adviser(self) -> Adviser:
-        return Adviser(self._chip, self._symbols, self._is_atmel)
+        files = (file for unit in self._parts.units for file in unit.source.lines.values())
+        lines = [line for file in files for line in file]
+        return Explainer(
+            self._parts.title, self._parts.written, lines, partial(advise, self._parts)
+        )
 
     def _warnings(self, program: AvrProgram, log: str) -> tuple[str, ...]:
         found = self._explainer().warnings(log) if log else []
-        if self._source.is_c:
-            found += lint_c(self._lines)
-        else:
-            doubts = lint_assembly(self._linted, self._symbols)
-            found += ((ln, self._adviser().reworded(text)) for ln, text in doubts)
-            odd = program.misaligned_line
-            found += [(ln, _ODD) for ln in self._lines if odd and f"{ln.file}:{ln.number}" == odd]
-        found.sort(key=lambda each: (each[0].file != self._name, each[0].file, each[0].number))
+        odd, mains = program.misaligned_line, self._parts.names
+        for unit in self._parts.units:
+            found += unit.doubts()
+            if odd and not unit.source.is_c:
+                found += [(ln, _ODD) for ln in unit.lines if f"{ln.file}:{ln.number}" == odd]
+        found.sort(key=lambda each: (each[0].file not in mains, each[0].file, each[0].number))
         sentences = dict.fromkeys(f"{line.file}:{line.number}: {text}" for line, text in found)
-        return tuple(sentences)[:_MAX_WARNINGS]
+        return (*self._parts.remarks(), *sentences)[:_MAX_WARNINGS]
 
 
-def _block_mark(chip: Chip, line: Line, in_macro: bool) -> str:
-    """Statements that tell the assembler where a line of a `.rept` or a macro was written."""
-    number = line.number + _linefile_offset(toolchain.avr_gcc().path, chip)
-    # The label makes the mark a part of the block. Alone, it would be obeyed as the block is read.
-    mark = f'99999: .linefile {number} "{line.file}" $ '
-    # Newer assemblers put a macro's faults at its call unless a .file is the latest mark.
-    return mark + f'.file "{line.file}" $ ' * in_macro
+def _share(owner: Unit, symbol: str, users: list[Unit]) -> bool:
+    """Atmel's syntax has no `.global`, so a label is made global when another file needs it.
 
-
-@cache
-def _linefile_offset(gcc: Path, chip: Chip) -> int:
-    """1 if the assembler takes a `.linefile` to name the next line, as older ones do, or else 0."""
-    probe = {"k.S": '.rept 1\n1: .linefile 50 "k" $ .warning\n.endr\n'}
-    return int("k:49:" in compile_and_link(probe, chip, limits.TOOLS)[1])
+    To Atmel an address in flash counts words, but the linker would give it in bytes. So a label
+    there is not shared with a file that computes with it.
+    """
+    label = owner.label(symbol) or symbol
+    computing = (unit for unit in users if unit.is_atmel and unit.computes_with(symbol))
+    if owner.is_code_label(label) and any(unit is not owner for unit in computing):
+        return False
+    return owner.share(label, symbol)

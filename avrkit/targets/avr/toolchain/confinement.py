@@ -54,7 +54,7 @@ def to_assembly(
     limits = replace(limits, cpu_seconds=COMPILER_CPU_SECONDS) if is_c else limits
     options = (f"-mmcu={chip.name}", *flags, "-H", *stage, main, "-o", ASSEMBLY)
     done = programs.run_limited([gcc.path, *options], work, gcc.env, limits)
-    require_allowed_includes(done.log, work, lambda: _header_folders(gcc.path, chip))
+    require_allowed_includes(done.log, work, lambda: header_folders(gcc.path, chip))
     log = checked_log(done)
     if is_c:
         assembly = (work / ASSEMBLY).read_text("utf-8", "replace")
@@ -89,7 +89,7 @@ def _confined_assembler(gcc: Path, limits: programs.Limits) -> str:
 
 
 @cache
-def _header_folders(gcc: Path, chip: Chip) -> tuple[Path, ...]:
+def header_folders(gcc: Path, chip: Chip) -> tuple[Path, ...]:
     options = (f"-mmcu={chip.name}", "-E", "-v", "-xc", "-")
     done = programs.run([gcc, *options], env=toolchain.avr_gcc().env)
     names, end, _ = done.stderr.partition("<...> search starts here:\n")[2].partition("End of")

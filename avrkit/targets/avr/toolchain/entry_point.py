@@ -12,16 +12,24 @@ _LIBRARY = ("exit", "abort", "memcpy", "memset", "memcmp", "memmove")
 
 
 def find_entry(
-    program: AvrProgram, name: str, given: str | None, likely: Sequence[str], files: Collection[str]
+    program: AvrProgram,
+    name: str,
+    given: str | None,
+    likely: Sequence[str],
+    files: Collection[str],
+    compiled: Collection[str] = (),
+    is_several: bool = False,
 ) -> Sequence[str | int]:
     """The entry's symbol, or its pc if it has none; then any labels that might have been meant.
 
     `given` is the name that the user asked for, and `likely` are names to prefer. `files` are the
-    author's source files, if they are known.
+    author's source files, if they are known, and `compiled` the global symbols of their object
+    files. If the program `is_several` files, a function that another one calls is passed over.
     """
     starts = program.line_starts if files else {}
     own = [pc for pc in starts if pc in program.code and starts[pc].rpartition(":")[0] in files]
-    places = set(own) if files else program.code
+    in_objects = (program.symbols.get(symbol, -1) // 2 for symbol in compiled)
+    places = {*own, *(pc for pc in in_objects if pc in program.code)} if files else program.code
     labels = {
         label: address // 2
         for label, address in sorted(program.symbols.items(), key=lambda item: item[1])
@@ -41,8 +49,13 @@ def find_entry(
     exported = [label for label in labels if label in program.global_symbols]
     if not files:  # The start-up code and libgcc are in there too.
         exported = [label for label in exported if label[0] != "_" and label not in _LIBRARY]
+    if is_several and not _among(labels, likely):
+        called = _called_from_elsewhere(program)
+        rest = [label for label in exported if labels[label] not in called]
+        exported = rest if rest or own else exported
     exported = [label for label in exported if label != "main"] or exported
-    if len({labels[label] for label in exported}) == 1 and exported != ["main"]:
+    is_only = len({labels[label] for label in exported}) == 1 and exported != ["main"]
+    if is_only and not (is_several and _among(labels, likely)):
         return (_among(exported, likely) or exported)[:1]
     if found := _among(exported, likely) or _among(labels, likely):
         return found[:1]
@@ -62,6 +75,23 @@ def find_entry(
 def _among(labels: Collection[str], wanted: Sequence[str]) -> list[str]:
     exact = [name for name in wanted if name in labels]
     return exact or [label for name in wanted for label in labels if label.lower() == name.lower()]
+
+
+def _called_from_elsewhere(program: AvrProgram) -> set[int]:
+    """The targets of the calls and jumps that leave a file or a function other than `main`."""
+
+    def home(pc: int) -> tuple[str, str]:
+        return program.function_at(pc), program.line(pc).rpartition(":")[0]
+
+    starts = {program.symbols[symbol] // 2 for symbol in program.global_symbols}
+    called, pc = set(), program.code.start
+    while pc in program.code:
+        instruction = program.instruction(pc)
+        if instruction and instruction.op.effect in (Effect.CALL, Effect.JUMP):
+            targets = starts.intersection(program.successors(pc))
+            called |= {to for to in targets if home(pc) != home(to) and home(pc)[0] != "main"}
+        pc += instruction.op.words if instruction else 1
+    return called
 
 
 def _roots(program: AvrProgram, labels: dict[str, int], own: list[int]) -> list[str | int]:

@@ -8,6 +8,7 @@ address in a section of its own.
 import re
 import struct
 
+from avrkit.machine.elf import KEPT_SLASH
 from avrkit.sources import limits
 from avrkit.sources.source import Source
 from avrkit.sources.tool_runs import Exhausted, Rejected
@@ -34,7 +35,7 @@ def macro_lines(program: AvrProgram, source: Source) -> dict[int, str]:
     places: list[str] = []
     noted = {name: _with_notes(name, text, places) for name, text in texts.items()}
     try:
-        elf, _ = compile_and_link(source.files | noted, program.chip, limits.TOOLS)
+        elf, _ = compile_and_link(source.files | noted, program.chip, limits.TOOLS, source.linked)
     except (Rejected, Exhausted):
         return {}
     again = AvrProgram(elf, program.chip)
@@ -51,7 +52,7 @@ def _with_notes(name: str, text: str, places: list[str]) -> str:
     for line in text.split("\n"):
         number += 1
         if renumbering := _RENUMBERING.match(line):
-            number, name = int(renumbering[1]) - 1, renumbering[2]
+            number, name = int(renumbering[1]) - 1, renumbering[2].replace(KEPT_SLASH, "/")
         elif _STATEMENT.match(line) and not lines[-1].endswith("\\"):
             line = _NOTE.format(len(places)) + line
             places.append(f"{name}:{number}")

@@ -1,37 +1,36 @@
-"""Building a user's kernel from what they bring: text, a source file or an ELF file."""
+"""Building a user's kernel from what they bring: text, source files, object files or a program."""
 
-import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import Path
 
-from avrkit.errors import BuildError
+from avrkit.errors import BuildError, InputError
 from avrkit.machine.chip import Chip
-from avrkit.sources import limits
-from avrkit.sources.files import is_c, read_file
-from avrkit.sources.gather import Gathered, plain_name, shown_name
-from avrkit.sources.messages import Explainer
+from avrkit.sources.files import Given, given_file, given_text
+from avrkit.sources.flags import NO_FLAGS, Flags
+from avrkit.sources.gather import DEFINITIONS
 from avrkit.sources.source import Source
-from avrkit.sources.text import with_plain_line_ends
-from avrkit.sources.tool_runs import Exhausted, Rejected
-from avrkit.targets.avr.atmel.device import device_file
 from avrkit.targets.avr.chips import ATMEGA128
-from avrkit.targets.avr.kernel import PRELUDE
 from avrkit.targets.avr.program import AvrProgram, check_header
-from avrkit.targets.avr.toolchain.advice import Adviser
-from avrkit.targets.avr.toolchain.build import compile_and_link
 from avrkit.targets.avr.toolchain.build_attempts import BuildAttempts
-from avrkit.targets.avr.toolchain.confinement import OBJECT
 from avrkit.targets.avr.toolchain.entry_point import find_entry
+from avrkit.targets.avr.toolchain.link_advice import unset_names
+from avrkit.targets.avr.toolchain.parts import Parts
+from avrkit.targets.avr.toolchain.standalone import standalone_files
+
+_LIBGCCS = re.compile(r"__[a-z]\w*+", re.ASCII)  # The form of its functions' names.
+_IGNORED = "-D and -I do not change a file that is already compiled."
 
 
 @dataclass(frozen=True)
 class Built:
-    name: str  # The file's, as messages show it.
+    name: str  # The first file's, as messages show it.
     source: Source
     program: AvrProgram
     entry: str  # The symbol of the function to call.
-    warnings: tuple[str, ...] = ()  # Each starts with "file:line: ".
+    warnings: tuple[str, ...] = ()  # Each starts with its place, such as "file:line: ".
+    paths: tuple[Path, ...] = ()  # The source files that were linked.
 
 
 def build_file(
@@ -43,14 +42,8 @@ def build_file(
     confined: bool = False,
 ) -> Built:
     """Build a source file, link an object file, or load a program. Includes lie beside it."""
-    name, content = shown_name(path.name), read_file(path, confined)
-    if isinstance(content, str):
-        return build_text(
-            content, name, chip, entry=entry, likely=likely, folder=path.parent, confined=confined
-        )
-    program = _load(content, name, chip)
-    found = find_entry(program, name, entry, likely, ())[0]
-    return Built(name, Source({}, {}, {}), program, str(found))
+    given = [given_file(path, confined)]
+    return build_files(given, chip, entry=entry, likely=likely, confined=confined)
 
 
 def build_text(
@@ -63,47 +56,109 @@ def build_text(
     folder: Path | None = None,
     confined: bool = False,
 ) -> Built:
-    """Build assembly or C, which messages and the trace call `name`.
+    """Build assembly or C, which messages and the trace call `name`. Includes lie in `folder`."""
+    given = [given_text(text, name, folder)]
+    return build_files(given, chip, entry=entry, likely=likely, confined=confined)
 
-    Without `entry`, it is the only global function, one of `likely`, or the first instruction,
-    unless that starts a subroutine. Includes come from `folder`; if `confined`, nowhere else.
+
+def build_files(
+    given: Sequence[Given],
+    chip: Chip = ATMEGA128,
+    *,
+    entry: str | None = None,
+    likely: Sequence[str] = (),
+    flags: Flags = NO_FLAGS,
+    spare: Sequence[Given] = (),
+    confined: bool = False,
+) -> Built:
+    """Build and link what is `given`, with those of `spare` that define a symbol that it lacks.
+
+    `find_entry` says what `entry` and `likely` do; `entry` may also be a function of libgcc's. If
+    `confined`, each source can read only its own folder.
     """
-    name, text = shown_name(name), with_plain_line_ends(text)
-    real_folder = None if folder is None else Path(os.path.realpath(folder))
-    source = Gathered(is_c(text, name), real_folder, confined, PRELUDE, device_file(chip))
-    main = plain_name(PurePath(name).stem) + (".c" if source.is_c else ".S")
-    source.add(text, name, main, real_folder)
-    attempts = BuildAttempts(source, name, chip)
-    program, warnings = attempts.build()
-    found, *passed_over = find_entry(program, name, entry, likely, source.written)
-    warnings += tuple(
+    may_be_libgccs = bool(entry and _LIBGCCS.fullmatch(entry)) and not confined
+    if not (given or may_be_libgccs):
+        raise InputError("There is no file to build. Give one, or a libgcc function as the entry.")
+    ignored = (f"{given[0].name}: {_IGNORED}",) if given and flags != NO_FLAGS else ()
+    if len(given) == 1 and (program := _program(given[0], chip)):
+        name = given[0].name
+        if entry and may_be_libgccs and entry not in program.symbols:
+            raise InputError(f"{name} does not have {entry}. For libgcc's own, give no file.")
+        found = find_entry(program, name, entry, likely, ())[0]
+        return Built(name, Source({}, {}, {}), program, str(found), ignored)
+
+    parts = Parts(given, spare, chip, flags, confined)
+    if entry and not given:
+        return _from_libgcc(parts, entry)
+    program, warnings = BuildAttempts(parts).build()
+    try:
+        found, *passed_over = _find_entry(parts, program, entry, likely)
+    except InputError:
+        if entry and may_be_libgccs:
+            return _from_libgcc(parts, entry)
+        raise
+    warnings += ignored * (not parts.units) + tuple(
         f"{program.line(program.entry(str(label)))}: Nothing leads to `{label}`. "
         "If it is the function to call, make it .global."
         for label in passed_over[:3]
     )
-    standalone = attempts.standalone()
-    if isinstance(found, int):
-        offset, symbol = 2 * (found - program.code.start), "kernel"
-        while symbol in program.symbols:
-            symbol += "_"
-        program.symbols[symbol], found = 2 * found, symbol
-        label = f".set {symbol}, . + {offset}" if offset else f"{symbol}:"
-        standalone[main] = f"{label}\n{standalone[main]}"
-    if not source.is_c and found not in program.global_symbols:
-        standalone[main] += f"        .global {found}\n"
-    program.attach_source(source.written)
-    texts = Source(attempts.files(), standalone, source.written)
-    return Built(name, texts, program, found, warnings)
+    symbol = found if isinstance(found, str) else _name_entry(program, found)
+    standalone = standalone_files(parts, program, symbol, is_labelled=isinstance(found, str))
+    return _built(parts, program, symbol, standalone, warnings)
 
 
-def _load(data: bytes, name: str, chip: Chip) -> AvrProgram:
+def _program(given: Given, chip: Chip) -> AvrProgram | None:
+    """The program, if the file is one that is already linked."""
+    if isinstance(given.content, str):
+        return None
     try:
-        if not check_header(data, chip):  # It is an object file.
-            data, _ = compile_and_link({OBJECT: data}, chip, limits.TOOLS)
-        return AvrProgram(data, chip)
-    except Rejected as error:
-        raise BuildError(Explainer(name, {}, (), Adviser(chip)).errors(str(error))) from None
-    except Exhausted as error:
-        raise BuildError(f"{name}: Linking it takes more than {error}. Compile it again.") from None
+        return AvrProgram(given.content, chip) if check_header(given.content, chip) else None
     except BuildError as error:
-        raise BuildError(f"{name}: {error}") from None
+        raise BuildError(f"{given.name}: {error}") from None
+
+
+def _find_entry(
+    parts: Parts, program: AvrProgram, entry: str | None, likely: Sequence[str]
+) -> Sequence[str | int]:
+    files = {name for unit in parts.chosen for name in unit.source.written}
+    compiled = {symbol for each in parts.objects for symbol in each.exported}
+    is_several = len(parts.names) > 1
+    name = f"The program of {parts.title}" if is_several else parts.title
+    try:
+        return find_entry(program, name, entry, likely, files, compiled, is_several)
+    except (BuildError, InputError) as error:
+        is_absent = entry is not None or not program.code
+        raise type(error)(f"{error}{unset_names(parts) * is_absent}") from None
+
+
+def _name_entry(program: AvrProgram, pc: int) -> str:
+    symbol = "kernel"
+    while symbol in program.symbols:
+        symbol += "_"
+    program.symbols[symbol] = 2 * pc
+    return symbol
+
+
+def _from_libgcc(parts: Parts, entry: str) -> Built:
+    program, warnings = BuildAttempts(parts, from_library=entry).build()
+    if program.symbols.get(entry, -1) // 2 not in program.code:
+        raise InputError(
+            f"There is no function {entry!r} in your code or in libgcc. Check its spelling; "
+            "libgcc's 16-bit multiplication is __umulhisi3."
+        )
+    return _built(parts, program, entry, {}, warnings)
+
+
+def _built(
+    parts: Parts,
+    program: AvrProgram,
+    entry: str,
+    standalone: dict[str, str],
+    warnings: tuple[str, ...],
+) -> Built:
+    written = {name: text for name, text in parts.written.items() if name != DEFINITIONS}
+    program.attach_source(written)
+    source = Source(parts.files(), standalone, written, tuple(unit.main for unit in parts.units))
+    return Built(
+        next(iter(parts.names), entry), source, program, entry, warnings, tuple(parts.paths)
+    )
