@@ -107,9 +107,14 @@ class CompiledKernel(Displayed, HidesInternals):
             raise CheckFailed(str(report), report)
         return report
 
-    def prove(self, *, seconds: float = 120) -> Proof:
-        """Try to prove its machine code right for every input, for at most this long."""
-        return replace(prove(self.internals.routine, seconds), title=self.internals.title)
+    def prove(self, *, seconds: float = 120, variable_time: bool = False) -> Proof:
+        """Try to prove its machine code right for every input, for at most this long.
+
+        With `variable_time`, branches may depend on the operands. If any does, the proof claims
+        the result and not constant time.
+        """
+        proof = prove(self.internals.routine, seconds, variable_time)
+        return replace(proof, title=self.internals.title)
 
     def waste(self) -> WasteReport:
         """The instructions that could go, or be cheaper, with the cycles that each would save."""

@@ -96,6 +96,11 @@ def _parser() -> argparse.ArgumentParser:
     prove.add_argument("files", metavar="NAME|FILE", nargs="*", help=text)
     choose_contract(prove, required=False)
     prove.add_argument("--seconds", metavar="N", type=float, default=120, help="when to give up")
+    prove.add_argument(
+        "--variable-time",
+        action="store_true",
+        help="let branches depend on the operands: prove the result, and not constant time",
+    )
 
     assign = command("assign", "coursework.assign", "write an assignment's notebooks")
     assign.add_argument(

@@ -45,7 +45,7 @@ def check(arguments: Namespace) -> int:
 
 def prove(arguments: Namespace) -> int:
     kernel = _to_prove(arguments)
-    proof = kernel.prove(seconds=arguments.seconds)
+    proof = kernel.prove(seconds=arguments.seconds, variable_time=arguments.variable_time)
     report(
         arguments,
         {"kernel": kernel.name, "bits": kernel.bits, **reports.proof.data(proof)},

@@ -1,7 +1,6 @@
 """How a `Proof` looks."""
 
 from avrkit.show.reports.display import Facts, show_as_facts
-from avrkit.spec.contracts import Contract
 from avrkit.verify.proof.lemmas import Lemma
 from avrkit.verify.proof.proof import Proof
 
@@ -10,6 +9,7 @@ _LEMMAS = {
     Lemma.CARRY_IS_BIT: ("matching carries", "shown to equal an earlier sign or carry"),
     Lemma.ZERO_BYTE: ("dropped bytes", "shown to be zero"),
     Lemma.RANGE: ("sums of carries", "shown to take only two values"),
+    Lemma.ONE_WAY: ("one-way branches", "shown never to take their other arm"),
 }
 
 
@@ -18,7 +18,10 @@ def data(proof: Proof) -> dict[str, object]:
     return {
         "kernel": proof.title,
         "status": proof.status,
-        "statement": _statement(proof.contract),
+        "statement": _statement(proof),
+        "constant_time": proof.is_constant_time,
+        "branches": proof.branches,
+        "paths": proof.paths,
         "operands": proof.operands and [hex(operand) for operand in proof.operands],
         "failure": proof.failure,
         "obligation": proof.obligation,
@@ -28,13 +31,15 @@ def data(proof: Proof) -> dict[str, object]:
     }
 
 
-def _statement(contract: Contract) -> str:
+def _statement(proof: Proof) -> str:
+    contract = proof.contract
     limit = "p" if contract.reduced_result else f"2^{8 * contract.result.n_bytes}"
-    return contract.equation + (f", and z < {limit}" if contract.modulus else "")
+    result = contract.equation + (f", and z < {limit}" if contract.modulus else "")
+    return result + (", in variable time" if proof.branches else "")
 
 
 def _facts(proof: Proof) -> Facts:
-    facts = {"statement": _statement(proof.contract)}
+    facts = {"statement": _statement(proof)}
     if proof.operands is not None:
         for operand, value in zip(proof.contract.operands, proof.operands, strict=True):
             facts[operand.name] = hex(value)
@@ -55,18 +60,23 @@ def _how_proved(proof: Proof) -> dict[str, str]:
         if proof.lemmas[lemma]
     }
     ending = "p" if contract.modulus else f"2^{8 * contract.result.n_bytes}, and both fit z"
-    return {
+    also = [] if proof.branches else ["one path for all operands"]
+    also += ["no stray access", "safe under interrupts"]
+    also += ["the caller's registers restored"] if proof.follows_c else []
+    facts = {
         "for": f"all 2^{bits} inputs, at any addresses, whatever else the chip holds",
         "code": f"{proof.instructions:,} instructions, as {proof.equations:,} equations",
         **lemmas,
         "conclusion": f"the two sides are the same polynomial modulo {ending}",
-        "also": "one path for all operands, no stray access, "
-        + (
-            "safe under interrupts, and the caller's registers restored"
-            if proof.follows_c
-            else "and safe under interrupts"
-        ),
+        "also": f"{', '.join(also[:-1])}, and {also[-1]}",
     }
+    if proof.branches:
+        how = f"on {proof.paths} separate paths" if proof.paths > 1 else "joined where they meet"
+        facts["branches"] = (
+            f"{proof.branches:,} that may go either way, with both arms proved, {how}"
+        )
+        facts["not claimed"] = "constant time: the path may reveal something of the operands"
+    return facts
 
 
 show_as_facts(Proof, _facts)

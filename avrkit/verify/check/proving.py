@@ -1,30 +1,39 @@
 """Trying for a proof, with samples and hints from real calls."""
 
+from collections import Counter
+from collections.abc import Container, Sequence
 from itertools import chain, islice
 
 from avrkit.errors import KernelFault
 from avrkit.machine.routine import Call
 from avrkit.spec.contracts import Contract
+from avrkit.spec.inputs.general import Operands
 from avrkit.verify.check.trials import hard_operands
 from avrkit.verify.proof.attempt import Attempt
+from avrkit.verify.proof.branches import Branches
 from avrkit.verify.proof.budget import Budget
 from avrkit.verify.proof.core.facts import Stuck
+from avrkit.verify.proof.core.paths import MOST_PATHS, Path, prove_every_path
 from avrkit.verify.proof.core.theorem import FORMULAS
-from avrkit.verify.proof.hints import read_hints
+from avrkit.verify.proof.hints import Hints
+from avrkit.verify.proof.lemmas import MAX_STEPS, Lemma
+from avrkit.verify.proof.meetings import Meetings
 from avrkit.verify.proof.proof import Proof
 from avrkit.verify.target import Verifiable
 
-MAX_STEPS = 150_000  # Of one run. The proof of a longer one would need gigabytes.
 _SAMPLES = 384
 _LEAST_WORK_A_STEP = 15
+_LAST_SPLIT = 2  # Branches, where there are too many paths to split them all.
 
 
 def is_provable(contract: Contract) -> bool:
     return contract.operation in FORMULAS
 
 
-def try_proof(routine: Verifiable, call: Call, budget: Budget) -> Proof:
-    """All its calls should take one path, so `call` stands for any."""
+def try_proof(
+    routine: Verifiable, call: Call, budget: Budget, variable_time: bool = False
+) -> Proof:
+    """Unless `variable_time`, all its calls should take one path, so `call` stands for any."""
     contract = routine.contract
     if call.outcome.steps > MAX_STEPS:
         return Proof(
@@ -33,25 +42,101 @@ def try_proof(routine: Verifiable, call: Call, budget: Budget) -> Proof:
     if not budget.allows(call.outcome.steps * _LEAST_WORK_A_STEP):
         return Proof(contract, "A run is too long for a short proof.")
     samples = list(islice(chain.from_iterable(hard_operands(contract, 0)), _SAMPLES))
+    operands = [call.operands, *samples] if variable_time else [call.operands]
     callers = [call.caller._replace(interrupts=each) for each in (True, False)]
     try:
-        calls = [routine.call(call.operands, caller) for caller in callers]
+        calls = [[routine.call(each, caller) for each in operands] for caller in callers]
     except KernelFault as fault:
         return Proof(contract, str(fault))
     # A kernel that looks at the interrupt flag gets a proof for each of its values.
-    looks = calls[0].outcome.path != calls[1].outcome.path
+    looks = any(one.outcome.path != other.outcome.path for one, other in zip(*calls, strict=True))
+    proofs = []
     for each in calls[: 1 + looks]:
-        interrupts = each.caller.interrupts if looks else None
+        prover = Prover(routine, each, samples, budget, looks)
+        proofs.append(prover.of_any_paths() if variable_time else prover.of_one_path())
+        if not proofs[-1]:
+            return proofs[-1]
+    return max(reversed(proofs), key=lambda proof: proof.branches)
+
+
+class Prover:
+    """The calls and the samples only suggest lemmas.
+
+    If it `looks` at the interrupt flag, the proof is for the value that the calls have.
+    """
+
+    def __init__(
+        self,
+        routine: Verifiable,
+        calls: Sequence[Call],
+        samples: Sequence[Operands],
+        budget: Budget,
+        looks: bool = False,
+    ) -> None:
+        self._routine, self._samples, self._budget = routine, samples, budget
+        self._interrupts = calls[0].caller.interrupts if looks else None
+        paths = list({call.outcome.path: call for call in calls}.values())
+        self._paths_seen = len(paths)
+        self._hints = Hints(*(call.events for call in _covering(paths)))
+
+    def of_one_path(self) -> Proof:
+        return self.with_branches(Branches())
+
+    def of_any_paths(self) -> Proof:
+        """Joins all the branches that it can. If that fails, it splits as many as it can."""
+        program = self._routine.program
+        meetings = Meetings(program)
+        proof = self.with_branches(first := Branches(meetings))
+        if proof or not first.joined or first.loop is not None or self._budget.is_spent:
+            return proof
+        has_few = self._paths_seen <= MOST_PATHS
+        split: Container[int] = program.code if has_few else first.joined[-_LAST_SPLIT:]
+        second = self.with_branches(Branches(meetings, split))
+        if second or (has_few and second.doubts_result):
+            return second
+        limit = f" Its branches make more than {MOST_PATHS} paths, too many to prove one by one."
+        return Proof(
+            proof.contract, f"{proof.obligation}{limit * (not has_few)}", proof.doubts_result
+        )
+
+    def with_branches(self, branches: Branches) -> Proof:
+        routine, contract = self._routine, self._routine.contract
+        totals, lemmas = Counter[str](), Counter[Lemma]()
+
+        def prove(path: Path) -> None:
+            given = self._samples, self._hints, self._budget, self._interrupts
+            attempt = Attempt(routine, *given, path, branches)
+            if obligation := attempt.obligation():
+                totals["doubts"] = attempt.doubts_result
+                raise Stuck(obligation)
+            totals.update(
+                paths=1, steps=attempt.execution.steps, equations=len(path.facts.equations)
+            )
+            totals["forks"] = max(totals["forks"], path.forks)
+            lemmas.update(attempt.lemmas.shown)
+
         try:
-            attempt = Attempt(routine, samples, read_hints(each.events), budget, interrupts)
+            prove_every_path(prove)
         except Stuck as stuck:
-            return Proof(contract, str(stuck))
-        if obligation := attempt.obligation():
-            return Proof(contract, obligation, attempt.doubts_result)
-    return Proof(
-        contract,
-        instructions=attempt.execution.steps,
-        equations=len(attempt.facts.equations),
-        lemmas=attempt.lemmas.shown,
-        follows_c=routine.placement.follows_c,
-    )
+            return Proof(contract, str(stuck), bool(totals["doubts"]))
+        return Proof(
+            contract,
+            instructions=totals["steps"],
+            equations=totals["equations"],
+            lemmas=lemmas,
+            branches=totals["forks"],
+            paths=totals["paths"],
+            follows_c=routine.placement.follows_c,
+        )
+
+
+def _covering(calls: Sequence[Call]) -> list[Call]:
+    """A few that between them reach every instruction that any does."""
+    if len(calls) == 1:
+        return [*calls]
+    chosen, reached = [], set[int]()
+    for call in calls:
+        if call.outcome.steps <= MAX_STEPS and not reached.issuperset(call.profile.pcs):
+            chosen.append(call)
+            reached.update(call.profile.pcs)
+    return chosen

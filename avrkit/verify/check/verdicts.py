@@ -38,7 +38,11 @@ _MOST_PROBLEMS = 4
 _FOLLOWED = ("memory", "unset", "constant_time")  # A right kernel may seem to fail these.
 _MEMORY_FAULTS = ("bad_load", "bad_store", "bad_flash_load", "stack_overflow", "io")
 _REFUTING = ("result", "memory", "convention", "unset", "cycles")
-_ONE_PATH = "The prover follows only one path, with addresses that are the same for all operands."
+_ONE_PATH = (
+    "The prover follows only one path, with addresses that are the same for all operands. To prove "
+    "the result of a kernel that branches, without constant time, use --variable-time "
+    "(variable_time=True in Python)."
+)
 _PATHS_DIFFER = (
     f"Its path depends on where the buffers or the stack lie, or on earlier calls. {_ONE_PATH}"
 )
@@ -50,29 +54,35 @@ def examine(
     max_cycles: int | None = None,
     effort: float = 1,
     seconds: float | None = None,
+    variable_time: bool = False,
 ) -> CheckReport:
     """The check, with its work scaled by `effort`.
 
     Given `seconds`, the proof may take that long; and if there is none, many more tests follow.
+    With `variable_time`, the proof may take both arms of a branch.
     """
     is_curve = routine.contract.operation is Operation.CURVE
     limit = max(MAX_CYCLES if is_curve else _PATIENCE, 2 * (max_cycles or 0))
     deadline = time.monotonic() + (seconds or inf)
     found = Survey(routine, seed, limit, deadline).go_on(effort * _BEFORE_THE_PROOF)
     judge, proof = _Judge(found, effort), None
-    if is_provable(routine.contract) and found.has_one_path and not (found.wrong or found.fault):
+    may_try = (found.has_one_path or variable_time) and not (found.wrong or found.fault)
+    waived = ("constant_time",) if variable_time else ()
+    if is_provable(routine.contract) and may_try:
         judge.follow()
         work = inf if seconds else effort * SHORT_PROOF
-        if any(judge.problems[topic] for topic in _FOLLOWED):
+        if any(judge.problems[topic] for topic in _FOLLOWED if topic not in waived):
             work = effort * SHORT_PROOF * _APPEAL
-        proof = try_proof(routine, found.right[0], Budget(work, deadline))
+        proof = try_proof(routine, found.right[0], Budget(work, deadline), variable_time)
     if proof:
-        judge.problems = {topic: [] for topic in TOPICS}
+        kept = {} if proof.is_constant_time else {"constant_time": judge.problems["constant_time"]}
+        judge.problems = {topic: kept.get(topic, []) for topic in TOPICS}
     elif found.go_on(effort).sample:
         judge.follow()
         is_explained = judge.problems["unset"] or judge.problems["memory"]
         is_doubted = proof is not None and proof.doubts_result and not is_explained
-        if is_doubted or (seconds and proof is not None and not any(judge.problems.values())):
+        has_failed = any(each for topic, each in judge.problems.items() if topic not in waived)
+        if is_doubted or (seconds and proof is not None and not has_failed):
             # A rare carry is the likely reason. Whether it is found should not hang on the seed.
             found.restart(0).go_on(effort * _IN_DOUBT * (2 if seconds else 1), is_brief=True)
             judge.follow()
@@ -81,11 +91,14 @@ def examine(
     return CheckReport(routine.program.chip, judge.problems, judge.operands, proof, *costs)
 
 
-def prove(routine: Verifiable, seconds: float) -> Proof:
+def prove(routine: Verifiable, seconds: float, variable_time: bool = False) -> Proof:
     """The check, with this long for its proof, and its verdicts summed up as one status."""
     if isinstance(seconds, bool) or not isinstance(seconds, Real) or not seconds > 0:
         raise InputError(f"seconds must be a number above 0, such as 120, not {seconds!r}.")
-    contract, report = routine.contract, examine(routine, seconds=seconds)
+    if not isinstance(variable_time, bool):
+        raise InputError(f"variable_time must be True or False, not {variable_time!r}.")
+    contract = routine.contract
+    report = examine(routine, seconds=seconds, variable_time=variable_time)
     if topic := next((topic for topic in _REFUTING if report.problems[topic]), None):
         operands, failure = report.operands[topic], " ".join(report.problems[topic] or ())
         return Proof(contract, operands=operands, failure=failure, simulator=report.chip.simulator)
@@ -95,7 +108,7 @@ def prove(routine: Verifiable, seconds: float) -> Proof:
             "The prover knows sums, differences and products, exact or modular, "
             f"but not {contract.equation}. Test this kernel with `check`.",
         )
-    if leaked := report.problems["constant_time"]:
+    if not variable_time and (leaked := report.problems["constant_time"]):
         return Proof(contract, f"{' '.join(leaked)} {_ONE_PATH}")
     return Proof(contract, _PATHS_DIFFER) if report.proof is None else report.proof
 

@@ -1,11 +1,13 @@
-"""`Attempt`: one try at a proof, in which the search guides the core."""
+"""`Attempt`: one try at the proof of a path, in which the search guides the core."""
 
 from collections.abc import Sequence
 
 from avrkit.spec.inputs.general import Operands
+from avrkit.verify.proof.branches import Branches
 from avrkit.verify.proof.budget import Budget, OutOfBudget
 from avrkit.verify.proof.core.checker import Argument
-from avrkit.verify.proof.core.facts import Facts, Stuck
+from avrkit.verify.proof.core.facts import Stuck
+from avrkit.verify.proof.core.paths import Path
 from avrkit.verify.proof.core.theorem import Theorem
 from avrkit.verify.proof.hints import Hints
 from avrkit.verify.proof.lemmas import Lemmas
@@ -26,14 +28,18 @@ class Attempt:
         hints: Hints,
         budget: Budget,
         interrupts: bool | None = None,
+        path: Path | None = None,
+        branches: Branches | None = None,
     ) -> None:
-        self._routine = routine
+        """Without `branches`, every run must take the same path."""
+        self._routine, self._path = routine, path or Path()
         self.doubts_result = False  # Whether it ran to the end, and could not show z to be right.
-        self.facts = Facts()
+        self.facts = self._path.facts
         self.execution = routine.execution(self.facts, interrupts)
         samples = self.samples(operands)
         self._search = Search(self.facts, samples, budget)
-        self.lemmas = Lemmas(self.facts, samples, self._search, hints, self.execution.addresses)
+        branches, addresses = branches or Branches(), self.execution.addresses
+        self.lemmas = Lemmas(self._path, samples, self._search, hints, branches, addresses)
 
     def samples(self, operands: Sequence[Operands]) -> Samples:
         given = {
@@ -47,7 +53,7 @@ class Attempt:
     def obligation(self) -> str | None:
         """Runs the proof. Returns what remains to be shown, or None if nothing does."""
         try:
-            self.execution.run(self.lemmas)
+            self.execution.run(self.lemmas, self._path)
             self._conclude()
         except Stuck as stuck:
             return str(stuck)

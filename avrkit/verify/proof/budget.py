@@ -15,10 +15,14 @@ class Budget:
         """`deadline` is by `time.monotonic`."""
         self._work, self._deadline, self.spent = work, deadline, 0
 
+    @property
+    def is_spent(self) -> bool:
+        return self.spent > self._work or time.monotonic() > self._deadline
+
     def allows(self, work: int) -> bool:
         return self.spent + work <= self._work
 
     def spend(self, work: int) -> None:
         self.spent += work
-        if self.spent > self._work or time.monotonic() > self._deadline:
+        if self.is_spent:
             raise OutOfBudget

@@ -1,6 +1,7 @@
-"""`Hints`: where to look for lemmas, from what one real run does with each step's results."""
+"""`Hints`: where to look for lemmas, from what real runs do with each step's results."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from typing import NamedTuple
 
 from avrkit.machine.actions import COMPUTING, Kind
 from avrkit.machine.events import Events
@@ -8,30 +9,70 @@ from avrkit.machine.events import Events
 _MASKING = (Kind.AND, Kind.OR, Kind.XOR)
 
 
-@dataclass(frozen=True)
+class Hint(NamedTuple):
+    """Of one step. A result is dropped if it reaches neither z, nor memory, nor a branch."""
+
+    drops_carry: bool = False  # Or the upper byte of a product.
+    drops_byte: bool = False
+    makes_mask: bool = False  # Its byte goes on to a bitwise operation.
+
+    def along_with(self, other: "Hint") -> "Hint":
+        return Hint(
+            self.drops_carry and other.drops_carry,
+            self.drops_byte and other.drops_byte,
+            self.makes_mask or other.makes_mask,
+        )
+
+
 class Hints:
-    """Sets of steps. A result is dropped if it reaches neither memory nor a branch."""
+    """A step is known by its pc and by how often that has run before, which suits any path."""
 
-    dropped_carries: set[int] = field(default_factory=set)  # Or upper bytes of products.
-    dropped_bytes: set[int] = field(default_factory=set)
-    masks: set[int] = field(default_factory=set)  # Their bytes go on to a bitwise operation.
+    def __init__(self, *runs: Events) -> None:
+        self._program = runs[0].program
+        self._visits: dict[int, list[Hint]] = {}
+        for events in runs:
+            counts = Counter[int]()
+            for pc, hint in zip(events.pc.tolist(), _read(events), strict=True):
+                visits = self._visits.setdefault(pc, [])
+                if counts[pc] < len(visits):
+                    visits[counts[pc]] = visits[counts[pc]].along_with(hint)
+                else:
+                    visits.append(hint)
+                counts[pc] += 1
+
+    def at(self, pc: int, visit: int) -> Hint:
+        if visits := self._visits.get(pc):
+            return visits[min(visit, len(visits) - 1)]
+        return Hint(drops_carry=not self._is_carry_read(pc))
+
+    def _is_carry_read(self, pc: int) -> bool:
+        """A guess from the code alone, for a pc that no run reached."""
+        program = self._program
+        if pc not in program.code:
+            return False
+        carry = "C" if "C" in program.action(pc).flags_written else "Z"
+        while (pc := pc + program.action(pc).words) in program.code:
+            action = program.action(pc)
+            if carry in action.flags_read + action.flags_written or action.kind is Kind.RETURN:
+                return carry in action.flags_read
+        return False
 
 
-def read_hints(events: Events) -> Hints:
-    hints = Hints()
-    live: set[int | str] = set()  # Registers and flags.
+def _read(events: Events) -> list[Hint]:
+    hints = []
+    result = events.layout.placement.registers.get(events.contract.result.name, ())
+    live: set[int | str] = set(result)  # Registers and flags.
     masks: set[int] = set()
-    for step, action in reversed(list(enumerate(events.actions))):
+    for action in reversed(events.actions):
         kind, reads, writes = action.kind, action.reads, action.writes
-        is_product = kind is Kind.PRODUCT
-        has_carry = is_product or "C" in action.flags_written
-        if not has_carry or (writes[1] if is_product else "C") not in live:
-            hints.dropped_carries.add(step)
-        if writes and writes[0] not in live:
-            hints.dropped_bytes.add(step)
+        carry: int | str | None = "C" if "C" in action.flags_written else None
+        if kind is Kind.PRODUCT:
+            carry = writes[1]
+        elif kind is Kind.ADD and not carry:  # An increment carries just when it sets Z.
+            carry = "Z"
+        is_mask = not masks.isdisjoint(writes)
+        hints.append(Hint(carry not in live, bool(writes) and writes[0] not in live, is_mask))
 
-        if is_mask := not masks.isdisjoint(writes):
-            hints.masks.add(step)
         masks.difference_update(writes)
         if kind in _MASKING or (is_mask and kind is Kind.COPY):
             masks.update(reads)
@@ -43,4 +84,4 @@ def read_hints(events: Events) -> Hints:
         live -= written
         if is_needed:
             live.update(reads, action.pointer, "" if kind is Kind.READ_FLAGS else action.flags_read)
-    return hints
+    return hints[::-1]

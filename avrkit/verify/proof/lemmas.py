@@ -7,14 +7,18 @@ from itertools import islice
 
 import numpy as np
 
+from avrkit.verify.proof.branches import Branches
 from avrkit.verify.proof.core.arithmetic import SMALL
 from avrkit.verify.proof.core.checker import clear, equate, narrow
-from avrkit.verify.proof.core.facts import Definition, Facts
+from avrkit.verify.proof.core.facts import Definition, Stuck
+from avrkit.verify.proof.core.paths import Meeting, Path
 from avrkit.verify.proof.core.polynomial import BIT, Poly, Span
-from avrkit.verify.proof.hints import Hints
+from avrkit.verify.proof.hints import Hint, Hints
 from avrkit.verify.proof.samples import Samples
 from avrkit.verify.proof.search import Search
 
+MAX_STEPS = 150_000  # Of one execution. The proof of a longer one would need gigabytes.
+_FEW_SAMPLES = 8
 _BITS_TRIED = 12
 _CARRIES_TRIED = 100
 _GUESSES = 4
@@ -26,33 +30,64 @@ class Lemma(StrEnum):
     CARRY_IS_BIT = "carry is a bit"  # A carry equals an earlier one, such as a sign.
     ZERO_BYTE = "zero byte"  # A byte that is thrown away is zero.
     RANGE = "range"  # A count of carries is 0 or 1.
+    ONE_WAY = "one way"  # No run takes one arm of a branch.
 
 
 class Lemmas:
     """The guide of an execution."""
 
     def __init__(
-        self, facts: Facts, samples: Samples, search: Search, hints: Hints, addresses: set[int]
+        self,
+        path: Path,
+        samples: Samples,
+        search: Search,
+        hints: Hints,
+        branches: Branches,
+        addresses: set[int],
     ) -> None:
-        self._facts, self._samples, self._search, self._hints = facts, samples, search, hints
+        self._path, self._facts, self._branches = path, path.facts, branches
+        self._samples, self._search, self._hints = samples, search, hints
         self._addresses = addresses  # The variables that depend on nothing but addresses.
         self._bits: list[Poly] = []  # Signs and masks, which a later carry may equal.
-        self._step = self._pc = -1
+        self._steps, self._pc, self._hint = 0, -1, Hint()
+        self._visits: dict[int, int] = {}
+        self._dropped_in_arms: set[int] = set()  # Carries, to be examined once they are joined.
         self.unfolded: set[int] = set()
         self.solved = search.solved
         self.origins: dict[int, int] = {}  # The pc at which each variable was made.
         self.open: set[int] = set()  # Dropped carries of which nothing was shown.
         self.shown: Counter[Lemma] = Counter()
 
-    def at_step(self, step: int, pc: int) -> None:
-        self._step, self._pc = step, pc
+    def at_step(self, pc: int) -> None:
+        visit = self._visits[pc] = self._visits.get(pc, -1) + 1
+        self._steps, self._pc, self._hint = self._steps + 1, pc, self._hints.at(pc, visit)
         self._search.budget.spend(_WORK_OF_A_STEP)
+        if self._steps > MAX_STEPS:
+            raise Stuck(f"the prover has followed {MAX_STEPS:,} instructions, which is its limit")
+
+    def meeting(self, bit: Poly) -> Meeting | None:
+        depth = self._path.open_joins
+        if self._branches.may_depend and not depth and len(bit.variables) == 1:
+            # If no sample goes one of the ways, then perhaps no run does.
+            low, high = self._samples.span(Poly.variable(variable := min(bit.variables)))
+            if low == high and self._narrow(variable, (low, high)):
+                self.shown[Lemma.ONE_WAY] += 1
+                return None
+        return self._branches.meeting(self._pc, depth)
+
+    def assumed(self, variable: int, value: int) -> None:
+        self._samples.keep(variable, value)
+
+    def joining(self, carries: Poly) -> None:
+        made = [variable for variable in sorted(carries.variables) if variable in self.origins]
+        self._pc = self.origins[made[-1]] if made else self._pc
+        self._hint = Hint(drops_carry=not self._dropped_in_arms.isdisjoint(made))
 
     def selecting_by(self, bit: Poly) -> None:
         self._note_bit(bit)
 
     def before_dividing(self, small: Poly) -> None:
-        if small.variables <= self._addresses or self._step not in self._hints.masks:
+        if small.variables <= self._addresses or not self._hint.makes_mask:
             return
         for variable in sorted(small.variables):
             x, before = Poly.variable(variable), self._facts.spans[variable]
@@ -90,7 +125,13 @@ class Lemmas:
     def _examine(self, definition: Definition, quotient: int) -> None:
         low, high = definition.dividend.span(self._facts.spans)
         is_sign = high - low < 2 * SMALL and len(definition.dividend.variables) == 1
-        is_dropped = self._step in self._hints.dropped_carries and definition.divisor == 256
+        is_dropped = self._hint.drops_carry and definition.divisor == 256
+        if self._path.open_joins:  # Little holds of it in the runs that avoid the arm.
+            if is_dropped:
+                self._dropped_in_arms.add(quotient)
+            if is_dropped or is_sign:
+                self.unfolded.add(definition.remainder)
+            return
         if (is_dropped or is_sign) and self._settle(quotient):
             self._narrow_remainder(definition)
         elif is_dropped or is_sign:
@@ -99,13 +140,16 @@ class Lemmas:
             self.open.add(quotient)
             if is_sign and self._facts.spans[quotient] == BIT:
                 self._note_bit(Poly.variable(quotient))
-        if self._step in self._hints.dropped_bytes:
+        if self._hint.drops_byte:
             self._show_zero(definition.remainder)
 
     def _settle(self, quotient: int) -> bool:
         q = Poly.variable(quotient)
         low, high = self._samples.span(q)
-        if low == high and self._narrow(quotient, (low, high)):
+        constants = [low] * (low == high)
+        if len(self._samples) < _FEW_SAMPLES and self._facts.has_assumptions:
+            constants = list(dict.fromkeys([*constants, *self._facts.spans[quotient]]))
+        if any(self._narrow(quotient, (value, value)) for value in constants):
             self.shown[Lemma.NO_CARRY] += 1
             return True
         for bit, guess in islice(self._guesses(quotient), _GUESSES if high - low <= 1 else 0):

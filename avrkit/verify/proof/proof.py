@@ -22,7 +22,9 @@ class Proof(Result):
     instructions: int = 0  # If proved, how many were executed,
     equations: int = 0  # how many equations they made,
     lemmas: Counter[Lemma] = field(default_factory=Counter)  # and what was shown on the way.
-    follows_c: bool = True  # Whether that includes keeping the registers that C expects kept.
+    branches: int = 0  # The most branches in one run that may go either way,
+    paths: int = 0  # and into how many paths, proved one by one, they were split.
+    follows_c: bool = True  # Whether it claims to keep the registers that C expects kept.
     simulator: str = ""  # On which it failed.
     title: str = ""
 
@@ -30,6 +32,11 @@ class Proof(Result):
     def status(self) -> str:
         """One of "proved", "refuted" and "unknown"."""
         return "refuted" if self.failure else "unknown" if self.obligation else "proved"
+
+    @property
+    def is_constant_time(self) -> bool:
+        """Whether that was proved too."""
+        return bool(self) and not self.branches
 
     def __bool__(self) -> bool:
         return self.status == "proved"

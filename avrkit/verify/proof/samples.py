@@ -18,9 +18,22 @@ class Samples:
         self._facts, self._given = facts, given
         self._count = len(next(iter(given.values())))
         self._columns: list[NDArray[np.int32]] = []
+        self._runs = np.arange(self._count)  # Those that take the path.
         self._random = np.random.default_rng(0)
 
+    def __len__(self) -> int:
+        return len(self._runs)
+
+    def keep(self, variable: int, value: int) -> None:
+        """Leave out the runs in which the variable has another value."""
+        self._runs = self._runs[self._in_all_runs(Poly.variable(variable))[self._runs] == value]
+
     def values(self, poly: Poly) -> Column:
+        """In the runs that take the path. If none does, the others are better than nothing."""
+        values = self._in_all_runs(poly)
+        return values[self._runs] if 0 < len(self) < self._count else values
+
+    def _in_all_runs(self, poly: Poly) -> Column:
         while len(self._columns) <= max(poly.variables, default=-1):
             self._columns += (column.astype(np.int32) for column in self._next())
         total = np.zeros(self._count, np.int64)
@@ -38,7 +51,7 @@ class Samples:
     def _next(self) -> Sequence[Column]:
         variable = len(self._columns)
         if definition := self._facts.definitions.get(variable):
-            dividend = self.values(definition.dividend)
+            dividend = self._in_all_runs(definition.dividend)
             return np.divmod(dividend, definition.divisor) if definition.divisor else [dividend]
         if variable in self._given:
             return [np.array(self._given[variable])]

@@ -94,7 +94,14 @@ class Search:
             narrow(facts, variable, self._by_intervals(x, target, facts.spans).steps)
 
     def _by_intervals(self, poly: Poly, target: Span, spans: Sequence[Span]) -> _Outcome:
-        sweep = Sweep(self._facts, poly, spans, self.solved, self.budget)
+        start = partial(Sweep, self._facts, poly, spans, self.solved, self.budget)
+        outcome = self._follow(sweep := start(), target, spans)
+        if not outcome.is_shown and sweep.passed_condition:
+            other = self._follow(start(use_conditions=True), target, spans)
+            return other if other.is_shown else outcome
+        return outcome
+
+    def _follow(self, sweep: Sweep, target: Span, spans: Sequence[Span]) -> _Outcome:
         steps: list[tuple[int, int]] = []
         best, useful = sweep.goal.span, 0
 

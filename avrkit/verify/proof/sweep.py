@@ -11,7 +11,7 @@ from heapq import heapify, heappop, heappush
 from avrkit.verify.proof.budget import Budget
 from avrkit.verify.proof.core.checker import Goal
 from avrkit.verify.proof.core.facts import Definition, Facts
-from avrkit.verify.proof.core.polynomial import Poly, Span
+from avrkit.verify.proof.core.polynomial import BIT, Poly, Span
 
 _MOST_TERMS = 30_000
 _MOST_PASSES = 4
@@ -21,6 +21,9 @@ class Sweep:
     """`solved` gives the equation that fixes each of some variables, in terms of known ones.
 
     With `keep_carries` it replaces every byte, which leaves only the carries that do not cancel.
+
+    A branch may say something of numbers that its own chain leaves unchanged, as `cp` does. With
+    `use_conditions`, the sweep enters that chain as soon as the goal holds one of those numbers.
     """
 
     def __init__(
@@ -31,12 +34,20 @@ class Sweep:
         solved: Mapping[int, int],
         budget: Budget,
         keep_carries: bool = False,
+        use_conditions: bool = False,
     ) -> None:
         self._facts, self._spans, self._keep_carries = facts, spans, keep_carries
         self._solved, self._budget = dict(solved), budget
         self.goal = Goal(facts, poly, spans)
         self.met: list[int] = []  # The variables that the goal has held, latest first.
-        known = set(facts.selectors)
+        self._use_conditions = use_conditions
+        self._used: set[int] = set()  # Equations.
+        self._entered: set[int] = set()  # Those used for a condition. Using one again undoes that.
+        self.passed_condition = False  # Whether `use_conditions` would have changed a step.
+        self._conditions: dict[int, list[int]] = {}  # The equations that speak of each variable.
+        for variable in sorted(facts.conditions, reverse=True):
+            self._note_condition(variable)
+        known = facts.selectors | {v for v in facts.conditions if spans[v][0] == spans[v][1]}
         if spans is not facts.spans:
             pairs = enumerate(zip(spans, facts.spans, strict=True))
             known.update(v for v, (span, usual) in pairs if span != usual and span[0] == span[1])
@@ -61,6 +72,7 @@ class Sweep:
                 size = len(facts.equations[equation].terms)
                 self._budget.spend(size * len(goal.holding[variable]))
                 goal.eliminate(variable, equation)
+                self._used.add(equation)
                 yield variable, equation
                 for other in facts.equations[equation].variables - {variable}:
                     heappush(waiting, -other)
@@ -74,15 +86,35 @@ class Sweep:
 
     def _choose(self, variable: int) -> int | None:
         """The equation by which to eliminate a variable, or None to keep it."""
+        if unused := [e for e in self._conditions.get(variable, ()) if e not in self._used]:
+            self.passed_condition = True
+            if self._use_conditions and self.goal.holding[variable] == {(variable,)}:
+                self._entered.add(unused[0])
+                return unused[0]
         if variable in self._solved:
             return self._solved[variable]
         definition = self._facts.definitions.get(variable)
-        if not definition or variable in self._facts.selectors:
+        if (
+            not definition
+            or variable in self._facts.selectors
+            or definition.equation in self._entered
+        ):
             return None
         if self._has_known_quotient(definition):
             return definition.equation
         replaces_byte = self._keep_carries and not self._is_known(definition.remainder)
         return definition.equation if replaces_byte == (variable == definition.remainder) else None
+
+    def _note_condition(self, bit: int) -> None:
+        definition, spans = self._facts.definitions.get(bit), self._spans
+        if definition is None or bit != definition.quotient:
+            return
+        if spans[bit] == BIT:
+            spoken_of = [bit] if bit in self._facts.selectors else []
+        else:
+            spoken_of = [v for v in definition.dividend.variables if spans[v][1] - spans[v][0] > 1]
+        for variable in spoken_of:
+            self._conditions.setdefault(variable, []).append(definition.equation)
 
     def _solve_behind(self, variable: int) -> None:
         """A sum of carries whose value is known fixes the latest of them, given the others."""

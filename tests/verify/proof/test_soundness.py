@@ -19,13 +19,13 @@ from avrkit.verify.proof.budget import Budget
 from avrkit.verify.proof.core import checker
 from avrkit.verify.proof.core.facts import Facts
 from avrkit.verify.proof.core.polynomial import BYTE, Poly
-from avrkit.verify.proof.hints import read_hints
+from avrkit.verify.proof.hints import Hints
 
 
 def obligation(routine, seconds=20, like=None):
     """Guided by uniform operands alone, which suggest every false lemma about a rare carry."""
     samples = list(islice(uniform(routine.contract), 200))
-    hints = read_hints((like or routine).call(samples[0]).events)
+    hints = Hints((like or routine).call(samples[0]).events)
     return Attempt(
         routine, samples, hints, Budget(deadline=time.monotonic() + seconds)
     ).obligation()

@@ -99,7 +99,10 @@ class Alu:
         carry = now(self.flags["C"]) if "C" in instruction.flags_read else ZERO
         if instruction.mnemonic in ("lsl", "rol"):
             return self._shift_left(x, carry)
-        if name in _ADDING or name in ("inc", "dec"):
+        if name == "inc":  # It sets Z just when it carries.
+            result, flags = self._add(x, ONE, ZERO, 1)
+            return result, {**flags, "Z": flags["C"]}
+        if name in _ADDING or name == "dec":
             return self._add(x, y if name in _ADDING else ONE, carry, -1 if name == "dec" else 1)
         if name in _SUBTRACTING:
             result, flags = self._add(x, y, carry, -1)

@@ -1,5 +1,7 @@
 """`AvrExecution`: one run of machine code that stands for all, with polynomials for bytes."""
 
+from typing import NamedTuple
+
 from avrkit.machine.layout import Layout
 from avrkit.spec.contracts import Argument, Role
 from avrkit.targets.avr.chips import FLAGS, SPH, SPL, SREG
@@ -7,11 +9,24 @@ from avrkit.targets.avr.convention import entry_registers
 from avrkit.targets.avr.decode import Instruction
 from avrkit.targets.avr.instructions import Effect
 from avrkit.targets.avr.program import AvrProgram
-from avrkit.targets.avr.proof.alu import ZERO, Alu, Value, now
+from avrkit.targets.avr.proof.alu import ZERO, Alu, Later, Value, now
 from avrkit.targets.avr.proof.memory import Memory, Region
-from avrkit.verify.proof.core.arithmetic import Arithmetic, Guide
+from avrkit.verify.proof.core.arithmetic import Arithmetic
 from avrkit.verify.proof.core.facts import Facts, Stuck
+from avrkit.verify.proof.core.joins import Join, in_conditions
+from avrkit.verify.proof.core.paths import Meeting, Path, PathGuide
 from avrkit.verify.proof.core.polynomial import BIT, BYTE, Poly, number
+
+
+class _State(NamedTuple):
+    """All that an instruction can change."""
+
+    pc: int
+    registers: list[Value]
+    flags: dict[str, Value]
+    cells: list[dict[int, Value]]  # Of each region.
+    sp: list[Value]
+    is_sp_new: bool
 
 
 class AvrExecution:
@@ -54,32 +69,27 @@ class AvrExecution:
             return list(map(Poly.of, buffer.value.to_bytes(buffer.n_bytes, "little")))
         return [Poly.variable(self._facts.unknown(BYTE)) for _ in range(buffer.n_bytes)]
 
-    def run(self, guide: Guide) -> None:
+    def run(self, guide: PathGuide, path: Path) -> None:
         """Go from the entry to the last `ret`, or raise `Stuck`."""
-        self._math = Arithmetic(self._facts, guide)
+        self._math, self._guide, self._path = Arithmetic(self._facts, guide), guide, path
         self.alu = Alu(self._math, [*self.first_registers], {**self.first_flags})
         self._pass_arguments()
         self.first_registers = [now(register) for register in self.alu.registers]
-        while True:
-            guide.at_step(self.steps, self.pc)
-            instruction = self._fetch(self.pc)
-            self.steps += 1
-            try:
-                if instruction.op.effect is Effect.RETURN and self._depth() == 0:
-                    return
-                were_enabled = now(self.alu.flags["I"])
-                following = self._execute(instruction)
-                self._allow_for_interrupts(were_enabled)
-                self.pc = following
-            except Stuck as stuck:
-                raise Stuck(f"At {self._program.cite(self.pc)}, {stuck}.") from None
+        try:
+            while not (self._is_at_return() and self._depth() == 0):
+                self._step()
+        except Stuck as stuck:
+            is_code = self.pc in self._program.code and self._program.instruction(self.pc)
+            place = self._program.cite(self.pc) if is_code else self._program.line(max(self.pc, 0))
+            raise Stuck(f"At {place}, {stuck}.") from None
+        self.steps += 1
 
     def check_convention(self) -> None:
         spans, convention = self._facts.spans, self._layout.convention
         wanted = {n: self.first_registers[n] for n in convention.saved}
         wanted |= dict.fromkeys(convention.zeros, Poly())
         for register, value in wanted.items():
-            if now(self.alu.registers[register]).simplified(spans) != value:
+            if (now(self.alu.registers[register]) - value).simplified(spans) != ZERO:
                 raise Stuck(f"It remains to show that r{register} is restored on return.")
         if now(self.alu.flags["I"]) != self.first_flags["I"]:
             raise Stuck("It remains to show that the interrupt flag is restored on return.")
@@ -95,6 +105,21 @@ class AvrExecution:
             else:
                 self.alu.registers[register] = Poly.of(value)
         self._sp = self._bytes(self.memory.stack.base)
+
+    def _step(self) -> None:
+        self._guide.at_step(self.pc)
+        instruction, were_enabled = self._fetch(self.pc), now(self.alu.flags["I"])
+        self.steps += 1
+        if instruction.op.effect in (Effect.BRANCH, Effect.SKIP):
+            self._allow_for_interrupts(were_enabled)  # It changes nothing but the pc.
+            self._branch(instruction)
+        else:
+            following = self._execute(instruction)
+            self._allow_for_interrupts(were_enabled)
+            self.pc = following
+
+    def _is_at_return(self) -> bool:
+        return self._fetch(self.pc).op.effect is Effect.RETURN
 
     def _allow_for_interrupts(self, were_enabled: Poly) -> None:
         """One can come after any instruction that leaves I set, but for the one that sets it."""
@@ -120,13 +145,13 @@ class AvrExecution:
         code = self._program.code
         instruction = self._program.instruction(pc) if pc in code else None
         if not instruction or instruction.is_undefined or pc + instruction.op.words > code.stop:
-            raise Stuck(f"There is no valid instruction at {self._program.line(max(pc, 0))}.")
+            raise Stuck("there is no valid instruction to run")
         return instruction
 
     def _execute(self, instruction: Instruction) -> int:
         """Returns the next pc."""
         op, fields, registers = instruction.op, instruction.fields, self.alu.registers
-        following = self.pc + op.words
+        following, return_bytes = self.pc + op.words, self._layout.chip.return_bytes
         match op.effect:
             case Effect.NONE:
                 self.alu.execute(instruction)
@@ -145,36 +170,113 @@ class AvrExecution:
                 registers[fields["d"]] = self._pop()
             case Effect.IN | Effect.OUT if fields["A"] in (SPL, SPH, SREG):
                 self._input_or_output(instruction)
-            case Effect.JUMP | Effect.CALL:
+            case Effect.JUMP | Effect.CALL if op.mnemonic not in ("eijmp", "eicall"):
                 if op.effect is Effect.CALL:
-                    self._push(Poly.of(following % 256))
-                    self._push(Poly.of(following // 256))
+                    for byte in following.to_bytes(return_bytes, "little"):
+                        self._push(Poly.of(byte))
                 if "k" not in fields:
                     return self._public(self.alu.pair(30), "the target")
                 return fields["k"] + (following if op.words == 1 else 0)
             case Effect.RETURN:
-                return self._public(256 * now(self._pop()) + now(self._pop()), "the target")
-            case Effect.BRANCH:
-                flag = self._public(now(self.alu.flags[FLAGS[fields["s"]]]), "the branch")
-                return following + fields["k"] * (flag == (op.mnemonic == "brbs"))
-            case Effect.SKIP:
-                return following + (self._fetch(following).op.words * self._skips(instruction))
+                popped = [now(self._pop()) for _ in range(return_bytes)]
+                return self._public(number(reversed(popped)), "the target")
             case _:
                 raise Stuck("it acts on something other than registers and RAM")
         return following
 
     def _public(self, x: Poly, what: str) -> int:
         if (value := x.simplified(self._facts.spans).constant) is None:
-            raise Stuck(f"{what} may differ from run to run, and the prover follows only one path")
+            raise Stuck(f"{what} may differ from run to run")
         return value
 
-    def _skips(self, instruction: Instruction) -> bool:
-        fields, x = instruction.fields, now(self.alu.registers[instruction.fields["r"]])
+    def _branch(self, instruction: Instruction) -> None:
+        """Go one way; or go both, as far as they meet. A skip is a branch too."""
+        op, following = instruction.op, self.pc + instruction.op.words
+        is_skip = op.effect is Effect.SKIP
+        distance = self._fetch(following).op.words if is_skip else instruction.fields["k"]
+        ways = [following, following + distance]  # By the value of the bit that it tests.
+        if op.mnemonic in ("brbc", "sbrc"):
+            ways.reverse()
+        bit = in_conditions(self._tested_bit(instruction), self._facts)
+        turn = self._path.turn(bit, self._math, self._guide)
+        if not isinstance(turn, Meeting):
+            self.pc = ways[turn]
+            return
+        start, join = self._state(), Join(bit, self._math, self._guide)
+        with self._path.within_arms():
+            if_clear, if_set = (self._run_arm(start._replace(pc=pc), turn) for pc in ways)
+        self.pc = start.pc  # For the message, should the join fail.
+        self._restore(self._joined(join, if_clear, if_set))
+
+    def _tested_bit(self, instruction: Instruction) -> Poly:
+        alu, fields = self.alu, instruction.fields
+        if instruction.op.effect is Effect.BRANCH:
+            return now(alu.flags[FLAGS[fields["s"]]])
+        x = now(alu.registers[fields["r"]])
         if instruction.op.mnemonic == "cpse":
-            difference = self._math.divide(now(self.alu.registers[fields["d"]]) - x, 256)[1]
-            return bool(self._public(self.alu.is_zero(difference), "the skip"))
-        bit = self._public(self.alu.wires.bit(x, fields["b"]), "the skip")
-        return bit == (instruction.op.mnemonic == "sbrs")
+            return alu.is_zero(self._math.divide(now(alu.registers[fields["d"]]) - x, 256)[1])
+        return alu.wires.bit(x, fields["b"])
+
+    def _run_arm(self, start: _State, meeting: Meeting) -> _State:
+        """It ends at the meeting's pc, or at a `ret` that matches no call of its own."""
+        self._restore(start)
+        calls = 0
+        while calls > 0 or not (self.pc == meeting.pc or self._is_at_return()):
+            instruction = self._fetch(self.pc)
+            effect = instruction.op.effect
+            only_pushes = instruction.op.mnemonic == "rcall" and instruction.fields["k"] == 0
+            calls += (effect is Effect.CALL and not only_pushes) - (effect is Effect.RETURN)
+            self._step()
+        return self._state()
+
+    def _joined(self, join: Join, first: _State, second: _State) -> _State:
+        # What a `ret` does is the same wherever it lies.
+        effects = {self._fetch(arm.pc).op.effect for arm in (first, second)}
+        if first.pc != second.pc and effects != {Effect.RETURN}:
+            raise Stuck("the arms of the branch do not meet")
+        if first.sp != second.sp or now(first.flags["I"]) != now(second.flags["I"]):
+            raise Stuck("the arms of the branch leave SP or the interrupt flag different")
+        for cells, others in zip(first.cells, second.cells, strict=True):
+            for offset in sorted(cells.keys() ^ others.keys()):  # Where one may hold anything.
+                anything = Poly.variable(self._facts.unknown(BYTE))
+                (others if offset in cells else cells)[offset] = anything
+
+        pairs = list(zip(first.registers, second.registers, strict=True))
+        for cells, others in zip(first.cells, second.cells, strict=True):
+            pairs += ((cells[offset], others[offset]) for offset in cells)
+        different = [(x, y) for x, y in pairs if x != y]
+        bytes_ = dict(
+            zip(different, join.bytes([(now(x), now(y)) for x, y in different]), strict=True)
+        )
+
+        def byte(x: Value, y: Value) -> Value:
+            return x if x == y else bytes_[x, y]
+
+        def flag(x: Value, y: Value) -> Value:
+            return x if x == y else Later(lambda: self._math.name(join.either(now(x), now(y)), BIT))
+
+        return _State(
+            first.pc,
+            list(map(byte, first.registers, second.registers)),
+            {name: flag(first.flags[name], second.flags[name]) for name in FLAGS},
+            [
+                {offset: byte(cells[offset], others[offset]) for offset in cells}
+                for cells, others in zip(first.cells, second.cells, strict=True)
+            ],
+            first.sp,
+            first.is_sp_new or second.is_sp_new,
+        )
+
+    def _state(self) -> _State:
+        alu, cells = self.alu, [{**region.cells} for region in self.memory.regions]
+        return _State(self.pc, [*alu.registers], {**alu.flags}, cells, [*self._sp], self._is_sp_new)
+
+    def _restore(self, state: _State) -> None:
+        self.pc, self._sp, self._is_sp_new = state.pc, [*state.sp], state.is_sp_new
+        self.alu.registers[:] = state.registers
+        self.alu.flags.update(state.flags)
+        for region, cells in zip(self.memory.regions, state.cells, strict=True):
+            region.cells = {**cells}
 
     def _address(self, instruction: Instruction) -> Poly:
         """The address that an instruction uses, modulo 2^16. Moves its pointer, if it does."""

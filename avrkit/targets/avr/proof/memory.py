@@ -49,6 +49,10 @@ class Memory:
                 digits = map(Poly.of, constant.value.to_bytes(constant.n_bytes, "little"))
                 region.cells.update(zip(offsets, digits, strict=True))
 
+    @property
+    def regions(self) -> list[Region]:
+        return list(self._regions.values())
+
     def place_of(self, name: str) -> tuple[Region, list[int]]:
         """The region of a buffer, and the offsets of its bytes."""
         if name in self._fixed:

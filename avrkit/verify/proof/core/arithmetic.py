@@ -4,12 +4,12 @@ Every instruction is made of these two. An addition, for one, is a division by 2
 is the carry, and the remainder is the byte.
 """
 
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from itertools import groupby, product
 from math import gcd
 from typing import Protocol
 
-from avrkit.verify.proof.core.facts import Definition, Facts, meet
+from avrkit.verify.proof.core.facts import Definition, Facts, Infeasible, meet
 from avrkit.verify.proof.core.polynomial import BIT, BYTE, Poly, Span
 
 SMALL = 100  # A sum with fewer values than this is taken for a count of carries, not for data.
@@ -27,7 +27,7 @@ class Guide(Protocol):
     def solved(self) -> Mapping[int, int]:
         """Quotients to replace, each by solving the equation given."""
 
-    def at_step(self, step: int, pc: int) -> None: ...
+    def at_step(self, pc: int) -> None: ...
 
     def defined(self, definition: Definition) -> None: ...
 
@@ -48,18 +48,15 @@ class Arithmetic:
         spans, variables = self.facts.spans, x.variables
         if max(map(len, x.terms), default=0) < 2 or not self._are_few_bits(variables):
             return x.span(spans)
-        values = [
-            sum(c for monomial, c in x.terms.items() if all(ones[v] for v in monomial))
-            for bits in product(BIT, repeat=len(variables))
-            for ones in [dict(zip(variables, bits, strict=True))]
-        ]
+        rows = product(BIT, repeat=len(variables))
+        values = [x.at(dict(zip(variables, row, strict=True))) for row in rows]
         return min(values), max(values)
 
     def name(self, x: Poly, span: Span) -> Poly:
         """x, in few enough terms to multiply by. The caller answers for the span."""
         x = x.simplified(self.facts.spans)
         own = self.span(x)
-        span, variables = meet(span, own), x.variables
+        span, variables = self._both_spans(span, own), x.variables
         if span[0] == span[1]:
             return Poly.of(span[0])
         if span == own and (len(variables) == 1 or self._two_valued(x, own)):
@@ -82,13 +79,24 @@ class Arithmetic:
         quotients = (low // divisor, high // divisor)
         # Multiples of the divisor go straight to the quotient. This is what makes a sign
         # extension vanish, and the wraps of a signed byte cancel.
+        whole, rest = self.split(x, divisor) if unfold else self._split(x, divisor)
+        low, high = self.span(whole)
+        parts = (quotients[0] - high, quotients[1] - low)
+        part, remainder = self.divide_within(rest, divisor, parts)
+        return self._bounded(whole + part, quotients), remainder
+
+    def split(
+        self, x: Poly, divisor: int, also: Callable[[int], bool] = lambda _: False
+    ) -> tuple[Poly, Poly]:
+        """`whole` and `rest`, such that x = divisor * whole + rest, after unfolding x.
+
+        It unfolds the variables that the guide asks for, and `also` picks more.
+        """
         whole, rest = self._split(x, divisor)
-        while unfold and (unfolded := self._unfold(rest)) != rest:
+        while (unfolded := self._unfold(rest, also)) != rest:
             more, rest = self._split(unfolded, divisor)
             whole += more
-        low, high = self.span(whole)
-        part, remainder = self._divide(rest, divisor, (quotients[0] - high, quotients[1] - low))
-        return self._bounded(whole + part, quotients), remainder
+        return whole, rest
 
     def half_of_even_byte(self, x: Poly) -> Poly:
         """The caller answers for x being one."""
@@ -105,7 +113,7 @@ class Arithmetic:
             return x
         for mask, other in ((x, y), (y, x)):
             if (bit := mask.over(255)) is not None:  # A byte that 255 divides is 0 or 255.
-                return self.times(self._selector(bit), other)
+                return self.times(self.select_by(bit), other)
         for pattern, other in ((x.constant, y), (y.constant, x)):
             if pattern is not None:
                 return self._fields(other, pattern)
@@ -121,6 +129,21 @@ class Arithmetic:
     def bit(self, x: Poly, place: int) -> Poly:
         return self.divide(self.divide(x, 1 << place)[0], 2)[1]
 
+    def in_few_bits(self, bit: Poly) -> Poly:
+        """The bit, as a polynomial in a few variables that are bits themselves."""
+        if self._are_few_bits(bit.variables):
+            return bit
+        if bit not in self._selectors:
+            self._selectors[bit] = Poly.variable(self.facts.define(bit, BIT).remainder)
+        return self._selectors[bit]
+
+    def select_by(self, bit: Poly) -> Poly:
+        """The bit, in a form to multiply bytes by."""
+        bit = self.in_few_bits(bit)
+        self.facts.selectors |= bit.variables
+        self._guide.selecting_by(bit)
+        return bit
+
     def _fields(self, x: Poly, pattern: int) -> Poly:
         total, place = Poly(), 0
         for is_kept, run in groupby(pattern >> i & 1 for i in range(pattern.bit_length())):
@@ -130,14 +153,13 @@ class Arithmetic:
             place += width
         return total
 
-    def _selector(self, bit: Poly) -> Poly:
-        if not self._are_few_bits(bit.variables):
-            if bit not in self._selectors:
-                self._selectors[bit] = Poly.variable(self.facts.define(bit, BIT).remainder)
-            bit = self._selectors[bit]
-        self.facts.selectors |= bit.variables
-        self._guide.selecting_by(bit)
-        return bit
+    def _both_spans(self, first: Span, second: Span) -> Span:
+        """Of one value."""
+        low, high = meet(first, second)
+        if low > high:
+            assert self.facts.has_assumptions, "A value that every run has lies in all its spans."
+            raise Infeasible
+        return low, high
 
     def _are_few_bits(self, variables: set[int]) -> bool:
         spans = self.facts.spans
@@ -178,14 +200,15 @@ class Arithmetic:
         )
         return whole, x - divisor * whole
 
-    def _unfold(self, x: Poly) -> Poly:
+    def _unfold(self, x: Poly, also: Callable[[int], bool]) -> Poly:
         for variable in sorted(x.variables):
-            if variable in self._aliases or variable in self._guide.unfolded:
+            if variable in self._aliases or variable in self._guide.unfolded or also(variable):
                 zero = self.facts.equations[self.facts.definitions[variable].equation]
                 x += zero * x.cofactor(variable)
         return x.simplified(self.facts.spans)
 
-    def _divide(self, x: Poly, divisor: int, quotients: Span) -> tuple[Poly, Poly]:
+    def divide_within(self, x: Poly, divisor: int, quotients: Span) -> tuple[Poly, Poly]:
+        """As `divide`, but of x as it stands. The caller answers for the span of the quotient."""
         low, high = self.span(x)
         if high - low < SMALL and not self._divide_exactly(x, divisor):
             x = self.name(x, (low, high))
@@ -194,7 +217,7 @@ class Arithmetic:
         if exact := self._divide_exactly(x, divisor):
             return exact
         low, high = self.span(x)
-        least, most = meet(quotients, (low // divisor, high // divisor))
+        least, most = self._both_spans(quotients, (low // divisor, high // divisor))
         x -= divisor * least  # So that a quotient with two values is a bit.
         if (x, divisor) not in self._divisions:
             new = self.facts.define(x, self._remainders(x, divisor), divisor, (0, most - least))

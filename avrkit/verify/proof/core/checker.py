@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import gcd
 
-from avrkit.verify.proof.core.facts import Facts, meet
+from avrkit.verify.proof.core.facts import Facts, Infeasible, meet
 from avrkit.verify.proof.core.polynomial import Monomial, Poly, Span, monomial_span, simplify
 
 Steps = Sequence[tuple[int, int]]  # Each is a variable, and the equation that eliminates it.
@@ -132,16 +132,21 @@ def goals(facts: Facts, poly: Poly, argument: Argument, spans: Sequence[Span]) -
             yield goal
 
 
+def _possible_goals(facts: Facts, poly: Poly, argument: Argument) -> list[Goal]:
+    if cases := list(goals(facts, poly, argument, facts.spans)):
+        return cases
+    assert facts.has_assumptions, "Facts that hold in every run cannot contradict each other."
+    raise Infeasible
+
+
 def bounds(facts: Facts, poly: Poly, argument: Argument) -> Span:
-    spans = [goal.span for goal in goals(facts, poly, argument, facts.spans)]
-    assert spans, "The facts hold in every run, so they cannot contradict each other."
+    spans = [goal.span for goal in _possible_goals(facts, poly, argument)]
     return min(low for low, _ in spans), max(high for _, high in spans)
 
 
 def not_multiples(facts: Facts, poly: Poly, modulus: int, argument: Argument) -> list[Monomial]:
     """What the argument leaves of a polynomial. If nothing, the modulus always divides it."""
-    cases = list(goals(facts, poly, argument, facts.spans))
-    assert cases, "The facts hold in every run, so they cannot contradict each other."
+    cases = _possible_goals(facts, poly, argument)
     return [term for goal in cases for term in goal.not_multiples(modulus)]
 
 

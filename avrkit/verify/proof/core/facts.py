@@ -1,4 +1,4 @@
-"""`Facts`: what holds in every run. Each variable lies in a span, and each equation is zero."""
+"""`Facts`: what holds in every run of a path. Variables lie in spans, and equations are zero."""
 
 from dataclasses import dataclass
 
@@ -7,6 +7,10 @@ from avrkit.verify.proof.core.polynomial import Poly, Span
 
 class Stuck(Exception):
     """The proof cannot go on. The message says what remains to be shown."""
+
+
+class Infeasible(Exception):
+    """The facts contradict each other, so no run takes this path."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,8 @@ class Facts:
         self.uses: list[list[int]] = []  # The equations that each variable is in.
         self.definitions: dict[int, Definition] = {}  # By quotient, and by remainder.
         self.selectors: set[int] = set()  # The bits that masks are made of.
+        self.conditions: set[int] = set()  # The bits that branches have been joined or split on.
+        self.has_assumptions = False  # Whether a split has left some runs out.
 
     def unknown(self, span: Span) -> int:
         """A new variable, which may be anything in the span."""

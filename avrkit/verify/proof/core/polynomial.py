@@ -1,6 +1,7 @@
 """Polynomials with integer coefficients, in variables that are numbered and lie in intervals."""
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
+from math import prod
 from typing import Self
 
 Monomial = tuple[int, ...]  # Variables in rising order, repeated for powers. () is the number 1.
@@ -56,6 +57,9 @@ class Poly:
         if any(coefficient % divisor for coefficient in self.terms.values()):
             return None
         return Poly((monomial, c // divisor) for monomial, c in self.terms.items())
+
+    def at(self, values: Mapping[int, int]) -> int:
+        return sum(c * prod(values[v] for v in monomial) for monomial, c in self.terms.items())
 
     def span(self, spans: Sequence[Span]) -> Span:
         """Bounds on its value, by interval arithmetic."""

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Protocol
 
 from avrkit.spec.contracts import Contract, Operation
-from avrkit.verify.proof.core.arithmetic import Guide
 from avrkit.verify.proof.core.checker import Argument, bounds, not_multiples
 from avrkit.verify.proof.core.facts import Facts, Stuck
+from avrkit.verify.proof.core.paths import Path, PathGuide
 from avrkit.verify.proof.core.polynomial import Monomial, Poly, number
 
 FORMULAS: dict[Operation, Callable[[Poly, Poly], Poly]] = {
@@ -19,14 +19,14 @@ FORMULAS: dict[Operation, Callable[[Poly, Poly], Poly]] = {
 
 
 class Execution(Protocol):
-    """One run of machine code that stands for all. A target provides it, and it is trusted."""
+    """One run of machine code that stands for all on a path. A target's is trusted."""
 
     pc: int
     steps: int
     operands: list[list[Poly]]  # Their bytes, each a variable.
     addresses: set[int]  # The variables that stand for where the buffers and the stack lie.
 
-    def run(self, guide: Guide) -> None:
+    def run(self, guide: PathGuide, path: Path) -> None:
         """Go from the entry to the return, or raise `Stuck`."""
 
     def read_buffer(self, name: str) -> list[Poly]: ...
