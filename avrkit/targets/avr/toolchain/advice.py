@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 
 from avrkit.machine.chip import Chip
 from avrkit.sources.syntax import Line, Statement, parse
-from avrkit.targets.avr.chips import MAX_DISPLACEMENT
+from avrkit.targets.avr.atmel.other_chips import whose_name
+from avrkit.targets.avr.chips import CHIPS, MAX_DISPLACEMENT
+from avrkit.targets.avr.instructions import EXTENDED_OPS, OPS
 from avrkit.targets.avr.toolchain.mnemonics import BRANCHES, IMMEDIATE, JUMPS, OPERANDS, example
 from avrkit.targets.avr.toolchain.symbols import Symbols, register_number
 
@@ -136,7 +138,13 @@ def _advise(message: str, at: Statement, symbols: Symbols, chip: Chip) -> str:
     if match := re.search(r"unknown (?:opcode|pseudo-op:) `(.*)'", message):
         return _unknown_word(match[1], symbols.macros)
     if match := re.search(r"undefined reference to `(.*)'", message):
-        return _undefined(match[1], at, symbols.names)
+        return _undefined(match[1], at, symbols.names, chip)
+    if (match := re.search(r"'([A-Z]\w+)' undeclared", message)) and (
+        whose := whose_name(match[1], chip)
+    ):
+        return f"'{match[1]}' is not declared. {whose}"
+    if "illegal opcode" in message and (others := _chips_with(word, chip)):
+        return f"The {chip.name} does not have {word}. Give {others}, or use other instructions."
     if match := re.search(r"(?:operand out of|out of 8-bit) range: (-?\d+)", message):
         return _out_of_range(int(match[1]), word)
     for pattern, advice in _PLAIN.items():
@@ -148,6 +156,11 @@ def _advise(message: str, at: Statement, symbols: Symbols, chip: Chip) -> str:
     if _OF_FORM.search(message):
         return _malformed(at, sample)
     return message if message.endswith(".") else f"{message[:1].upper()}{message[1:]}."
+
+
+def _chips_with(word: str, chip: Chip) -> str:
+    ops = [op for op in (*OPS, *EXTENDED_OPS) if op.mnemonic == word and not op.exists_on(chip)]
+    return " or ".join(f"--chip {n}" for n, it in CHIPS.items() if ops and ops[0].exists_on(it))
 
 
 def _guess(name: str, choices: Collection[str]) -> str:
@@ -176,12 +189,12 @@ def _unknown_word(word: str, macros: Collection[str]) -> str:
     return f"There is no instruction `{word}`. {remedy or otherwise}"
 
 
-def _undefined(name: str, at: Statement, names: Collection[str]) -> str:
+def _undefined(name: str, at: Statement, names: Collection[str], chip: Chip) -> str:
     if register_number(name) is not None:
         other = f" For a register, use {_BY_REGISTER[at.word]}." if at.word in _BY_REGISTER else ""
         return f"{name} is a register, but a constant is needed here.{other or ' Give a number.'}"
     remedy = _guess(name, set(names) - {name}) or "Define it, or check its spelling."
-    return f"`{name}` is not defined. {remedy}"
+    return f"`{name}` is not defined. {whose_name(name, chip) or remedy}"
 
 
 def _out_of_range(value: int, word: str) -> str:

@@ -1,6 +1,6 @@
 """The instructions as an author writes them: the table's, and the assembler's aliases for them."""
 
-from avrkit.targets.avr.instructions import OPS, Effect
+from avrkit.targets.avr.instructions import EXTENDED_OPS, OPS, Effect
 
 _CONDITIONS = "cs cc lo sh eq ne mi pl vs vc lt ge hs hc ts tc ie id"
 
@@ -8,7 +8,7 @@ _CONDITIONS = "cs cc lo sh eq ne mi pl vs vc lt ge hs hc ts tc ie id"
 OPERANDS: dict[str, tuple[str, ...]] = {
     **{
         op.mnemonic: tuple("P" if set(o) & set("XYZ") else o for o in op.operands.split(",") if o)
-        for op in OPS
+        for op in (*OPS, *EXTENDED_OPS)
     },
     **dict.fromkeys(("clr", "ser", "lsl", "rol", "tst"), ("d",)),
     **dict.fromkeys(("sbr", "cbr"), ("d", "k")),
