@@ -125,7 +125,7 @@ class _Aim:
         return self.random.choice((1, -1)) * size
 
     def _free(self) -> int:
-        """An operand that nothing is asked of. """
+        """An operand that nothing is asked of."""
         random, bits = self.random, self.contract.bits
         large = self.limit - 1 - random.getrandbits(random.randint(0, bits))
         return random.choice((random.getrandbits(bits), large, runs(random, bits // 8)))

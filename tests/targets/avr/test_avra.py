@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from avrkit.targets.avr.atmel import device
-from avrkit.targets.avr.chips import ATMEGA128
+from avrkit.targets.avr.chips import CHIPS
 from avrkit.targets.avr.toolchain.user_kernel import build_text
 
 DEVICE_FILE = Path("/usr/share/avra/m128def.inc")
@@ -130,12 +130,14 @@ def test_the_machine_code_is_the_same(name, tmp_path):
     assert build_text(text, "k.asm").program.flash == by_avra(text, tmp_path)
 
 
-def test_the_device_s_names_have_atmel_s_values(tmp_path):
-    names = re.findall(r"(?m)^\.equ\s+(\w+)", DEVICE_FILE.read_text())
-    known = [name for name in names if name.lower() in device.names(ATMEGA128)]
+@pytest.mark.parametrize("chip", CHIPS.values(), ids=CHIPS)
+def test_the_device_s_names_have_atmel_s_values(chip, tmp_path):
+    file = DEVICE_FILE.with_name(device.file_name(chip))
+    names = re.findall(r"(?m)^\.equ\s+(\w+)", file.read_text())
+    known = [name for name in names if name.lower() in device.names(chip)]
     assert len(known) > 0.9 * len(names)
-    text = '.include "m128def.inc"\nnop\n' + "\n".join(f".dw {name}" for name in known)
-    assert build_text(text, "k.asm").program.flash == by_avra(text, tmp_path)
+    text = f'.include "{file.name}"\nnop\n' + "\n".join(f".dw lwrd({name})" for name in known)
+    assert build_text(text, "k.asm", chip).program.flash == by_avra(text, tmp_path)
 
 
 def expression(rng, depth, names):

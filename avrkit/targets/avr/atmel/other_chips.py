@@ -4,14 +4,15 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from avrkit.machine.chip import Chip
-from avrkit.sources.syntax import Line
+from avrkit.sources.syntax import Line, parse
 from avrkit.sources.text import QUOTED
 from avrkit.targets.avr.atmel import device
 from avrkit.targets.avr.chips import CHIPS
 
 _STAND_IN = re.compile(r'#include "atmel_device\.inc"')
 _DEVICE = re.compile(r"(?i)^\s*+\.device\s++(\w++)")
-_ON_EVERY_AVR = re.compile(r"sreg(_.)?|sp[lh]|[xyz][lh]|r\d++")
+_EVERYWHERE = re.compile(r"sreg(_.)?|sp[lh]|[xyz][lh]|r\d++")
+_NAME = re.compile(r"(?<![\w.])\w++")
 _MOST_NAMED = 3
 
 
@@ -37,25 +38,31 @@ def doubtful_names(
     text, other = next(iter(meant.items()))
     ours, own_keys = device.names(chip), {name.lower() for name in own}
     theirs = device.names(other) if other else {}
-    codes = (re.sub(QUOTED, "", line.code) for line in lines if line.file in written)
-    used = {name.lower(): name for code in codes for name in re.findall(r"(?<![\w.])\w++", code)}
+    codes = (_operands(line) for line in lines if line.file in written)
+    used = {name.lower(): name for code in codes for name in _NAME.findall(code)}
     doubtful = [
-        f"{name} is {ours[key]:#x}" + (f", not {theirs[key]:#x}" if key in theirs else "")
+        _difference(name, ours.get(key), theirs.get(key))
         for key, name in used.items()
-        if key in ours
-        and key not in own_keys
-        and ours[key] != theirs.get(key)
-        and not _ON_EVERY_AVR.fullmatch(key)
+        if ours.get(key) != theirs.get(key) and not (key in own_keys or _EVERYWHERE.fullmatch(key))
     ]
     if not doubtful:
         return
     examples = "; ".join(doubtful[:_MOST_NAMED])
     whose = f"the {other.label}" if other else "a chip that avrkit does not simulate"
     remedy = f"Give --chip {other.name}." if other else f"Choose --chip from {', '.join(CHIPS)}."
-    yield (
-        requests[text],
-        f"{text} is for {whose}, but the names have the {chip.label}'s values: {examples}. {remedy}",
-    )
+    cause = f"{text} is for {whose}, but the names have the {chip.label}'s values"
+    yield requests[text], f"{cause}: {examples}. {remedy}"
+
+
+def _operands(line: Line) -> str:
+    """Without the mnemonics, since `adc` is a register's name too."""
+    return re.sub(QUOTED, "", " ".join(op for each in parse(line.code) for op in each.operands))
+
+
+def _difference(name: str, ours: int | None, theirs: int | None) -> str:
+    if ours is None:
+        return f"{name} has none"
+    return f"{name} is {ours:#x}" + ("" if theirs is None else f", not {theirs:#x}")
 
 
 def _requests(lines: Sequence[Line], written: Mapping[str, str]) -> Iterator[tuple[str, Line]]:

@@ -66,7 +66,8 @@ class BuildAttempts:
             if not (self._include_late(log) or self._fold_case(log) or self._supply(log)):
                 message = defined_twice(self._parts, log)
                 message = message or self._explainer().errors(log, self._macro_log())
-                raise BuildError("\n".join([message, *self._parts.remarks()]))
+                doubts = (text for unit in self._parts.units for _, text in unit.chip_doubts())
+                raise BuildError("\n".join([message, *doubts, *self._parts.remarks()]))
 
     def _link(self, texts: dict[str, str]) -> tuple[bytes, str]:
         others: dict[str, str | bytes] = {

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 
 from avrkit.host import toolchain
@@ -11,6 +12,7 @@ from avrkit.sources import limits, listing
 from avrkit.sources.gather import DEFINITIONS_COPY, Gathered
 from avrkit.sources.syntax import NAME, Line, statements
 from avrkit.targets.avr.atmel import dialect, translation
+from avrkit.targets.avr.atmel.other_chips import doubtful_names
 from avrkit.targets.avr.kernel import PRELUDE
 from avrkit.targets.avr.toolchain.advice import Adviser
 from avrkit.targets.avr.toolchain.build import compile_and_link
@@ -131,7 +133,12 @@ class Unit:
         if self.source.is_c:
             return lint_c(self.lines)
         found = lint_assembly(self._linted, self._symbols)
-        return ((line, self.adviser.reworded(text)) for line, text in found)
+        reworded = ((line, self.adviser.reworded(text)) for line, text in found)
+        return chain(self.chip_doubts(), reworded)
+
+    def chip_doubts(self) -> Iterator[tuple[Line, str]]:
+        lines = self.lines if self.is_atmel else ()
+        return doubtful_names(lines, self.source.written, self._symbols.names, self._chip)
 
 
 def _as_symbols_too(lines: list[Line], symbols: Symbols, names: Collection[str]) -> None:
