@@ -1,7 +1,7 @@
 import pytest
 from support import SMALL_MUL, altered, assemble, load, products_of
 
-from avrkit.analysis.arithmetic.products import MULTIPLICATION, REDUCTION, SQUARING
+from avrkit.analysis.arithmetic.numbers import MULTIPLICATION, REDUCTION, SQUARING
 from avrkit.api.curves import sample_run
 from avrkit.api.load import catalogue
 
@@ -87,8 +87,8 @@ def test_a_general_modulus_fills_the_second_rhombus():
 @pytest.mark.parametrize(("bits", "d"), [(96, 4), (192, 4), (96, 2), (48, 1)])
 def test_sums_of_digits_stand_above_the_diagonal(bits, d):
     blocks = products_of(load("pairwise", bits, d=d).internals.sample).blocks(MULTIPLICATION)
-    assert {(b.i, b.j, b.size, b.is_sum) for b in blocks} == {
-        (i, j, d, True) for i in range(0, bits // 8, d) for j in range(0, i, d)
+    assert {(b.i, b.j, b.size, b.split.mark) for b in blocks} == {
+        (i, j, d, "Σ") for i in range(0, bits // 8, d) for j in range(0, i, d)
     }
 
 
@@ -101,7 +101,7 @@ def test_what_matches_nothing_is_left_unlabelled():
     assert (len(found.labelled), len(found.unlabelled)) == (4, 1)
 
 
-def test_a_path_that_random_operands_never_take_is_left_unlabelled():
+def test_on_a_path_that_random_operands_never_take_only_moved_limbs_are_named():
     routine = altered("clr r1\n", "or r22, r23\nbrne 1f\nmul r22, r20\n1: clr r1\n")
     found = products_of(routine.call((0, 1)))
-    assert (len(found.labelled), len(found.unlabelled)) == (0, 5)
+    assert (places(found), len(found.unlabelled)) == ([(0, 0), (1, 1), (1, 0), (0, 1)], 1)

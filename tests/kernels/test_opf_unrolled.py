@@ -8,7 +8,7 @@ from avrkit.kernels.avr.opf import unrolled_mul16
 from support import breaches, load, products_of
 
 import avrkit
-from avrkit.analysis.arithmetic.products import REDUCTION
+from avrkit.analysis.arithmetic.numbers import REDUCTION
 from avrkit.api.published import published_tables
 from avrkit.spec.primes import OPF_U, opf_modulus
 

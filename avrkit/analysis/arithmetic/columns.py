@@ -20,8 +20,8 @@ def columns(replay: Replay, products: Products) -> dict[int, int]:
 
 
 def _forward(replay: Replay, products: Products) -> dict[int, int]:
-    placed = {product.step: sum(product.place) for product in products.labelled}
-    placed |= dict.fromkeys(products.unlabelled, MIXED)
+    placed = {x.step: sum(x.place) if x.has_column else MIXED for x in products.labelled}
+    placed |= dict.fromkeys([*products.by_constant, *products.unlabelled], MIXED)
     made = {write.step: index for index, write in enumerate(replay.writes) if write.origin == index}
     found: dict[int, int] = {}
     carry: int | None = None

@@ -1,31 +1,33 @@
-"""Recognising a limb by the values that it takes over several runs.
+"""Names for the limbs that a kernel multiplies, and the values by which they are known.
 
 Taint cannot name the factors of Karatsuba's products, which depend on many input limbs. But
-over 16 random inputs, no two named limbs take the same values.
+over 16 random inputs, named limbs seldom take the same values.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, combinations, islice
+from functools import cached_property
 from typing import NamedTuple
 
 from avrkit.machine.chip import Chip
 
 Signature = tuple[int, ...]  # The value of one limb in each run.
-
-_WORD_BYTES = 4  # The rolled kernels split their numbers between words of this size.
-_MOST_DIGIT_SUMS = 1000
-_MOST_VECTORS = 20_000  # At one depth. Bounds the search when some factors match nothing.
-_WIDEST_DIGIT = 16
+DIFFERENCE, SUM = "Δ", "Σ"
 
 
 class Split(NamedTuple):
-    """Two stretches of a number, from limbs `high` and `low`, subtracted or added."""
+    """Parts of a number made into one. The product of two such is drawn from (high, low).
+
+    For a sum or a difference, those are the limbs at which its two parts start.
+    """
 
     high: int
     low: int
-    size: int
-    is_sum: bool
+    mark: str  # DIFFERENCE, SUM, or a point at which Toom's method evaluates, such as "(-1)".
+
+    @property
+    def is_evaluation(self) -> bool:
+        return self.mark not in (DIFFERENCE, SUM)
 
 
 class Factor(NamedTuple):
@@ -36,8 +38,10 @@ class Factor(NamedTuple):
     limb: int
 
     def __str__(self) -> str:
-        marks = "".join("Σ" if split.is_sum else "Δ" for split in reversed(self.splits))
-        return f"{marks}{self.name}[{self.limb}]"
+        text = self.name
+        for split in self.splits:
+            text = text + split.mark if split.is_evaluation else split.mark + text
+        return f"{text}[{self.limb}]"
 
 
 @dataclass(frozen=True)
@@ -47,86 +51,28 @@ class Vector:
     chip: Chip
     name: str
     n_limbs: int
-    values: Sequence[int]
+    values: Sequence[int]  # Only their low `n_limbs` limbs count, in two's complement.
     splits: tuple[Split, ...] = ()
+    parts: tuple[range, ...] = ()  # The limbs that the last split took, lowest part first.
 
-    def signatures(self) -> dict[Signature, Factor]:
-        """Each limb's values over the runs, and which limb that is."""
+    @cached_property
+    def signatures(self) -> list[Signature]:
+        """Each limb's values over the runs."""
         n, n_bytes = self.n_limbs, self.n_limbs * self.chip.limb_bytes
-        limbs = self.chip.limbs(b"".join(x.to_bytes(n_bytes, "little") for x in self.values))
-        return {tuple(limbs[i::n]): Factor(self.name, self.splits, i) for i in range(n)}
+        mask = 256**n_bytes - 1
+        data = b"".join((x & mask).to_bytes(n_bytes, "little") for x in self.values)
+        limbs = self.chip.limbs(data)
+        return [tuple(limbs[i::n]) for i in range(n)]
 
-    def differences(self) -> Iterator["Vector"]:
-        """What one level of Karatsuba might make of this number, or of a half, a quarter..."""
-        word = self.chip.n_limbs(_WORD_BYTES)
-        for low, size, length in dict.fromkeys(_halvings(0, self.n_limbs, word)):
-            top = self._weight(length - size)
-            pairs = [(x % top, y) for x, y in self._stretches(low + size, low, size)]
-            ways = [(abs(x - y), x - y, y - x) for x, y in pairs]
-            for way in zip(*ways, strict=True):
-                yield self._made(Split(low + size, low, size, False), way)
-            yield self._made(Split(low + size, low, size, True), list(map(sum, pairs)))
+    def factor(self, limb: int) -> Factor:
+        return Factor(self.name, self.splits, limb)
 
-    def digit_sums(self) -> Iterator["Vector"]:
-        """The sum of any two digits, as in Blümel et al. (2005), at each width."""
-        for size in range(min(self.n_limbs // 2, _WIDEST_DIGIT), 0, -1):
-            if self.n_limbs % size == 0:
-                for low, high in combinations(range(0, self.n_limbs, size), 2):
-                    sums = list(map(sum, self._stretches(high, low, size)))
-                    yield self._made(Split(high, low, size, True), sums)
-
-    def _weight(self, limbs: int) -> int:
-        return 1 << self.chip.limb_bits * limbs
-
-    def _stretches(self, high: int, low: int, size: int) -> list[tuple[int, int]]:
-        bits, mask = self.chip.limb_bits, self._weight(size) - 1
-        return [(x >> bits * high & mask, x >> bits * low & mask) for x in self.values]
-
-    def _made(self, split: Split, values: Sequence[int]) -> "Vector":
-        weight = self._weight(split.size)
-        trimmed = [value % weight for value in values]
-        return Vector(self.chip, self.name, split.size, trimmed, (*self.splits, split))
+    def part(self, limbs: range) -> list[int]:
+        """The number that those limbs make, in each run."""
+        bits = self.chip.limb_bits
+        mask = (1 << bits * len(limbs)) - 1
+        return [x >> bits * limbs.start & mask for x in self.values]
 
 
-def _halvings(start: int, length: int, word: int) -> Iterator[tuple[int, int, int]]:
-    """(start, size of the low part, length) for a stretch, its halves, and so on down."""
-    sizes = {length // 2} if length % 2 == 0 else set()
-    if length % (2 * word) == word < length:  # An odd number of words: the low part has one more.
-        sizes.add((length + word) // 2)
-    for size in sorted(sizes):
-        yield start, size, length
-        yield from _halvings(start, size, word)
-        yield from _halvings(start + size, length - size, word)
-
-
-def recognise(
-    factors: Sequence[Vector],
-    helpers: Sequence[Vector],
-    pairs: Sequence[tuple[Signature, Signature]],
-) -> dict[Signature, list[Factor]]:
-    """All that each signature in `pairs` might be, going deeper while any is unknown.
-
-    `helpers` are constants that serve only to find a quotient. What they multiply needs no name.
-    """
-    known = {x: [factor] for helper in helpers for x, factor in helper.signatures().items()}
-    # A limb that never varies, such as one of a fixed modulus, is no difference of anything.
-    wanted = {x for pair in pairs if known.keys().isdisjoint(pair) for x in pair if len(set(x)) > 1}
-
-    vectors = list(factors)
-    while vectors:
-        used = []
-        for vector in vectors:
-            signatures = vector.signatures()
-            # Part of whatever Karatsuba splits again is multiplied as it is. So one that is
-            # seen nowhere, or only by a limb that it shares with another, is a dead end.
-            if len(wanted & signatures.keys()) >= min(2, vector.n_limbs) or not vector.splits:
-                used.append(vector)
-            for signature in wanted & signatures.keys():
-                known.setdefault(signature, []).append(signatures[signature])
-        if wanted <= known.keys():
-            break
-        deeper: Iterator[Vector] = chain.from_iterable(vector.differences() for vector in used)
-        if not vectors[0].splits:
-            deeper = chain(deeper, *(islice(x.digit_sums(), _MOST_DIGIT_SUMS) for x in factors))
-        vectors = list(islice(deeper, _MOST_VECTORS))
-    return known
+def varies(signature: Signature) -> bool:
+    return len(set(signature)) > 1

@@ -1,6 +1,7 @@
 """What a kernel's multiplications are made of, over several runs on random inputs."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -8,58 +9,65 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avrkit.analysis.arithmetic.factors import Signature, Vector
+from avrkit.analysis.arithmetic.numbers import numbers
+from avrkit.errors import KernelFault
 from avrkit.machine.actions import Kind
 from avrkit.machine.events import Events
 
 _PROBES = 16
 _FEWEST_PROBES = 6
 
+_Steps = NDArray[np.intp]
+
 
 @dataclass(frozen=True)
 class Probes:
     """Each number's values over the runs, and each product's two factors over them."""
 
-    factors: list[Vector]
-    helpers: list[Vector]
+    numbers: list[Vector]
     pairs: list[tuple[Signature, Signature]]
 
 
-def multiplications(events: Events) -> NDArray[np.intp]:
+def multiplications(events: Events) -> _Steps:
     return events.steps(lambda action: action.kind is Kind.PRODUCT)
 
 
-def probe(events: Events, random_runs: Iterable[Events]) -> Probes:
-    """Uses the random runs that make the same multiplications, if there are enough of them."""
-    order, chip = events.pc[multiplications(events)], events.chip
-    if not len(order):
-        return Probes([], [], [])
-    numbers: dict[tuple[int, str, int], list[int]] = {}
-    left, right = [], []
-    for other in islice(random_runs, _PROBES):
-        steps = multiplications(other)
-        if np.array_equal(other.pc[steps], order):
-            left.append(other.x[steps].tolist())
-            right.append(other.y[steps].tolist())
-            for serial, (name, n_bytes, value) in enumerate(_numbers(other)):
-                numbers.setdefault((serial, name, chip.n_limbs(n_bytes)), []).append(value)
-    if len(left) < _FEWEST_PROBES:
-        return Probes([], [], [((), ())] * len(order))
+def probe(events: Events, random_runs: Iterable[Events]) -> Probes | None:
+    """None if too few of the random runs have a counterpart of each of this run's products."""
+    steps, chip = multiplications(events), events.chip
+    if not len(steps):
+        return None
+    others = [(other, multiplications(other)) for other in _until_fault(random_runs)]
+    order = events.pc[steps]
+    runs = [(other, its) for other, its in others if np.array_equal(other.pc[its], order)]
+    if len(runs) < _FEWEST_PROBES:
+        # The counterparts are a guess. With this run among them, a wrong guess matches no name.
+        paired = ((other, _counterparts(order, other, its)) for other, its in others)
+        runs = [(other, its) for other, its in paired if its is not None] + [(events, steps)]
+    if len(runs) < _FEWEST_PROBES:
+        return None
 
-    vectors = [Vector(chip, name, n, values) for (_, name, n), values in numbers.items()]
-    return Probes(
-        [vector for vector in vectors if vector.name in ("a", "b", "q", "p")],
-        [vector for vector in vectors if vector.name not in ("a", "b", "q", "p")],
-        list(zip(zip(*left, strict=True), zip(*right, strict=True), strict=True)),
-    )
+    rows = zip(*(numbers(run.contract, run.operands) for run, _ in runs), strict=True)
+    vectors = [
+        Vector(chip, row[0].name, chip.n_limbs(row[0].n_bytes), [x.value for x in row])
+        for row in rows
+    ]
+    left = zip(*(run.x[its].tolist() for run, its in runs), strict=True)
+    right = zip(*(run.y[its].tolist() for run, its in runs), strict=True)
+    return Probes(vectors, list(zip(left, right, strict=True)))
 
 
-def _numbers(events: Events) -> Iterator[tuple[str, int, int]]:
-    contract = events.contract
-    for operand, value in zip(contract.operands, events.operands, strict=True):
-        yield operand.name, operand.n_bytes, value
-    if (q := contract.quotient(events.operands)) is not None:
-        yield "q", contract.n_bytes, q
-        if contract.shift == contract.bits:  # Montgomery's q, for a kernel that subtracts q p.
-            yield "q", contract.n_bytes, -q % (1 << contract.bits)
-    for each in contract.constants:
-        yield "p" if each.modulus_byte == 0 else each.name, each.n_bytes, each.value
+def _until_fault(random_runs: Iterable[Events]) -> Iterator[Events]:
+    with suppress(KernelFault):
+        yield from islice(random_runs, _PROBES)
+
+
+def _counterparts(order: NDArray[np.generic], other: Events, steps: _Steps) -> _Steps | None:
+    """The steps of another run that stand for the products at the pcs in `order`.
+
+    They are those at the same pcs, if this run only skips some; or else all, if they are as many.
+    """
+    shared = steps[np.isin(other.pc[steps], order)]
+    if np.array_equal(other.pc[shared], order):
+        return shared
+    return steps if len(steps) == len(order) else None

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from avrkit.analysis.arithmetic.columns import MIXED, columns
 from avrkit.analysis.arithmetic.factors import Factor
+from avrkit.analysis.arithmetic.numbers import CONSTANTS
 from avrkit.analysis.arithmetic.products import Products
 from avrkit.analysis.values.dataflow import CALLER, UNSET, Value
 from avrkit.analysis.values.liveness import Content
@@ -99,10 +100,12 @@ def _factors(replay: Replay, products: Products, operands: set[str]) -> dict[int
             if origin not in allowed:
                 secrets = holding.value.sources & operands
                 pair = (product.left, product.right)
-                allowed[origin] = {factor for factor in pair if _may_be(factor.name, secrets)}
+                allowed[origin] = {x for x in pair if _may_be(x.name, secrets, operands)}
             allowed[origin] &= {product.left, product.right}
     return {origin: min(names) for origin, names in allowed.items() if len(names) == 1}
 
 
-def _may_be(name: str, secrets: frozenset[str]) -> bool:
-    return bool(secrets) if name == "q" else not secrets if name == "p" else name in secrets
+def _may_be(name: str, secrets: frozenset[str], operands: set[str]) -> bool:
+    if name in operands:
+        return name in secrets
+    return not secrets if name in CONSTANTS else bool(secrets)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from avrkit.analysis.arithmetic.products import Products, moved_products
+from avrkit.analysis.arithmetic.products import Products, products
 from avrkit.analysis.values.dataflow import dataflow
 from avrkit.analysis.values.meanings import Meaning, meanings
 from avrkit.analysis.values.replay import Replay, replay
@@ -19,8 +19,7 @@ class Story:
     fault: Culprit | None
 
 
-def story(events: Events, products: Products | None, fault: Culprit | None = None) -> Story:
-    """Without `products`, only those are named whose factors are plain limbs of the operands."""
-    flow = dataflow(events)
-    products, writes = products or moved_products(flow), replay(flow)
-    return Story(events, products, writes, meanings(writes, products), fault)
+def story(events: Events, found: Products | None, fault: Culprit | None = None) -> Story:
+    """Without `found`, only those products are named whose factors are the operands' limbs."""
+    found, writes = found or products(events, ()), replay(dataflow(events))
+    return Story(events, found, writes, meanings(writes, found), fault)

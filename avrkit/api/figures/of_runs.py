@@ -36,11 +36,11 @@ _MOST_TRIALS, _FEWEST_TRIALS, _STEPS_FOR_TRIALS = 200, 8, 2_000_000
 
 def rhombus(run: Run | CompiledKernel) -> Figure:
     """Every byte product that ran, over its column, coloured by when it ran."""
-    modulus = _field_contract(run).modulus
+    _field_contract(run)
     run = _followable(run)
     call = run.internals.call
     found = products(call.events, call.routine.random_runs())
-    return figure_of(draw_rhombus(found, run.internals.title, modulus), run)
+    return figure_of(draw_rhombus(found, run.internals.title), run)
 
 
 def register_usage(run: Run | CompiledKernel) -> Figure:

@@ -12,7 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from avrkit.analysis.arithmetic.products import SQUARING, Block, Products
+from avrkit.analysis.arithmetic.blocks import Block, Saving, with_siblings
+from avrkit.analysis.arithmetic.numbers import Rhombus
+from avrkit.analysis.arithmetic.products import Products
 from avrkit.analysis.values.story import Story
 from avrkit.machine.actions import LOADS, STORES, Action, Group
 from avrkit.machine.chip import Chip
@@ -153,46 +155,39 @@ def _writes(story: Story) -> tuple[dict[str, Any], _Columns]:
 
 
 def _rhombi(story: Story) -> tuple[dict[str, Any], _Columns]:
-    products, labelled = story.products, story.products.labelled
-    panels, factors = _Numbering({products.main: 0}), _Numbering()
-    places = [product.place for product in labelled]
+    products, labelled, factors = story.products, story.products.labelled, _Numbering()
+    places, seats = [product.place for product in labelled], products.seats()
     columns: _Columns = {
         "productStep": [product.step for product in labelled],
-        "productPanel": [panels[product.rhombus] for product in labelled],
+        "productPanel": [products.rhombi.index(product.rhombus) for product in labelled],
         "productI": [i for i, _ in places],
         "productJ": [j for _, j in places],
+        "productSeat": [seat for seat, _ in seats],
+        "productSeats": [count for _, count in seats],
         "productLeft": [factors[product.left] for product in labelled],
         "productRight": [factors[product.right] for product in labelled],
     }
-    outlines = {panel: _outlines(products, panel) for panel in panels}
-    reaches = (block.i + block.size for blocks in outlines.values() for block in blocks)
-    return {
-        "side": max([products.n_limbs, *reaches]),
-        "factors": list(map(str, factors)),
-        "undrawn": len(products.for_quotient) + len(products.unlabelled),
-        "panels": [
-            {"names": panel, "blocks": [it[:4] for it in blocks], "saved": _saved(products, panel)}
-            for panel, blocks in outlines.items()
-        ],
-    }, columns
+    panels = [
+        {
+            "names": panel,
+            "sides": products.sides(panel),
+            "blocks": [block[:4] for block in with_siblings(products.blocks(panel))],
+            "saved": _saved(products, panel),
+        }
+        for panel in products.rhombi
+    ]
+    facts = {"factors": list(map(str, factors)), "undrawn": len(products.undrawn), "panels": panels}
+    return facts, columns
 
 
-def _outlines(products: Products, panel: tuple[str, str]) -> list[Block]:
-    """Karatsuba's middle products, and the low and high ones beside them."""
-    blocks = products.blocks(panel)
-    beside = [sibling for block in blocks for sibling in block.siblings()[:2]]
-    return list(dict.fromkeys([*blocks, *beside]))
-
-
-def _saved(products: Products, panel: tuple[str, str]) -> list[tuple[int, int, int]]:
-    """The squares of products that a middle product makes needless."""
-    if panel == SQUARING or products.unlabelled:
+def _saved(products: Products, panel: Rhombus) -> list[Saving]:
+    """The places that a middle product leaves empty."""
+    if panel[0] == panel[1] or products.unlabelled:
         return []
     done = {product.place for product in products.labelled if product.rhombus == panel}
-    squares = (block.siblings()[2][:3] for block in products.blocks(panel))
     return [
-        (i, j, size)
-        for i, j, size in squares
-        if max(i, j) + size <= products.n_limbs
-        and done.isdisjoint(itertools.product(range(i, i + size), range(j, j + size)))
+        saving
+        for saving in filter(None, map(Block.saving, products.blocks(panel)))
+        for i, j, rows, columns, _ in [saving]
+        if done.isdisjoint(itertools.product(range(i, i + rows), range(j, j + columns)))
     ]

@@ -1,19 +1,21 @@
 """The rhombus: a dot for each product of two limbs, over its column of the result.
 
 As in Seo and Kim (2014), a[0]·b[0] is the right corner and a[n-1]·b[0] the top one, and
-Montgomery's q × p is a second rhombus underneath.
+Montgomery's q × p is a second rhombus underneath, as is any other product that a kernel forms.
 """
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, product
 from math import hypot
 from operator import itemgetter
 
-from avrkit.analysis.arithmetic.products import REDUCTION, SQUARING, Block, Product, Products
+from avrkit.analysis.arithmetic.blocks import Block, with_siblings
+from avrkit.analysis.arithmetic.numbers import REDUCTION, Rhombus
+from avrkit.analysis.arithmetic.products import Product, Products
 from avrkit.show.figures.drawing import palette
 from avrkit.show.figures.drawing.scene import (
+    Anchor,
     Axis,
     Dots,
     Drawing,
@@ -22,30 +24,37 @@ from avrkit.show.figures.drawing.scene import (
     Point,
     Row,
     Scene,
+    Shape,
     plot_width,
 )
 from avrkit.show.figures.drawing.text import text_width
 from avrkit.show.figures.of_runs.rhombus_order import (
-    LANES_HEIGHT,
     borders,
     draw_key,
     draw_lanes,
+    lanes_height,
     shade_of,
 )
+from avrkit.show.figures.of_runs.rhombus_text import alt, name_of_blocks, summary
+from avrkit.spec.contracts import Operation
 
 _MARGIN = 20
 _CORNER_ROOM, _LABEL_ROOM = 78, 26  # Pixels for the labels beside and above a rhombus.
 _MOST_DOTS_A_SIDE = 32
-_DEPTH_NAMES = ("", "differences of halves", "differences of differences", "deeper differences")
+
+_SHAPES: tuple[Shape, Shape] = ("circle", "square")  # Off the diagonal of a square, and on it.
 
 _Place = tuple[int, int]
+# The products of each dot, with their ranks: by its place, its seat there and that place's seats.
+_Dots = dict[tuple[_Place, int, int], list[tuple[int, Product]]]
 
 
 @dataclass(frozen=True)
 class _Grid:
-    """One rhombus. x counts columns and y pixels, with `centre` on the long diagonal."""
+    """One rhombus. x counts columns and y pixels, with `centre` where i = j."""
 
-    n: int
+    rows: int  # The places along i,
+    columns: int  # and along j.
     group: int  # The limbs of each factor that one dot stands for.
     column_width: float
     rise: float  # The pixels from (i, j) up to (i + 1, j).
@@ -53,7 +62,7 @@ class _Grid:
 
     @property
     def height(self) -> float:
-        return 2 * (self.n * self.rise + _LABEL_ROOM)
+        return (self.rows + self.columns) * self.rise + 2 * _LABEL_ROOM
 
     @property
     def diameter(self) -> float:
@@ -63,44 +72,49 @@ class _Grid:
     def point(self, i: float, j: float) -> Point:
         return i + j, round(self.centre + (i - j) * self.rise, 1)
 
-    def dot(self, place: _Place) -> Point:
-        i, j = ((k * self.group + min((k + 1) * self.group, self.n) - 1) / 2 for k in place)
-        return self.point(i, j)
+    def dot(self, place: _Place, seat: int = 0, seats: int = 1) -> Point:
+        """Products that share a place lie one above another, and so keep their column."""
+        ends = zip(place, (self.rows, self.columns), strict=True)
+        i, j = ((k * self.group + min((k + 1) * self.group, n) - 1) / 2 for k, n in ends)
+        lift = 0.4 * ((2 * seat + 1) / seats - 1)
+        return i + j, self.point(i + lift, j - lift)[1]
 
-    def outline(self, block: Block) -> list[Point]:
-        corners = ((0, 0), (block.size, 0), (block.size, block.size), (0, block.size))
-        return [self.point(block.i + di - 0.5, block.j + dj - 0.5) for di, dj in corners]
+    def outline(self, i: int, j: int, rows: int, columns: int) -> list[Point]:
+        corners = ((0, 0), (rows, 0), (rows, columns), (0, columns))
+        return [self.point(i + di - 0.5, j + dj - 0.5) for di, dj in corners]
 
 
-def draw_rhombus(products: Products, name: str, modulus: int | None = None) -> Drawing:
-    # An uneven split pads the high half with zeros, so its middle product reaches further.
-    n = max([products.n_limbs, *(block.i + block.size for block in products.blocks(products.main))])
-    panels, limb = [products.main], products.chip.limb
-    if any(product.rhombus == REDUCTION for product in products.labelled):
-        panels.append(REDUCTION)
-    width = plot_width(_MARGIN)
-    column_width = min((width - 2 * _CORNER_ROOM) / (2 * n), 64)
-    group = next(2**power for power in range(16) if n <= _MOST_DOTS_A_SIDE * 2**power)
-    grid = _Grid(n, group, column_width, column_width * (0.62 if len(panels) == 1 else 0.46))
+def draw_rhombus(products: Products, name: str) -> Drawing:
+    panels, limb = products.rhombi, products.chip.limb
+    sides = [products.sides(panel) for panel in panels]
+    span, width = max(map(sum, sides)), plot_width(_MARGIN)
+    corner_room = max(_CORNER_ROOM, *(text_width("[00]·[00]".join(x)) - 4 for x in panels))
+    column_width = min((width - 2 * corner_room) / span, 64)
+    longest = max(map(max, sides))
+    group = next(2**power for power in range(16) if longest <= _MOST_DOTS_A_SIDE * 2**power)
+    rise = column_width * (0.62 if len(panels) == 1 else 0.46)
+    grids = [_Grid(*each, group, column_width, rise) for each in sides]
 
-    height = round(grid.height * len(panels)) + LANES_HEIGHT * (len(panels) - 1)
+    lanes = lanes_height(len(panels))
+    height = round(sum(grid.height for grid in grids)) + lanes
     reach = width / column_width / 2
     step = next(2**power for power in range(16) if column_width * 2**power >= 28)
-    ticks = [(k, str(k)) for k in range(0, 2 * n - 1, step)]
-    x = Axis(n - 1 + reach, n - 1 - reach, f"column i + j ({limb} of the product)", ticks)
+    ticks = [(k, str(k)) for k in range(0, span - 1, step)]
+    middle = span / 2 - 1
+    x = Axis(middle + reach, middle - reach, f"column i + j ({limb} of the product)", ticks)
+    title = f"{name}: order of the {limb} products"
     scene = Scene(
-        f"{name}: order of the {limb} products",
-        _summary(products, group) + f" Padded to {n} {limb}s." * (n > products.n_limbs),
-        x,
-        Axis(0, height),
-        height,
-        _MARGIN,
-        alt=_alt(products),
+        title, summary(products, group), x, Axis(0, height), height, _MARGIN, alt=alt(products)
     )
-    for panel, centre in zip(panels, (height - grid.height / 2, grid.height / 2), strict=False):
-        _draw_panel(scene, replace(grid, centre=centre), products, panel, modulus)
-    if len(panels) > 1:
-        draw_lanes(scene, products, panels, height / 2)
+    # The main rhombus is above the lanes, and the others stand on the axis.
+    heights = [grid.height for grid in grids]
+    middles = [sum(heights[k + 1 :]) + each / 2 for k, each in enumerate(heights)]
+    middles[0] = height - heights[0] / 2
+    for panel, grid, y in zip(panels, grids, middles, strict=True):
+        centre = y - (grid.rows - grid.columns) * rise / 2
+        _draw_panel(scene, replace(grid, centre=centre), products, panel)
+    if lanes:
+        draw_lanes(scene, products, (height - heights[0] + sum(heights[1:])) / 2)
     draw_key(scene, column_width)
     return Drawing(scene, lambda: _rows(products))
 
@@ -113,79 +127,56 @@ def _rows(products: Products) -> list[Row]:
     ]
 
 
-def _alt(products: Products) -> str:
-    if not products.labelled:
-        return "An empty rhombus."
-    first, last = products.labelled[0], products.labelled[-1]
-    return (
-        f"A dot for each {products.chip.limb} product, over its column, from dark for the first "
-        f"({first.left} × {first.right}) to light for the last ({last.left} × {last.right})."
-    )
+def _draw_panel(scene: Scene, grid: _Grid, products: Products, panel: Rhombus) -> None:
+    dots: _Dots = {}
+    seats = products.seats() if grid.group == 1 else [(0, 1)] * len(products.labelled)
+    for rank, (each, seat) in enumerate(zip(products.labelled, seats, strict=True)):
+        if each.rhombus == panel:
+            i, j = each.place
+            dots.setdefault(((i // grid.group, j // grid.group), *seat), []).append((rank, each))
 
-
-def _summary(products: Products, group: int) -> str:
-    if not (products.labelled or products.for_quotient or products.unlabelled):
-        return "This kernel multiplies nothing."
-    counts = Counter(product.rhombus for product in products.labelled)
-    main, full = counts[products.main], products.n_limbs**2
-    text = f"{main:,} multiplications for {' × '.join(products.main)}"
-    if 0 < main < full and not counts[REDUCTION]:
-        text += f", where schoolbook takes {full:,}"
-    others = {
-        "for q × p": counts[REDUCTION],
-        "to find q (not drawn)": len(products.for_quotient),
-        "unlabelled (not drawn)": len(products.unlabelled),
-    }
-    text += "".join(f"; {count:,} {what}" for what, count in others.items() if count)
-    return text + (f". A dot is {group} × {group} {products.chip.limb}s." if group > 1 else ".")
-
-
-def _draw_panel(
-    scene: Scene, grid: _Grid, products: Products, panel: tuple[str, str], modulus: int | None
-) -> None:
-    dots: dict[_Place, list[tuple[int, Product]]] = {}  # In the order that they are first reached.
-    for rank, product in enumerate(products.labelled):
-        if product.rhombus == panel:
-            i, j = product.place
-            dots.setdefault((i // grid.group, j // grid.group), []).append((rank, product))
-
-    blocks = products.blocks(panel)
+    blocks, is_square = products.blocks(panel), panel[0] == panel[1]
+    firsts = [ran[0][1] for ran in dots.values()]
     _draw_outlines(scene, grid, blocks)
-    if panel == SQUARING and not blocks:
-        _draw_doubled(scene, grid, products)
+    if is_square and not blocks and (dots or products.contract.operation is Operation.SQUARE):
+        _draw_doubled(scene, grid, [each for each in products.labelled if each.rhombus == panel])
     if not products.unlabelled:  # Or else a gap might be one of those.
-        explained = set(dots)
-        if panel == REDUCTION and modulus and not blocks:
-            explained |= _draw_vanished(scene, grid, products, modulus)
-        saves_whole_blocks = panel != SQUARING and grid.n == products.n_limbs
-        _draw_gaps(scene, grid, blocks if saves_whole_blocks else [], explained, panel == SQUARING)
+        explained = {place for place, _, _ in dots}
+        if panel == REDUCTION and not blocks:
+            explained |= _draw_vanished(scene, grid, products)
+        is_even = all(len(set(map(len, block.parts))) == 1 for block in blocks)
+        is_counted = not is_square and (is_even or grid.rows == products.n_limbs)
+        _draw_gaps(scene, grid, blocks if is_counted else [], explained, is_square)
     _draw_corners(scene, grid, panel)
-    if blocks and 2 * blocks[0].size == grid.n:
-        _name_blocks(scene, grid, blocks[0], [ran[0][1] for ran in dots.values()])
-    if not dots:
-        return
-    if not blocks and grid.group == 1:
-        _draw_borders(scene, grid, [ran[0][1] for ran in dots.values()])
+    if blocks and 2 * blocks[0].size == 2 * blocks[0].i == grid.rows:
+        _name_blocks(scene, grid, blocks[0], firsts)
+    if dots and not blocks and grid.group == 1:
+        _draw_borders(scene, grid, firsts)
+    if dots:
+        _draw_dots(scene, grid, dots, products)
 
+
+def _draw_dots(scene: Scene, grid: _Grid, dots: _Dots, products: Products) -> None:
     total = len(products.labelled)
-    is_double = any(each.rhombus != panel for each in products.labelled)
-    points = [grid.dot(place) for place in dots]
-    colours = [shade_of(ran[0][0], total) for ran in dots.values()]
-    hover = [_hover(ran) for ran in dots.values()]
-    if strokes := [[grid.dot(place) for place in ends] for ends in _strokes(list(dots))]:
-        name = scene.once("consecutive products" + " of one rhombus" * is_double)
-        scene.marks.append(Paths(strokes, palette.FAINT_INK, name=name))
-    diagonal = [any(p.left == p.right for _, p in ran) for ran in dots.values()]
-    for is_diagonal in sorted(set(diagonal)):
-        chosen = [k for k, each in enumerate(diagonal) if each == is_diagonal]
-        mark = Dots([points[k] for k in chosen], [colours[k] for k in chosen], grid.diameter)
-        mark = replace(mark, hover=[hover[k] for k in chosen])
-        if is_diagonal:
-            mark = replace(mark, shape="square", name="diagonal, added once")
-        scene.marks.append(mark)
+    if strokes := _strokes([place for place, _, _ in dots]):
+        name = scene.once("consecutive products" + " of one rhombus" * (len(products.rhombi) > 1))
+        lines = [[grid.dot(place) for place in ends] for ends in strokes]
+        scene.marks.append(Paths(lines, palette.FAINT_INK, name=name))
+    kinds: dict[tuple[int, bool], _Dots] = {}
+    for key, ran in dots.items():
+        kinds.setdefault((key[2], any(p.left == p.right for _, p in ran)), {})[key] = ran
+    for (seats, is_diagonal), alike in sorted(kinds.items()):
+        points = [grid.dot(*key) for key in alike]
+        colours = [shade_of(ran[0][0], total) for ran in alike.values()]
+        diameter = grid.diameter if seats == 1 else min(1.5 * grid.rise / seats, grid.diameter)
+        name = "diagonal, added once" if is_diagonal else "shares its place" * (seats > 1)
+        hover, shape = list(map(_hover, alike.values())), _SHAPES[is_diagonal]
+        scene.marks.append(Dots(points, colours, diameter, scene.once(name), hover, shape))
     if grid.diameter >= 20 and total < 100:
-        for point, colour, ran in zip(points, colours, dots.values(), strict=True):
-            scene.labels.append(Label(point, str(ran[0][0] + 1), palette.ink_on(colour)))
+        for key, ((rank, _), *_) in dots.items():
+            if key[2] == 1:
+                ink = palette.ink_on(shade_of(rank, total))
+                scene.labels.append(Label(grid.dot(*key), str(rank + 1), ink))
 
 
 def _draw_borders(scene: Scene, grid: _Grid, products: Sequence[Product]) -> None:
@@ -194,33 +185,34 @@ def _draw_borders(scene: Scene, grid: _Grid, products: Sequence[Product]) -> Non
         scene.marks.append(Paths(edges, palette.INK, 1.5, name=scene.once("between phases")))
 
 
-def _draw_doubled(scene: Scene, grid: _Grid, products: Products) -> None:
-    gap, end = grid.group / 2, grid.n - 0.5
+def _draw_doubled(scene: Scene, grid: _Grid, products: Sequence[Product]) -> None:
+    gap, end = grid.group / 2, grid.rows - 0.5
     corners = [grid.point(gap - 0.5, -0.5), grid.point(end, -0.5), grid.point(end, end - gap)]
     fill, edge = palette.DOUBLED
-    places = [each.place for each in products.labelled if each.rhombus == SQUARING]
+    places = [each.place for each in products]
     name = "computed once, doubled" if len(set(places)) == len(places) else "counts twice"
     scene.marks.append(Paths([corners], edge, fill=fill, name=name))
 
 
-def _draw_vanished(scene: Scene, grid: _Grid, products: Products, modulus: int) -> set[_Place]:
+def _draw_vanished(scene: Scene, grid: _Grid, products: Products) -> set[_Place]:
     """Shade the rows of the modulus's limbs that are 0 or 1 and were never multiplied."""
     used = {each.right.limb for each in products.labelled if each.rhombus == REDUCTION}
-    bits = products.chip.limb_bits
-    trivial = [j not in used and (modulus >> bits * j) % (1 << bits) <= 1 for j in range(grid.n)]
+    bits, p = products.chip.limb_bits, products.contract.modulus or 0
+    trivial = [j not in used and (p >> bits * j) % (1 << bits) <= 1 for j in range(grid.columns)]
     places: set[_Place] = set()
-    for is_trivial, run in groupby(range(grid.n), trivial.__getitem__):
+    for is_trivial, run in groupby(range(grid.columns), trivial.__getitem__):
         if not is_trivial:
             continue
         js = list(run)
-        low, high, end = js[0] - 0.5, js[-1] + 0.5, grid.n - 0.5
+        low, high, end = js[0] - 0.5, js[-1] + 0.5, grid.rows - 0.5
         corners = [grid.point(*at) for at in ((-0.5, low), (end, low), (end, high), (-0.5, high))]
         fill, edge = palette.VANISHED
         scene.marks.append(Paths([corners], edge, fill=fill, name=scene.once("vanished")))
-        places |= {(i // grid.group, j // grid.group) for i in range(grid.n) for j in js}
-        lines = (f"{len(js) * grid.n:,} products vanish:", f"p[{js[0]}] to p[{js[-1]}] are 0 or 1")
-        if max(map(text_width, lines)) + 60 < 2 * len(js) * grid.column_width:
-            middle = grid.point((grid.n - 1) / 2, (low + high) / 2)
+        places |= {(i // grid.group, j // grid.group) for i in range(grid.rows) for j in js}
+        count = len(js) * grid.rows
+        lines = (f"{count:,} products vanish:", f"p[{js[0]}] to p[{js[-1]}] are 0 or 1")
+        if max(map(text_width, lines)) + 60 < 2 * min(len(js), grid.rows) * grid.column_width:
+            middle = grid.point((grid.rows - 1) / 2, (low + high) / 2)
             for line, down in zip(lines, (-8, 8), strict=True):
                 scene.labels.append(Label(scene.beside(middle, 0, down), line, palette.INK))
     return places
@@ -241,30 +233,29 @@ def _strokes(places: Sequence[_Place]) -> list[tuple[_Place, _Place]]:
 
 
 def _draw_outlines(scene: Scene, grid: _Grid, blocks: Sequence[Block]) -> None:
-    beside = [sibling for block in blocks for sibling in block.siblings()[:2]]
-    squares = [Block(0, 0, grid.n), *blocks, *dict.fromkeys(beside)]
+    squares = with_siblings(blocks)
     for depth, (fill, edge) in enumerate(palette.DEPTHS):
         alike = [b for b in squares if min(b.depth, len(palette.DEPTHS) - 1) == depth]
-        if alike:
-            outlines = [grid.outline(block) for block in alike]
-            name = "sums of two digits" if alike[0].is_sum else _DEPTH_NAMES[depth]
-            scene.marks.append(Paths(outlines, edge, fill=fill, name=scene.once(name)))
+        outlines = [grid.outline(0, 0, grid.rows, grid.columns)] * (depth == 0)
+        if outlines := outlines + [grid.outline(b.i, b.j, b.size, b.size) for b in alike]:
+            name = scene.once(name_of_blocks(blocks, depth))
+            scene.marks.append(Paths(outlines, edge, fill=fill, name=name))
 
 
 def _draw_gaps(
     scene: Scene, grid: _Grid, blocks: Sequence[Block], done: set[_Place], is_square: bool
 ) -> None:
     """Mark the products that never ran: a count where Karatsuba saves a block, or else specks."""
-    side = range(-(-grid.n // grid.group))
-    gaps = {(i, j) for i in side for j in side} - done
-    for block in blocks:
-        i, j, *_ = block.siblings()[2]
-        rows, columns = (range(k // grid.group, (k + block.size) // grid.group) for k in (i, j))
-        saved = {(row, column) for row in rows for column in columns}
-        if saved <= gaps and block.size * grid.column_width >= 50:
+    group = grid.group
+    gaps = set(product(range(-(-grid.rows // group)), range(-(-grid.columns // group)))) - done
+    for i, j, rows, columns, count in filter(None, map(Block.saving, blocks)):
+        ranges = range(i // group, (i + rows) // group), range(j // group, (j + columns) // group)
+        if (saved := set(product(*ranges))) <= gaps and min(
+            rows, columns
+        ) * grid.column_width >= 50:
             gaps -= saved
-            middle = grid.point(i + (block.size - 1) / 2, j + (block.size - 1) / 2)
-            scene.labels.append(Label(middle, f"{block.size**2} saved", palette.FAINT_INK))
+            middle = grid.point(i + (rows - 1) / 2, j + (columns - 1) / 2)
+            scene.labels.append(Label(middle, f"{count} saved", palette.FAINT_INK))
     if gaps:
         points = [grid.dot(place) for place in sorted(gaps)]
         is_mirror = is_square and all(i < j for i, j in gaps)
@@ -274,10 +265,10 @@ def _draw_gaps(
 
 def _name_blocks(scene: Scene, grid: _Grid, middle: Block, products: list[Product]) -> None:
     """Beside each of Karatsuba's three outermost products, the phase that it ran in."""
-    low, high, _ = middle.siblings()
+    low, high = middle.siblings()
     half, gap = (middle.size - 1) / 2, 0.5 + 9 / grid.rise
     offsets = {low: (-gap, half), high: (half, 2 * half + gap), middle: (2 * half + gap, half)}
-    if products[0].rhombus == SQUARING:  # Its dots are in the upper halves.
+    if products[0].left.name == products[0].right.name:  # Its dots are in the upper halves.
         offsets |= {low: (half, -gap), high: (2 * half + gap, half)}
     phases = [{each.phase[:1] for each in products if block.holds(each.place)} for block in offsets]
     if any(len(names) != 1 for names in phases) or len(set().union(*phases)) < len(phases):
@@ -289,19 +280,16 @@ def _name_blocks(scene: Scene, grid: _Grid, middle: Block, products: list[Produc
         )
 
 
-def _draw_corners(scene: Scene, grid: _Grid, panel: tuple[str, str]) -> None:
-    last, gap = grid.n - 1, 6 / grid.column_width
-    reach = grid.n * grid.rise + 11
-
-    def text(i: int, j: int) -> str:
-        return f"{panel[0]}[{i}]·{panel[1]}[{j}]"
-
-    size = 12 if last < 100 else 10
-    scene.labels.extend(
-        (
-            Label((-1 - gap, grid.centre), text(0, 0), palette.INK, "start", size),
-            Label((2 * last + 1 + gap, grid.centre), text(last, last), palette.INK, "end", size),
-            Label((last, grid.centre + reach), text(last, 0), palette.INK, size=size),
-            Label((last, grid.centre - reach), text(0, last), palette.INK, size=size),
-        )
-    )
+def _draw_corners(scene: Scene, grid: _Grid, panel: Rhombus) -> None:
+    i, j, gap = grid.rows - 1, grid.columns - 1, 6 / grid.column_width
+    corners: list[tuple[_Place, Point, Anchor]] = [
+        ((0, 0), (-1 - gap, grid.centre), "start"),
+        ((i, j), (i + j + 1 + gap, grid.centre + (i - j) * grid.rise), "end"),
+        ((i, 0), (i, grid.centre + (grid.rows * grid.rise + 11)), "middle"),
+        ((0, j), (j, grid.centre - (grid.columns * grid.rise + 11)), "middle"),
+    ]
+    size = 12 if max(i, j) < 100 else 10
+    is_strip = i != j and 0 in (i, j)  # It has only two ends.
+    for (left, right), at, anchor in corners[: 2 if is_strip else 4]:
+        text = f"{panel[0]}[{left}]·{panel[1]}[{right}]"
+        scene.labels.append(Label(at, text, palette.INK, anchor, size))

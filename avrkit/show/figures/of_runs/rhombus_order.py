@@ -1,16 +1,16 @@
 """Showing order in time on a rhombus: the shades and their key, the borders between phases, and the
-lanes between two rhombi.
+lanes between the rhombi.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import groupby
 
 from avrkit.analysis.arithmetic.products import Products
 from avrkit.show.figures.drawing import palette
 from avrkit.show.figures.drawing.scene import Boxes, Label, Point, Scene
-from avrkit.show.figures.drawing.text import counted
+from avrkit.show.figures.drawing.text import counted, text_width
 
-LANES_HEIGHT = 62
+_LANE_PITCH, _LANES_PADDING = 14, 34  # Pixels.
 _LANE_SLICES = 256
 _SHADES = 32  # A reader tells no more apart, and each adds to the file.
 
@@ -37,15 +37,20 @@ def borders(phases: Mapping[tuple[int, int], tuple[str, ...]]) -> list[tuple[Poi
     ]
 
 
-def draw_lanes(
-    scene: Scene, products: Products, panels: Sequence[tuple[str, str]], middle: float
-) -> None:
+def lanes_height(count: int) -> int:
+    return _LANES_PADDING + _LANE_PITCH * count if count > 1 else 0
+
+
+def draw_lanes(scene: Scene, products: Products, middle: float) -> None:
     """Between the rhombi, a lane of time for each: how finely the method interleaves them."""
-    ran, left, width = [each.rhombus for each in products.labelled], 52, scene.plot_width - 60
+    ran, panels = [each.rhombus for each in products.labelled], products.rhombi
+    left = max(52, *(text_width(" × ".join(panel)) + 12 for panel in panels))
+    width, top = scene.plot_width - 8 - left, middle - 15 + _LANE_PITCH * len(panels) // 2
     slices = min(len(ran), _LANE_SLICES)
     busy = {(rank * slices // len(ran), panel) for rank, panel in enumerate(ran)}
     boxes: dict[str, list[tuple[float, float, float, float]]] = {}
-    for panel, y in zip(panels, (middle - 1, middle - 15), strict=True):
+    for lane, panel in enumerate(panels):
+        y = top - _LANE_PITCH * lane
         shades = [shade_of(k, slices) * ((k, panel) in busy) for k in range(slices)]
         for shade, run in groupby(range(slices), shades.__getitem__):
             ks = list(run)
@@ -56,7 +61,7 @@ def draw_lanes(
     scene.marks.extend(Boxes(each, shade or palette.WASH) for shade, each in boxes.items())
     changes = len(list(groupby(ran))) - 1
     text = f"From left to right in time: the work changes rhombus {counted(changes, 'time')}"
-    at = (scene.point((left, 0))[0], middle + 15)
+    at = (scene.point((left, 0))[0], top + 16)
     scene.labels.append(Label(at, text.replace(" 1 time", " once"), palette.FAINT_INK, "start"))
 
 

@@ -62,25 +62,30 @@ export class Rhombus {
   }
 
   #place(row, i, j) {
-    const n = this.run.side;
-    const centre = this.top + (row + 0.5) * 2 * (n * this.rise + LABEL_ROOM);
-    return [this.width / 2 + (n - 1 - i - j) * this.pitch, centre - (i - j) * this.rise];
+    return [this.width / 2 + (this.span / 2 - 1 - i - j) * this.pitch, this.centres[row] - (i - j) * this.rise];
   }
 
   #layOut() {
     const { run, canvas } = this;
     const [width, height] = [this.plot.clientWidth, this.plot.clientHeight];
     if (!width || !height || !run.productStep.length) return;
-    const [n, rows] = [run.side, run.panels.length];
-    this.width = width;
-    this.pitch = Math.min((width - 12) / (2 * n), 48);
-    this.rise = Math.min(((height - AXIS_ROOM) / rows / 2 - LABEL_ROOM) / n, 0.8 * this.pitch);
-    const tall = 2 * rows * (n * this.rise + LABEL_ROOM);
-    this.top = (height - AXIS_ROOM - tall) / 2;
+    const spans = run.panels.map(({ sides: [rows, columns] }) => rows + columns);
+    const [steps, labels] = [spans.reduce((sum, each) => sum + each), 2 * LABEL_ROOM * spans.length];
+    Object.assign(this, { width, span: Math.max(...spans) });
+    this.pitch = Math.min((width - 12) / this.span, 48);
+    this.rise = Math.max(Math.min((height - AXIS_ROOM - labels) / steps, 0.8 * this.pitch), 0.1);
+    const tall = steps * this.rise + labels;
+    let y = (this.top = (height - AXIS_ROOM - tall) / 2);
+    this.centres = run.panels.map(({ sides: [rows, columns] }) => {
+      y += (rows + columns) * this.rise + 2 * LABEL_ROOM;
+      return y - LABEL_ROOM - columns * this.rise;
+    });
     this.radius = Math.min(0.36 * Math.min(2 * this.rise, Math.hypot(this.pitch, this.rise)), 13);
     [this.xs, this.ys] = [0, 1].map(() => new Float32Array(run.productStep.length));
     for (let k = 0; k < this.xs.length; k++) {
-      [this.xs[k], this.ys[k]] = this.#place(run.productPanel[k], run.productI[k], run.productJ[k]);
+      // Products that share a place lie one above another, and so keep their column.
+      const lift = 0.4 * ((2 * run.productSeat[k] + 1) / run.productSeats[k] - 1);
+      [this.xs[k], this.ys[k]] = this.#place(run.productPanel[k], run.productI[k] + lift, run.productJ[k] - lift);
     }
     [canvas.width, canvas.height] = [width, height].map((size) => size * devicePixelRatio);
     canvas.getContext("2d").scale(devicePixelRatio, devicePixelRatio);
@@ -93,47 +98,43 @@ export class Rhombus {
     this.#paint();
   }
 
-  #outlines({ names: [left, right], blocks, saved }, row) {
-    const last = this.run.side - 1;
+  #outlines({ names: [left, right], sides: [rows, columns], blocks, saved }, row) {
     const edges = this.run.colours.depths;
-    const squares = [[0, 0, last + 1, 0], ...blocks.filter((block) => block[2] * this.pitch > 12)];
-    const shapes = squares.map(([i, j, size, depth]) => {
-      const corners = [[0, 0], [size, 0], [size, size], [0, size]];
+    const outline = (i, j, up, down, depth) => {
+      const corners = [[0, 0], [up, 0], [up, down], [0, down]];
       const points = corners.map(([di, dj]) => this.#place(row, i + di - 0.5, j + dj - 0.5));
       const stroke = edges[Math.min(depth, edges.length - 1)];
       return make("svg:polygon", { points: points.join(" "), stroke });
-    });
-    const savings = saved
-      .filter(([, , size]) => size * this.pitch >= 40 && size * this.rise >= 14)
-      .map(([i, j, size]) => {
-        const [x, y] = this.#place(row, i + (size - 1) / 2, j + (size - 1) / 2);
-        return make("svg:text.saved", { x, y: y + 3 }, `${grouped(size * size)} saved`);
-      });
-    const [middle, centre] = this.#place(row, last / 2, last / 2);
-    const [across, up] = [(last + 1) * this.pitch, (last + 1) * this.rise];
-    const name = (i, j) => `${left}[${i}]·${right}[${j}]`;
-    const label = (text, x, y) => make("svg:text", { x, y, "text-anchor": "middle" }, text);
-    // With no room beside its corner, a label moves in, and up until it clears the edge.
-    const beside = (text, sign) => {
-      const half = (text.length * LETTER_WIDTH) / 2;
-      const out = Math.min(across + half + 3, this.width / 2 - half);
-      const lift = ((across + half + 3 - out) * this.rise) / this.pitch;
-      return label(text, middle + sign * out, centre - lift + (lift ? 0 : 3));
     };
-    return [
-      ...shapes,
-      ...savings,
-      label(name(last, 0), middle, centre - up - 4),
-      label(name(0, last), middle, centre + up + 11),
-      beside(name(0, 0), 1),
-      beside(name(last, last), -1),
-    ];
+    const shapes = blocks
+      .filter(([, , size]) => size * this.pitch > 12)
+      .map(([i, j, size, depth]) => outline(i, j, size, size, depth));
+    const savings = saved
+      .filter(([, , up, down]) => Math.min(up, down) * Math.min(this.pitch / 40, this.rise / 14) >= 1)
+      .map(([i, j, up, down, count]) => {
+        const [x, y] = this.#place(row, i + (up - 1) / 2, j + (down - 1) / 2);
+        return make("svg:text.saved", { x, y: y + 3 }, `${grouped(count)} saved`);
+      });
+    // A label moves in from the side of the view, and if beside its corner, up until it clears the edge.
+    const label = (i, j, across, down) => {
+      const text = `${left}[${i}]·${right}[${j}]`;
+      const half = (text.length * LETTER_WIDTH) / 2;
+      const [x, y] = this.#place(row, i, j);
+      const wanted = x + across * (this.pitch + half + 3);
+      const kept = Math.min(Math.max(wanted, half), this.width - half);
+      const lift = across && (Math.abs(wanted - kept) * this.rise) / this.pitch;
+      return make("svg:text", { x: kept, y: y + (lift ? -lift : down), "text-anchor": "middle" }, text);
+    };
+    const ends = [label(0, 0, 1, 3), label(rows - 1, columns - 1, -1, 3)];
+    const tips = [label(rows - 1, 0, 0, -this.rise - 4), label(0, columns - 1, 0, this.rise + 11)];
+    const isStrip = rows !== columns && Math.min(rows, columns) === 1;
+    return [outline(0, 0, rows, columns, 0), ...shapes, ...savings, ...(isStrip ? [] : tips), ...ends];
   }
 
   #axis(y) {
     const marks = [];
     const every = 2 ** Math.max(0, Math.ceil(Math.log2(26 / this.pitch)));
-    for (let k = 0; k < 2 * this.run.side - 1; k += every) {
+    for (let k = 0; k < this.span - 1; k += every) {
       marks.push(make("svg:text", { x: this.#place(0, k, 0)[0], y: y + 13 }, String(k)));
     }
     const title = make("svg:text", { x: this.width / 2, y: y + 27 }, "column i + j");
@@ -150,7 +151,7 @@ export class Rhombus {
         return pen.fillRect(xs[k] - pitch / 2, ys[k] - rise, pitch + 0.4, 2 * rise + 0.4);
       }
       pen.beginPath();
-      pen.arc(xs[k], ys[k], size, 0, 2 * Math.PI);
+      pen.arc(xs[k], ys[k], size / this.run.productSeats[k], 0, 2 * Math.PI);
       pen.fill();
     };
     if (done < this.painted) {
@@ -167,7 +168,7 @@ export class Rhombus {
       if (shade !== previous || isNumbered) pen.fillStyle = time[(previous = shade)];
       dot(k, radius);
       if (radius >= 2 && shade < time.length / 4) pen.stroke();
-      if (isNumbered) {
+      if (isNumbered && this.run.productSeats[k] === 1) {
         pen.fillStyle = inkOnTime[shade];
         pen.fillText(k + 1, xs[k], ys[k] + 4);
       }
