@@ -13,7 +13,7 @@ class Saving(NamedTuple):
     j: int
     rows: int
     columns: int
-    count: int
+    products: int
 
 
 class Block(NamedTuple):
