@@ -103,7 +103,7 @@ def test_a_flood_of_errors_is_cut_short():
         ("static int f(void) { return 1; }", "cell has no instructions"),
         ("nop\n/* open\nret", "cell:2: This /* comment never ends"),
         ("; nothing yet", "cell has no instructions"),
-        ("ret\n.skip 140000", "cell: The code is too big"),
+        ("ret\n.skip 140000", "cell: It needs 140,002 bytes of flash"),
         ("ret\n.data\n.skip 5000", "cell: Section .data does not fit"),
     ],
 )

@@ -19,7 +19,7 @@ from avrkit.targets.avr.routine import AvrRoutine
 
 _PATIENCE = 20_000_000  # In cycles, for all the calls together. A curve's one call may take more.
 _HARD_CALLS = 8
-_ROOMY_RAM_END = 0x8000
+_ROOMY_RAM_END = 0xFF00
 
 
 class Reserve(NamedTuple):
@@ -67,7 +67,10 @@ def require_fit(routine: AvrRoutine, name: str, stack_bytes: int, reserve: Reser
 
 
 def _deepest(routine: AvrRoutine) -> int | None:
-    """None if the stack overflows. Any other fault ends the measuring."""
+    """None if the stack overflows, or a huge frame takes SP round past 0.
+
+    Any other fault ends the measuring.
+    """
     contract, layout = routine.contract, routine.usual_layout
     is_curve = contract.operation is Operation.CURVE
     hard = () if is_curve else islice(carry_heavy(contract), _HARD_CALLS)
@@ -75,7 +78,7 @@ def _deepest(routine: AvrRoutine) -> int | None:
     for operands in chain([next(uniform(contract))], hard):
         start = routine.start(layout, operands, Caller())
         outcome = routine.simulate(layout, start, Mode.COUNT, cycles_left)
-        if outcome.stop is Stop.STACK_OVERFLOW:
+        if outcome.stop is Stop.STACK_OVERFLOW or outcome.state.sp > layout.chip.ram.stop:
             return None
         deepest = max(deepest, start.sp - outcome.lowest_sp)
         if outcome.stop is not Stop.RETURNED or (cycles_left := cycles_left - outcome.cycles) <= 0:

@@ -20,6 +20,7 @@ from avrkit.verify.check.verdicts import examine
 
 UNO, MEGA = "atmega328p", "atmega2560"
 CALLING = f"rcall inner\nret\ninner:\n{SMALL_MUL}"
+HUGE_FRAME = "void k(char *z) { volatile char b[9000]; b[0] = 1; z[0] = b[0]; }"
 
 
 def figures(error):
@@ -74,6 +75,7 @@ def test_the_guard_knows_the_chip(chip, source, reason):
         ('.include "m2560def.inc"\nout PORTF, r16', None, "PORTF is 0x62, not 0x11"),
         (".skip 32768", UNO, "needs 32,770 bytes of flash, but the ATmega328P has 32,768"),
         (".skip 32766\n.data\n.word 1\n.text", UNO, "needs 32,770 bytes of flash"),
+        (HUGE_FRAME, UNO, "9,00. for the stack"),
         (".skip 140000", MEGA, "simulates only the first 131,072"),
         (".lcomm big, 2049", UNO, "needs 2,0.. bytes of the ATmega328P's RAM, which has 2,048"),
         (".lcomm big, 2044", UNO, "needs 2,050 bytes of RAM, but the ATmega328P has 2,048"),
@@ -134,6 +136,11 @@ def test_a_stack_may_take_the_last_byte_of_ram_and_no_more(chip):
     with pytest.raises(avrkit.BuildError, match="bytes of RAM") as caught:
         avrkit.build(deep(room + 1), "mul", 16, chip=chip)
     assert {ram + 1, ram, room + 1} <= set(figures(caught.value))
+
+
+def test_on_the_default_chip_the_guard_gives_the_figures():
+    with pytest.raises(avrkit.KernelFault, match=r"at least 9,00. bytes, .* ATmega128's 4,096"):
+        avrkit.build(HUGE_FRAME, "mul", 8).run(1, 1)
 
 
 def test_an_export_needs_room_for_its_example_too(tmp_path):

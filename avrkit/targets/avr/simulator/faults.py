@@ -17,6 +17,13 @@ def explain(outcome: Outcome, program: AvrProgram, layout: Layout) -> KernelFaul
     shown = f"`{program.quote(pc)}`" if instruction else f"the word {program.words[pc]:#06x}"
     if outcome.stop is Stop.OUTSIDE_CODE:
         cause = _leaving(instruction.op.effect if instruction else Effect.NONE)
+    elif _has_huge_frame(outcome, layout):
+        depth, chip = (layout.stack.stop - 1 - outcome.state.sp) % 0x10000, layout.chip
+        cause = (
+            f"finds the stack overflowed: it needs at least {depth:,} bytes, but has room for "
+            f"{len(layout.stack):,} of the {chip.label}'s {len(chip.ram):,} bytes of RAM. Use a "
+            "smaller frame, or check how SP is set."
+        )
     elif outcome.stop in (Stop.BAD_LOAD, Stop.BAD_STORE):
         cause = _access(outcome, layout)
     elif outcome.stop is Stop.IO and instruction and _is_far(instruction, layout):
@@ -28,6 +35,14 @@ def explain(outcome: Outcome, program: AvrProgram, layout: Layout) -> KernelFaul
         cause = _other(outcome, layout)
     line = program.line(pc)
     return KernelFault(f"{line}: {shown} {cause}", outcome.stop.name.lower(), line)
+
+
+def _has_huge_frame(outcome: Outcome, layout: Layout) -> bool:
+    """Whether it uses a frame that took SP below the stack's room, or even round past 0."""
+    sp = outcome.state.sp
+    if outcome.stop is Stop.STACK_OVERFLOW:
+        return sp + 1 < layout.stack.start
+    return outcome.stop in (Stop.BAD_LOAD, Stop.BAD_STORE) and 0x8000 <= sp < outcome.address
 
 
 def _is_far(instruction: Instruction, layout: Layout) -> bool:

@@ -23,6 +23,7 @@ _FLAGS = (
     # Our harness is the start-up code: it sets SP, .data and .bss, and calls the kernel.
     "-nostartfiles",
     "-Wl,--defsym=__do_copy_data=0,--defsym=__do_clear_bss=0",
+    "-Wl,--defsym=__TEXT_REGION_LENGTH__=0x100000",  # `AvrProgram` refuses it, with the figures.
     "-fno-diagnostics-show-caret",  # It would quote any file that a `#line` names.
     "-fno-lto",  # An object's data for link-time optimisation can run programs.
     "-fno-use-linker-plugin",

@@ -66,7 +66,8 @@ class BuildAttempts:
             if not (self._include_late(log) or self._fold_case(log) or self._supply(log)):
                 message = defined_twice(self._parts, log)
                 message = message or self._explainer().errors(log, self._macro_log())
-                doubts = (text for unit in self._parts.units for _, text in unit.chip_doubts())
+                units = () if "--chip" in message else self._parts.units
+                doubts = (text for unit in units for _, text in unit.chip_doubts())
                 raise BuildError("\n".join([message, *doubts, *self._parts.remarks()]))
 
     def _link(self, texts: dict[str, str]) -> tuple[bytes, str]:

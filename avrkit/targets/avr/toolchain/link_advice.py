@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from avrkit.sources.definitions import defines, tested_but_unset
 from avrkit.sources.messages import read_log
 from avrkit.sources.syntax import Line
+from avrkit.targets.avr.atmel.other_chips import whose_name
 from avrkit.targets.avr.toolchain.advice import Adviser
 from avrkit.targets.avr.toolchain.mnemonics import JUMPS
 from avrkit.targets.avr.toolchain.parts import Parts
@@ -27,7 +28,8 @@ def advise(parts: Parts, message: str, line: Line | None) -> str:
         causes = (_kept_private(other, missing[1]) for other in parts.units if other is not unit)
         if cause := next(filter(None, causes), ""):
             return cause
-        if not parts.confined:  # Whoever hands in work cannot choose the options.
+        # Whoever hands in work cannot choose the options.
+        if not (parts.confined or whose_name(missing[1], parts.chip)):
             return advice + _to_give(parts, missing[1], unit, line)
     if advice.endswith("Put it beside the source.") and not parts.confined:
         return f"{advice[:-1]}, or give its folder with -I."
