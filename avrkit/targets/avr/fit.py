@@ -10,14 +10,15 @@ from avrkit.errors import DoesNotFit
 from avrkit.machine.chip import Chip
 from avrkit.machine.entry import Caller
 from avrkit.machine.layout import ram_refusal
-from avrkit.machine.outcome import Mode, Stop
+from avrkit.machine.outcome import Mode, Outcome, Stop
 from avrkit.machine.routine import MAX_CYCLES
 from avrkit.spec.contracts import Operation
 from avrkit.spec.inputs.general import carry_heavy, uniform
 from avrkit.targets.avr.program import flash_refusal
 from avrkit.targets.avr.routine import AvrRoutine
 
-_PATIENCE = 20_000_000  # In cycles, for all the calls together. A curve's one call may take more.
+_PATIENCE = 20_000_000  # In cycles, for one call. A curve's may take more.
+_ENOUGH_CYCLES = 1_000_000  # After these, no further call is made.
 _HARD_CALLS = 8
 _ROOMY_RAM_END = 0xFF00
 
@@ -37,15 +38,17 @@ def least_program(routine: AvrRoutine) -> Reserve:
 def measure_stack(routine: AvrRoutine) -> int:
     """The most that a few calls use, even if the chip has not that much.
 
-    A stack that grows without end counts as none: that is a mistake, for the check to explain.
+    If it fails with more RAM too, this is 0: there is some mistake, for the check to explain.
     """
-    deepest = _deepest(routine)
-    if deepest is None:
-        roomy = copy(routine)
-        roomy.program = copy(routine.program)
-        roomy.program.chip = _with_more_ram(routine.program.chip)
-        deepest = _deepest(roomy.under(routine.contract))
-    return deepest or 0
+    deepest, last = _deepest(routine)
+    # A huge frame takes SP round past 0.
+    if last.stop is not Stop.STACK_OVERFLOW and last.state.sp < routine.program.chip.ram.stop:
+        return deepest
+    roomy = copy(routine)
+    roomy.program = copy(routine.program)
+    roomy.program.chip = _with_more_ram(routine.program.chip)
+    deepest, last = _deepest(roomy.under(routine.contract))
+    return deepest if last.stop is Stop.RETURNED else 0
 
 
 def require_fit(routine: AvrRoutine, name: str, stack_bytes: int, reserve: Reserve) -> None:
@@ -66,24 +69,19 @@ def require_fit(routine: AvrRoutine, name: str, stack_bytes: int, reserve: Reser
         raise ram_refusal(name, chip, parts)
 
 
-def _deepest(routine: AvrRoutine) -> int | None:
-    """None if the stack overflows, or a huge frame takes SP round past 0.
-
-    Any other fault ends the measuring.
-    """
+def _deepest(routine: AvrRoutine) -> tuple[int, Outcome]:
+    """The bytes of stack, and how the last call ended. None follows a call that is stopped."""
     contract, layout = routine.contract, routine.usual_layout
     is_curve = contract.operation is Operation.CURVE
     hard = () if is_curve else islice(carry_heavy(contract), _HARD_CALLS)
-    deepest, cycles_left = 0, MAX_CYCLES if is_curve else _PATIENCE
+    deepest = spent = 0
     for operands in chain([next(uniform(contract))], hard):
         start = routine.start(layout, operands, Caller())
-        outcome = routine.simulate(layout, start, Mode.COUNT, cycles_left)
-        if outcome.stop is Stop.STACK_OVERFLOW or outcome.state.sp > layout.chip.ram.stop:
-            return None
-        deepest = max(deepest, start.sp - outcome.lowest_sp)
-        if outcome.stop is not Stop.RETURNED or (cycles_left := cycles_left - outcome.cycles) <= 0:
+        last = routine.simulate(layout, start, Mode.COUNT, MAX_CYCLES if is_curve else _PATIENCE)
+        deepest, spent = max(deepest, start.sp - last.lowest_sp), spent + last.cycles
+        if last.stop is not Stop.RETURNED or spent > _ENOUGH_CYCLES:
             break
-    return deepest
+    return deepest, last
 
 
 @cache

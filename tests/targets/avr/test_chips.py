@@ -54,6 +54,7 @@ def test_a_3_byte_return_address_costs_a_cycle_and_a_byte_each_time():
         (MEGA, "ldi r24, 1\npush r1\npush r1\npush r24", "outside_code"),
         (MEGA, "lds r0, 0x100", "bad_load"),
         (UNO, "sts 0x900, r0", "bad_store"),
+        (UNO, "ldi r24, 0x10\nout 0x3e, r24\npush r0", "stack_underflow"),  # Another chip's SP.
         (UNO, "1: rcall 1b", "stack_overflow"),
     ],
 )
@@ -210,9 +211,7 @@ def test_the_explorer_keeps_a_kernels_chip():
     for change, to in (("method", "hybrid"), ("bits", 48)):
         explorer._answer({"id": 1, "side": 0, "change": change, "to": to})
         assert all(side["title"].endswith("ATmega2560") for side in explorer._state["sides"])
-    assert [(side["method"], side["bits"]) for side in explorer._state["sides"]][0] == (
-        "hybrid",
-        48,
-    )
+    first = explorer._state["sides"][0]
+    assert (first["method"], first["bits"]) == ("hybrid", 48)
     with pytest.raises(avrkit.InputError, match="chip cannot change it"):
         avrkit.explore(load("karatsuba", 32), chip=UNO)
