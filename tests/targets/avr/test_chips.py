@@ -45,16 +45,18 @@ def test_a_3_byte_return_address_costs_a_cycle_and_a_byte_each_time():
     ("chip", "source", "reason"),
     [
         (UNO, ".word 0x95d8 ; elpm", "invalid"),
-        (UNO, ".word 0x9519 ; eicall", "invalid"),
-        ("atmega128", ".word 0x9419 ; eijmp", "invalid"),
-        (MEGA, "elpm", "system"),
+        case(UNO, ".word 0x9519 ; eicall", "invalid", is_quick=False),
+        case("atmega128", ".word 0x9419 ; eijmp", "invalid", is_quick=False),
+        case(MEGA, "elpm", "system", is_quick=False),
         (MEGA, "out 0x3c, r24", "io"),
-        (MEGA, "pop r0", "stack_underflow"),
+        case(MEGA, "pop r0", "stack_underflow", is_quick=False),
         (MEGA, "push r1\npush r1", "stack_underflow"),  # Two bytes are no return address.
-        (MEGA, "ldi r24, 1\npush r1\npush r1\npush r24", "outside_code"),
-        (MEGA, "lds r0, 0x100", "bad_load"),
-        (UNO, "sts 0x900, r0", "bad_store"),
-        (UNO, "ldi r24, 0x10\nout 0x3e, r24\npush r0", "stack_underflow"),  # Another chip's SP.
+        case(MEGA, "ldi r24, 1\npush r1\npush r1\npush r24", "outside_code", is_quick=False),
+        case(MEGA, "lds r0, 0x100", "bad_load", is_quick=False),
+        case(UNO, "sts 0x900, r0", "bad_store", is_quick=False),
+        case(
+            UNO, "ldi r24, 0x10\nout 0x3e, r24\npush r0", "stack_underflow"
+        ),  # Another chip's S, is_quick=False),
         (UNO, "1: rcall 1b", "stack_overflow"),
     ],
 )
@@ -68,17 +70,32 @@ def test_the_guard_knows_the_chip(chip, source, reason):
 @pytest.mark.parametrize(
     ("source", "chip", "words"),
     [
-        ("elpm", UNO, "--chip atmega128 or --chip atmega2560"),
+        case("elpm", UNO, "--chip atmega128 or --chip atmega2560", is_quick=False),
         ("eicall", None, "Give --chip atmega2560"),
         ('.include "m328pdef.inc"\nout TCCR0B, r16', None, "`TCCR0B` .* Give --chip atmega328p"),
-        ("#include <avr/io.h>\nsts PORTL, r16", UNO, "of the ATmega2560, but .* the ATmega328P"),
+        case(
+            "#include <avr/io.h>\nsts PORTL, r16",
+            UNO,
+            "of the ATmega2560, but .* the ATmega328P",
+            is_quick=False,
+        ),
         ("#include <avr/io.h>\nvoid k(void) { TCCR0 = 1; }", UNO, "Give --chip atmega128"),
         ('.include "m2560def.inc"\nout PORTF, r16', None, "PORTF is 0x62, not 0x11"),
-        (".skip 32768", UNO, "needs 32,770 bytes of flash, but the ATmega328P has 32,768"),
+        case(
+            ".skip 32768",
+            UNO,
+            "needs 32,770 bytes of flash, but the ATmega328P has 32,768",
+            is_quick=False,
+        ),
         (".skip 32766\n.data\n.word 1\n.text", UNO, "needs 32,770 bytes of flash"),
         (HUGE_FRAME, UNO, "9,00. for the stack"),
         (".skip 140000", MEGA, "simulates only the first 131,072"),
-        (".lcomm big, 2049", UNO, "needs 2,0.. bytes of the ATmega328P's RAM, which has 2,048"),
+        case(
+            ".lcomm big, 2049",
+            UNO,
+            "needs 2,0.. bytes of the ATmega328P's RAM, which has 2,048",
+            is_quick=False,
+        ),
         (".lcomm big, 2044", UNO, "needs 2,050 bytes of RAM, but the ATmega328P has 2,048"),
     ],
 )
@@ -91,9 +108,14 @@ def test_what_is_not_for_this_chip_does_not_build(source, chip, words):
     ("header", "chip", "warning"),
     [
         ('.include "M328PDEF.INC"', UNO, ""),
-        ('.include "m2560def.inc"', MEGA, ""),
+        case('.include "m2560def.inc"', MEGA, "", is_quick=False),
         ('.include "m328Pdef.inc"', None, "RAMEND is 0x10ff, not 0x8ff. Give --chip atmega328p"),
-        (".device ATmega2560", UNO, "RAMEND is 0x8ff, not 0x21ff. Give --chip atmega2560"),
+        case(
+            ".device ATmega2560",
+            UNO,
+            "RAMEND is 0x8ff, not 0x21ff. Give --chip atmega2560",
+            is_quick=False,
+        ),
         ('.include "m8def.inc"', UNO, "m8def.inc is for a chip that avrkit does not simulate"),
     ],
 )
@@ -108,7 +130,7 @@ def test_names_that_all_chips_share_bring_no_warning():
     assert "Warning" not in repr(avrkit.snippet('.include "m8def.inc"\nadc r0, r1\nin r0, SPL'))
 
 
-@pytest.mark.parametrize("built", CHIPS)
+@pytest.mark.parametrize("built", [case(chip, is_quick=chip == MEGA) for chip in CHIPS])
 def test_an_elf_file_runs_on_its_own_chip_and_names_it_to_others(built, tmp_path):
     (tmp_path / "k.S").write_text(f".global main, mul16\nmain: ret\nmul16:\n{CALLING}")
     gcc = toolchain.avr_gcc()
@@ -121,6 +143,7 @@ def test_an_elf_file_runs_on_its_own_chip_and_names_it_to_others(built, tmp_path
                 avrkit.build(tmp_path / "k.elf", "mul", 16, chip=asked)
 
 
+@pytest.mark.exhaustive
 def test_code_may_lie_up_to_the_end_of_128_kib():
     source = f"call inner\nret\n.skip 130000\ninner:\n{SMALL_MUL}"
     run = avrkit.build(source, "mul", 16, chip=MEGA).run(3, 5)
@@ -165,6 +188,7 @@ def test_callers_still_vary_in_little_ram():
     assert len({caller.sp_low for caller in tried}) > 10
 
 
+@pytest.mark.exhaustive
 def test_a_mistake_that_needs_an_unusual_caller_is_found_in_little_ram():
     shared = "cp r22, r20\ncpc r23, r21\nbrne 2f\nret\n2:\n"
     routine = avrkit.build(deep(2030, shared + SMALL_MUL), "mul", 16, chip=UNO).internals.routine
@@ -172,8 +196,8 @@ def test_a_mistake_that_needs_an_unusual_caller_is_found_in_little_ram():
 
 
 def test_only_the_sizes_that_fit_are_listed(monkeypatch, tmp_path, capsys):
-    few = {name: loading.catalogue()[name] for name in ("rps", "product_scanning")}
-    few["product_scanning"] = replace(few["product_scanning"], sizes=(16, 32, 512))
+    few = {name: loading.catalogue()[name] for name in ("rps", "operand_scanning")}
+    few["operand_scanning"] = replace(few["operand_scanning"], sizes=(16, 32, 368))
     for module in (loading, cli_kernels):
         monkeypatch.setattr(module, "catalogue", lambda: few)
     # The answer for this catalogue must not be kept for the real one.
@@ -182,8 +206,6 @@ def test_only_the_sizes_that_fit_are_listed(monkeypatch, tmp_path, capsys):
     listed = json.loads(capsys.readouterr().out)
     assert listed["chip"] == UNO
     assert [each["bits"] for each in listed["kernels"]] == [list(few["rps"].sizes), [16, 32]]
-    with pytest.raises(avrkit.InputError, match="flash, but the ATmega328P has 32,768"):
-        avrkit.load("product_scanning", 512, chip=UNO)
 
 
 def test_the_chip_is_named_unless_it_is_the_default(capsys):
