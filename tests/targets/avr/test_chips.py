@@ -54,9 +54,8 @@ def test_a_3_byte_return_address_costs_a_cycle_and_a_byte_each_time():
         case(MEGA, "ldi r24, 1\npush r1\npush r1\npush r24", "outside_code", is_quick=False),
         case(MEGA, "lds r0, 0x100", "bad_load", is_quick=False),
         case(UNO, "sts 0x900, r0", "bad_store", is_quick=False),
-        case(
-            UNO, "ldi r24, 0x10\nout 0x3e, r24\npush r0", "stack_underflow"
-        ),  # Another chip's S, is_quick=False),
+        # It sets SP for another chip.
+        case(UNO, "ldi r24, 0x10\nout 0x3e, r24\npush r0", "stack_underflow", is_quick=False),
         (UNO, "1: rcall 1b", "stack_overflow"),
     ],
 )
