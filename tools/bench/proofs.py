@@ -1,7 +1,9 @@
-"""Times the proof of every kernel that is claimed to be proved."""
+"""Times the proof of every kernel that is claimed to be proved, and of some that branch."""
 
 import json
 from importlib.resources import files
+from pathlib import Path
+from runpy import run_path
 from time import perf_counter
 
 import avrkit
@@ -14,3 +16,11 @@ for name, sizes in PROVED.items():
         start = perf_counter()
         status = kernel.prove().status
         print(f"{name} at {bits} bits: {status} in {perf_counter() - start:.1f} s")
+
+branching = run_path(str(Path(__file__).parents[2] / "tests" / "branching_karatsuba.py"))
+for manner in branching["MANNERS"]:
+    own = avrkit.build(branching["branching_karatsuba"](192, manner), "mul", 192)
+    start = perf_counter()
+    proof = own.prove(variable_time=True)
+    seconds = perf_counter() - start
+    print(f"{manner} Karatsuba, {proof.branches} branches: {proof.status} in {seconds:.1f} s")

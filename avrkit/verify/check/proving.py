@@ -1,8 +1,10 @@
 """Trying for a proof, with samples and hints from real calls."""
 
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, islice
+from math import inf
 
 from avrkit.errors import KernelFault
 from avrkit.machine.routine import Call
@@ -24,6 +26,11 @@ from avrkit.verify.target import Verifiable
 _SAMPLES = 384
 _LEAST_WORK_A_STEP = 15
 _LAST_SPLIT = 2  # Branches, where there are too many paths to split them all.
+_WORK_TO_JOIN, _WORK_A_STEP_TO_JOIN = 50_000, 500  # Where splitting may do better.
+_TOO_MANY_TO_SPLIT = (
+    f"Its branches make more than {MOST_PATHS} paths, too many to prove one by one, "
+    "so their arms were joined."
+)
 
 
 def is_provable(contract: Contract) -> bool:
@@ -76,35 +83,35 @@ class Prover:
         self._routine, self._samples, self._budget = routine, samples, budget
         self._interrupts = calls[0].caller.interrupts if looks else None
         paths = list({call.outcome.path: call for call in calls}.values())
-        self._paths_seen = len(paths)
+        self._paths_seen, self._steps = len(paths), calls[0].outcome.steps
         self._hints = Hints(*(call.events for call in _covering(paths)))
 
     def of_one_path(self) -> Proof:
-        return self.with_branches(Branches())
+        return self._with(Branches(), self._budget)
 
     def of_any_paths(self) -> Proof:
         """Joins all the branches that it can. If that fails, it splits as many as it can."""
-        program = self._routine.program
-        meetings = Meetings(program)
-        proof = self.with_branches(first := Branches(meetings))
-        if proof or not first.joined or first.loop is not None or self._budget.is_spent:
-            return proof
-        has_few = self._paths_seen <= MOST_PATHS
-        split: Container[int] = program.code if has_few else first.joined[-_LAST_SPLIT:]
-        second = self.with_branches(Branches(meetings, split))
-        if second or (has_few and second.doubts_result):
+        program, budget = self._routine.program, self._budget
+        meetings, has_few = Meetings(program), self._paths_seen <= MOST_PATHS
+        joining = Branches(meetings)
+        part = budget.part(_WORK_TO_JOIN + _WORK_A_STEP_TO_JOIN * self._steps if has_few else inf)
+        first = self._with(joining, part)
+        if first or joining.loop is not None or budget.is_spent:
+            return first
+        if not joining.joined and not part.is_spent:
+            return first
+        split = program.code if has_few else joining.joined[-_LAST_SPLIT:]
+        second = self._with(Branches(meetings, split), budget)
+        if second or has_few or budget.is_spent:
             return second
-        limit = f" Its branches make more than {MOST_PATHS} paths, too many to prove one by one."
-        return Proof(
-            proof.contract, f"{proof.obligation}{limit * (not has_few)}", proof.doubts_result
-        )
+        return replace(first, obligation=f"{first.obligation} {_TOO_MANY_TO_SPLIT}")
 
-    def with_branches(self, branches: Branches) -> Proof:
+    def _with(self, branches: Branches, budget: Budget) -> Proof:
         routine, contract = self._routine, self._routine.contract
         totals, lemmas = Counter[str](), Counter[Lemma]()
 
         def prove(path: Path) -> None:
-            given = self._samples, self._hints, self._budget, self._interrupts
+            given = self._samples, self._hints, budget, self._interrupts
             attempt = Attempt(routine, *given, path, branches)
             if obligation := attempt.obligation():
                 totals["doubts"] = attempt.doubts_result

@@ -19,6 +19,10 @@ class Budget:
     def is_spent(self) -> bool:
         return self.spent > self._work or time.monotonic() > self._deadline
 
+    def part(self, work: float) -> "Budget":
+        """For a try that must leave room for another. Its work is not counted here."""
+        return Budget(min(work, self._work - self.spent), self._deadline)
+
     def allows(self, work: int) -> bool:
         return self.spent + work <= self._work
 

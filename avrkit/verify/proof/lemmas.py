@@ -9,7 +9,7 @@ import numpy as np
 
 from avrkit.verify.proof.branches import Branches
 from avrkit.verify.proof.core.arithmetic import SMALL
-from avrkit.verify.proof.core.checker import clear, equate, narrow
+from avrkit.verify.proof.core.checker import Cases, clear, equate, narrow, propagate
 from avrkit.verify.proof.core.facts import Definition, Stuck
 from avrkit.verify.proof.core.paths import Meeting, Path
 from avrkit.verify.proof.core.polynomial import BIT, Poly, Span
@@ -65,18 +65,31 @@ class Lemmas:
         if self._steps > MAX_STEPS:
             raise Stuck(f"the prover has followed {MAX_STEPS:,} instructions, which is its limit")
 
-    def meeting(self, bit: Poly) -> Meeting | None:
-        depth = self._path.open_joins
-        if self._branches.may_depend and not depth and len(bit.variables) == 1:
-            # If no sample goes one of the ways, then perhaps no run does.
-            low, high = self._samples.span(Poly.variable(variable := min(bit.variables)))
-            if low == high and self._narrow(variable, (low, high)):
-                self.shown[Lemma.ONE_WAY] += 1
-                return None
-        return self._branches.meeting(self._pc, depth)
+    def before_branching(self, bit: Poly) -> None:
+        if not self._branches.may_depend or self._path.open_joins or len(bit.variables) > 1:
+            return
+        # If no sample goes one of the ways, then perhaps no run does.
+        low, high = self._samples.span(Poly.variable(variable := min(bit.variables)))
+        if low == high and self._narrow(variable, (low, high)):
+            self.shown[Lemma.ONE_WAY] += 1
+        elif variable not in self._facts.conditions | self._facts.selectors:
+            self._match(variable)  # As in C, where `sum < x` recovers a carry.
+
+    def meeting(self) -> Meeting | None:
+        return self._branches.meeting(self._pc, self._path.open_joins)
 
     def assumed(self, variable: int, value: int) -> None:
         self._samples.keep(variable, value)
+        # A flag may be made of other bits, as Z is after a chain. See which of them it fixes.
+        facts, waiting = self._facts, [variable]
+        for bit in waiting:
+            if (definition := facts.definitions.get(bit)) and definition.quotient is None:
+                for other in sorted(definition.dividend.variables, reverse=True):
+                    if facts.spans[other] == BIT:
+                        narrow(facts, other, Cases(other, {}))
+                        propagate(facts, other)
+                    if facts.spans[other] in ((0, 0), (1, 1)) and other not in waiting:
+                        waiting.append(other)
 
     def joining(self, carries: Poly) -> None:
         made = [variable for variable in sorted(carries.variables) if variable in self.origins]
@@ -152,7 +165,12 @@ class Lemmas:
         if any(self._narrow(quotient, (value, value)) for value in constants):
             self.shown[Lemma.NO_CARRY] += 1
             return True
-        for bit, guess in islice(self._guesses(quotient), _GUESSES if high - low <= 1 else 0):
+        return high - low <= 1 and self._match(quotient)
+
+    def _match(self, quotient: int) -> bool:
+        """Whether it is shown to equal an earlier bit."""
+        q = Poly.variable(quotient)
+        for bit, guess in islice(self._guesses(quotient), _GUESSES):
             argument = self._search.bound(q - guess, (0, 0), sorted(bit.variables))
             if argument is not None and (found := equate(self._facts, q - guess, argument)):
                 self.solved[quotient] = found
@@ -167,7 +185,7 @@ class Lemmas:
         if np.ptp(values):  # If not, every carry too rare for the samples would match.
             recent = range(quotient - 1, max(quotient - _CARRIES_TRIED, 0), -1)
             bits += (Poly.variable(v) for v in recent if self._facts.spans[v] == BIT)
-        for bit in dict.fromkeys(bits):
+        for bit in dict.fromkeys(bit for bit in bits if max(bit.variables) < quotient):
             for slope in (1, -1):
                 offsets = values - slope * self._samples.values(bit)
                 if np.ptp(offsets) == 0:

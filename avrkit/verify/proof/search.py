@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from math import gcd
 from typing import NamedTuple
 
 from avrkit.verify.proof.budget import Budget
-from avrkit.verify.proof.core.checker import Argument, Cases, Steps, assume, narrow
+from avrkit.verify.proof.core.checker import Argument, Cases, Goal, Steps, assume, equate, narrow
 from avrkit.verify.proof.core.facts import Facts
 from avrkit.verify.proof.core.polynomial import Poly, Span
 from avrkit.verify.proof.samples import Samples
@@ -43,19 +44,50 @@ class Search:
     def congruence(self, poly: Poly, modulus: int) -> Argument:
         """An argument that the modulus divides it; failing that, steps that show what is left."""
         method = partial(self._by_expansion, poly, modulus)
-        return self._argue(method) or method(self._facts.spans).steps
+        if argument := self._argue(method):
+            return argument
+        steps = method(self._facts.spans).steps
+        return [*steps, *self._cancel(poly, modulus, steps)] if self._facts.conditions else steps
 
     def expansion(self, poly: Poly, modulus: int) -> Steps:
         """As `congruence`, but with no cases."""
         return self._by_expansion(poly, modulus, self._facts.spans).steps
 
+    def _cancel(self, poly: Poly, modulus: int, steps: Steps) -> Steps:
+        """If the steps leave a small sum of carries, one more that shows the sum to be zero.
+
+        Such is the top byte of a number that has been compared with the modulus, and then dropped.
+        """
+        facts, more = self._facts, []
+        goal = Goal(facts, poly, facts.spans)
+        for step in steps:
+            goal.eliminate(*step)
+        left = Poly((term, goal.terms[term]) for term in goal.not_multiples(modulus))
+        if (zero := _small_multiple(left, modulus)) is None:
+            return []
+        # If the kernel has added those carries up, then more may be known of the sum than of them.
+        for variable, definition in facts.definitions.items():
+            parts = definition.dividend.simplified(facts.spans).variables
+            if definition.quotient is None and parts and parts <= zero.variables:
+                part, equation = max(parts), facts.equations[definition.equation]
+                if abs(slope := equation.slope(part)) == 1 and variable not in zero.variables:
+                    zero = (zero - equation * zero.cofactor(part) * slope).simplified(facts.spans)
+                    more.append((part, definition.equation))
+        if zero.variables:
+            argument = self.bound(zero, (0, 0), sorted(facts.conditions, reverse=True))
+            if argument is None or (found := equate(facts, zero, argument)) is None:
+                return []
+            more.append((max(zero.variables), found))
+        return more
+
     def _argue(self, method: _Method, first: Sequence[int] = ()) -> Argument | None:
         outcome = method(self._facts.spans)
         if outcome.is_shown:
             return outcome.steps
-        suspects = [*first, *outcome.suspects]
+        spans = self._facts.spans
+        suspects = [*(v for v in first if spans[v][0] < spans[v][1]), *outcome.suspects]
         self._steps_left = _STEPS_PER_VARIABLE * len(self._facts.spans) + _SPARE_STEPS
-        attempts = (self._split(method, self._facts.spans, suspects, depth) for depth in (1, 2))
+        attempts = (self._split(method, spans, suspects, depth) for depth in (1, 2))
         return next(filter(None, attempts), None)
 
     def _split(
@@ -140,3 +172,15 @@ class Search:
         # A name that nothing uses does not count.
         used = (len(facts.uses[v]) > 1 or facts.definitions[v].divisor > 0 for v in results)
         return variable in facts.selectors or sum(used) > 2
+
+
+def _small_multiple(poly: Poly, modulus: int) -> Poly | None:
+    """One with few variables and small coefficients, of which `poly` is a multiple, modularly."""
+    if not 0 < len(poly.variables) < _MOST_CASES or not (unit := poly.slope(max(poly.variables))):
+        return None
+    if gcd(unit, modulus) == 1:
+        half, terms = modulus // 2, (poly * pow(unit, -1, modulus)).terms.items()
+        small: Poly | None = Poly((term, (c + half) % modulus - half) for term, c in terms)
+    else:
+        small = poly.over(unit)
+    return small if small and max(map(abs, small.terms.values())) < _MOST_CASES else None

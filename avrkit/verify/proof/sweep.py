@@ -47,7 +47,9 @@ class Sweep:
         self._conditions: dict[int, list[int]] = {}  # The equations that speak of each variable.
         for variable in sorted(facts.conditions, reverse=True):
             self._note_condition(variable)
-        known = facts.selectors | {v for v in facts.conditions if spans[v][0] == spans[v][1]}
+        known = set(facts.selectors)
+        if facts.has_assumptions:  # A branch may have fixed a bit or a byte, and so its sum.
+            known.update(v for v, (low, high) in enumerate(spans) if low == high)
         if spans is not facts.spans:
             pairs = enumerate(zip(spans, facts.spans, strict=True))
             known.update(v for v, (span, usual) in pairs if span != usual and span[0] == span[1])

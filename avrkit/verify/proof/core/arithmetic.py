@@ -9,7 +9,7 @@ from itertools import groupby, product
 from math import gcd
 from typing import Protocol
 
-from avrkit.verify.proof.core.facts import Definition, Facts, Infeasible, meet
+from avrkit.verify.proof.core.facts import Definition, Facts, meet
 from avrkit.verify.proof.core.polynomial import BIT, BYTE, Poly, Span
 
 SMALL = 100  # A sum with fewer values than this is taken for a count of carries, not for data.
@@ -56,7 +56,7 @@ class Arithmetic:
         """x, in few enough terms to multiply by. The caller answers for the span."""
         x = x.simplified(self.facts.spans)
         own = self.span(x)
-        span, variables = self._both_spans(span, own), x.variables
+        span, variables = self.facts.within_both(span, own), x.variables
         if span[0] == span[1]:
             return Poly.of(span[0])
         if span == own and (len(variables) == 1 or self._two_valued(x, own)):
@@ -153,14 +153,6 @@ class Arithmetic:
             place += width
         return total
 
-    def _both_spans(self, first: Span, second: Span) -> Span:
-        """Of one value."""
-        low, high = meet(first, second)
-        if low > high:
-            assert self.facts.has_assumptions, "A value that every run has lies in all its spans."
-            raise Infeasible
-        return low, high
-
     def _are_few_bits(self, variables: set[int]) -> bool:
         spans = self.facts.spans
         return len(variables) <= _MOST_BITS_TRIED and all(spans[v] == BIT for v in variables)
@@ -217,7 +209,7 @@ class Arithmetic:
         if exact := self._divide_exactly(x, divisor):
             return exact
         low, high = self.span(x)
-        least, most = self._both_spans(quotients, (low // divisor, high // divisor))
+        least, most = self.facts.within_both(quotients, (low // divisor, high // divisor))
         x -= divisor * least  # So that a quotient with two values is a bit.
         if (x, divisor) not in self._divisions:
             new = self.facts.define(x, self._remainders(x, divisor), divisor, (0, most - least))

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import gcd
 
-from avrkit.verify.proof.core.facts import Facts, Infeasible, meet
+from avrkit.verify.proof.core.facts import Facts, meet
 from avrkit.verify.proof.core.polynomial import Monomial, Poly, Span, monomial_span, simplify
 
 Steps = Sequence[tuple[int, int]]  # Each is a variable, and the equation that eliminates it.
@@ -133,10 +133,7 @@ def goals(facts: Facts, poly: Poly, argument: Argument, spans: Sequence[Span]) -
 
 
 def _possible_goals(facts: Facts, poly: Poly, argument: Argument) -> list[Goal]:
-    if cases := list(goals(facts, poly, argument, facts.spans)):
-        return cases
-    assert facts.has_assumptions, "Facts that hold in every run cannot contradict each other."
-    raise Infeasible
+    return list(goals(facts, poly, argument, facts.spans)) or facts.contradiction()
 
 
 def bounds(facts: Facts, poly: Poly, argument: Argument) -> Span:
@@ -153,7 +150,14 @@ def not_multiples(facts: Facts, poly: Poly, modulus: int, argument: Argument) ->
 def narrow(facts: Facts, variable: int, argument: Argument) -> None:
     """Narrow a variable's span as far as the argument allows."""
     span = bounds(facts, Poly.variable(variable), argument)
-    facts.spans[variable] = meet(facts.spans[variable], span)
+    facts.spans[variable] = facts.within_both(facts.spans[variable], span)
+
+
+def propagate(facts: Facts, variable: int) -> None:
+    """If a variable has only one value, narrow the spans of others as the equations allow."""
+    low, high = facts.spans[variable]
+    if low == high:
+        facts.spans[:] = assume(facts, facts.spans, variable, low) or facts.contradiction()
 
 
 def equate(facts: Facts, zero: Poly, argument: Argument) -> int | None:

@@ -1,6 +1,7 @@
 """`Facts`: what holds in every run of a path. Variables lie in spans, and equations are zero."""
 
 from dataclasses import dataclass
+from typing import NoReturn
 
 from avrkit.verify.proof.core.polynomial import Poly, Span
 
@@ -63,6 +64,15 @@ class Facts:
             self.uses[variable].append(len(self.equations))
         self.equations.append(zero)
         return len(self.equations) - 1
+
+    def within_both(self, first: Span, second: Span) -> Span:
+        """The span of a value that is known to lie in each."""
+        low, high = meet(first, second)
+        return (low, high) if low <= high else self.contradiction()
+
+    def contradiction(self) -> NoReturn:
+        assert self.has_assumptions, "Facts that hold in every run cannot contradict each other."
+        raise Infeasible
 
 
 def meet(first: Span, second: Span) -> Span:

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from avrkit.verify.proof.core.arithmetic import Arithmetic, Guide
-from avrkit.verify.proof.core.checker import assume
+from avrkit.verify.proof.core.checker import propagate
 from avrkit.verify.proof.core.facts import Facts, Infeasible, Stuck
 from avrkit.verify.proof.core.polynomial import BIT, Poly
 
-MOST_PATHS = 64
+MOST_PATHS = 256
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,10 @@ Turn = int | Meeting  # The value of the bit that a branch tests, or else how it
 
 
 class PathGuide(Guide, Protocol):
-    def meeting(self, bit: Poly) -> Meeting | None:
-        """Where to join the branch that tests this bit, or None to split it."""
+    def before_branching(self, bit: Poly) -> None: ...
+
+    def meeting(self) -> Meeting | None:
+        """Where to join a branch that may go either way, or None to split it."""
 
     def assumed(self, variable: int, value: int) -> None: ...
 
@@ -38,7 +40,7 @@ class PathGuide(Guide, Protocol):
 
 
 class Path:
-    """The runs that begin with the given turns, one for each branch that is not within an arm."""
+    """The runs that begin with the given turns, one for each branch that is executed."""
 
     def __init__(self, turns: Sequence[Turn] = ()) -> None:
         self.facts = Facts()
@@ -49,26 +51,25 @@ class Path:
 
     def turn(self, bit: Poly, math: Arithmetic, guide: PathGuide) -> Turn:
         """What to do at a branch that tests this bit."""
-        if self.open_joins:
-            # An arm is executed for all runs, even those that avoid it, so it may assume nothing.
-            if bit.constant is not None:
-                return bit.constant
-            if meeting := guide.meeting(bit):
-                self.forks += 1
-                return meeting
-            raise Stuck("the branch lies in an arm of another, and its own arms do not meet")
+        if bit.constant is None:
+            guide.before_branching(bit)
+            bit = bit.simplified(self.facts.spans)
+        turn: Turn
         if len(self._taken) < len(self._given):
             turn = self._given[len(self._taken)]
-        elif bit.constant is None and (meeting := guide.meeting(bit)):
+        elif bit.constant is not None:
+            turn = bit.constant
+        elif meeting := guide.meeting():
             turn = meeting
-        elif (known := bit.simplified(self.facts.spans).constant) is not None:
-            turn = known
         else:
             turn = 0
             self.others.append([*self._taken, 1])
         self._taken.append(turn)
-        self.forks += isinstance(turn, Meeting) or bit.simplified(self.facts.spans).constant is None
-        if not isinstance(turn, Meeting):
+        self.forks += turn != bit.constant
+        if not isinstance(turn, Meeting) and turn != bit.constant:
+            # An arm is executed for all runs, even those that avoid it, so it may assume nothing.
+            if self.open_joins:
+                raise Stuck("the branch lies in an arm of another, and its own arms do not meet")
             self._assume(math.name(bit, BIT), turn, guide)
         return turn
 
@@ -90,10 +91,8 @@ class Path:
             value = 1 - value
         elif bit != Poly.variable(variable):
             variable = facts.define(bit, BIT).remainder
-        low, high = facts.spans[variable]
-        if not low <= value <= high or not (spans := assume(facts, facts.spans, variable, value)):
-            raise Infeasible
-        facts.spans[:] = spans
+        facts.spans[variable] = facts.within_both(facts.spans[variable], (value, value))
+        propagate(facts, variable)
         facts.conditions.add(variable)
         guide.assumed(variable, value)
 
