@@ -125,11 +125,11 @@ class CompiledCurve(CompiledKernel):
         cycles = self.internals.cycles
         varies = f"; the mean of {len(self.internals.typical)} runs: NOT constant-time"
         clock_hz = self.internals.routine.program.chip.clock_hz
-        constants = len(self.internals.routine.program.static_data)
+        static = len(self.internals.routine.program.static_data)
         return facts | {
             "cycles": f"{cycles:,}, which is {duration(cycles, clock_hz)}"
             + varies * (not self.internals.is_constant_time),
-            "memory": f"{facts['memory']}, {constants} of constants in RAM",
+            "memory": facts["memory"] + f", {static} of static data" * bool(static),
             "field": ", ".join(dict.fromkeys(part.name for part in self.internals.parts.values())),
         }
 
