@@ -62,7 +62,7 @@ def test_products_come_in_the_methods_order(name, bits):
     random, m = Random(bits), default_modulus(bits)
     a, b = random.getrandbits(bits), random.getrandbits(bits)
     factors = {"multiply": (a, b), "reduce": (quotient(a, b, m, bits), m)}
-    ran = iter(multiplications(load(name, bits).run(a, b).trace.events))
+    ran = iter(multiplications(load(name, bits).run(a, b).trace))
 
     def word(number, i):
         return number.to_bytes(bits // 8, "little")[width * i : width * (i + 1)]

@@ -8,7 +8,6 @@ def test_a_source_file_finds_what_it_includes(tmp_path):
     texts = {
         "method/k.S": '#include "avrkit.inc"\n#include "near.inc"\nmain\n',
         "method/near.inc": '#include "shared.inc"\nnear\n',
-        "method/linked.S": '#include "shared.inc"\nlinked\n',
         "method/unused.inc": "unused\n",
         "common/near.inc": "hidden by the one beside the source\n",
         "common/shared.inc": '#include "near.inc"\nshared\n',
@@ -17,8 +16,7 @@ def test_a_source_file_finds_what_it_includes(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     folder = tmp_path / "method"
-    kernel = Kernel("k", "", "", "mul", (16,), folder / "k.S", includes=(folder / "linked.S",))
+    kernel = Kernel("k", "", "", "mul", (16,), folder / "k.S")
     source = kernel.write(make_contract("mul", 16), {})
-    assert set(source.files) == {"k.S", "linked.S", "avrkit.inc", "near.inc", "shared.inc"}
+    assert set(source.files) == {"k.S", "avrkit.inc", "near.inc", "shared.inc"}
     assert source.standalone["k.S"].endswith("shared\nnear\nmain\n")
-    assert source.standalone["linked.S"] == "near\nshared\nlinked\n"
