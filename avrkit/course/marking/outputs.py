@@ -1,6 +1,7 @@
 """Where the marks go: checked before marking starts, and then written whole or not at all."""
 
 import csv
+import io
 import os
 import re
 import shutil
@@ -15,6 +16,8 @@ from avrkit.course.marking import names
 from avrkit.course.marking.submissions import Student
 from avrkit.errors import InputError
 from avrkit.show.figures.output.spreadsheet import as_cell
+from avrkit.sources.limits import MAX_SOURCE_BYTES
+from avrkit.sources.text import decode, read_bytes
 
 
 @dataclass(frozen=True)
@@ -64,14 +67,13 @@ class Outputs:
     def _could_be_the_marks_of(self, students: Sequence[Student]) -> bool:
         """Whether the marks file lists just these students, with the totals in their feedback."""
         with suppress(OSError, ValueError, LookupError, TypeError, csv.Error):
-            with self.marks.open(encoding="utf-8-sig", newline="") as file:
-                rows = list(csv.DictReader(file))
+            rows = list(csv.DictReader(io.StringIO(decode(self.marks.read_bytes()))))
             for row, student in zip(rows, students, strict=True):
                 feedback = self.feedback_file(student)
                 total = f"{float(row['total']):g} out of" if row["total"] else "not marked"
                 if (row["student"], row["id"]) != (as_cell(student.name), as_cell(student.id)):
                     return False
-                if feedback.exists() and f": {total}" not in feedback.read_text(encoding="utf-8"):
+                if feedback.exists() and f": {total}" not in decode(feedback.read_bytes()):
                     return False
             return True
         return False
@@ -102,8 +104,7 @@ class Outputs:
         """Whether it starts as our leaderboard does, or as the feedback of the one it names."""
         if path.is_symlink() or not path.is_file() or not os.access(path, os.R_OK):
             return False
-        with path.open(encoding="utf-8", errors="replace") as file:
-            start = file.read(2000)
+        start = decode(read_bytes(path, MAX_SOURCE_BYTES))[:2000]
         if path == self.leaderboard:
             return ": leaderboard</title>" in start
         return bool(re.search(rf"\n{re.escape(path.stem)}: (\S+ out of \S+|not marked)\n\n", start))
