@@ -46,6 +46,7 @@ class KernelInternals:
     options: Mapping[str, int | str] = field(default_factory=dict)  # Only those that were given.
     parts: Mapping[str, Part] = field(default_factory=dict)  # A curve's field kernels, by role.
     warnings: tuple[str, ...] = ()  # About its source.
+    built_with: str = ""  # Its --at, --by-value and -D, as a command line has them.
     is_own: bool = False  # Whether a user wrote it, so that it may leak, or not even return.
 
     def __post_init__(self) -> None:

@@ -59,6 +59,16 @@ class CompiledKernel(Displayed, HidesInternals):
         return self.internals.contract.modulus
 
     @property
+    def shift(self) -> int:
+        """The s for which a modular product is divided by 2^s, and 0 for any other kernel."""
+        return self.internals.contract.shift
+
+    @property
+    def built_with(self) -> str:
+        """The `--at`, `--by-value` and `-D` options of a kernel of your own, in a fixed order."""
+        return self.internals.built_with
+
+    @property
     def flash_bytes(self) -> int:
         return self.internals.routine.program.flash_bytes
 

@@ -3,6 +3,7 @@
 import inspect
 import os
 import re
+import shlex
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,14 +15,14 @@ from avrkit.errors import InputError, unknown
 from avrkit.machine.chip import Chip
 from avrkit.machine.entry import AS_C, Placement
 from avrkit.sources.files import Given, given_file, given_text
-from avrkit.sources.flags import Define, Include, read_flags
+from avrkit.sources.flags import Define, Flags, Include, read_flags
 from avrkit.spec.contracts import Contract
 from avrkit.spec.models import Model, model_contract
 from avrkit.spec.named_contracts import WHOLE_BYTES, contract_sizes, default_bits, make_contract
 from avrkit.spec.numbers import Number, read_number
 from avrkit.targets.avr.chips import find_chip
 from avrkit.targets.avr.kernel import Kernel
-from avrkit.targets.avr.placements import At, read_placement
+from avrkit.targets.avr.placements import At, read_at, read_placement
 from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.toolchain.user_kernel import Built, build_files
 
@@ -70,7 +71,14 @@ def build(
     flags = read_flags(define, include)
     built = build_files(_given(source), target, entry=entry, likely=likely, flags=flags)
     placement = read_placement(promised, at, by_value, built.program, built.entry)
-    return adopt(built, promised, name, placement)
+    return adopt(built, promised, name, placement, as_options(read_at(at), by_value, flags))
+
+
+def as_options(at: dict[str, str], by_value: bool, flags: Flags) -> str:
+    """As `%%avr` and the command take them."""
+    options = ["--by-value"] * bool(by_value) + [f"--at {name}={at[name]}" for name in sorted(at)]
+    texts = sorted(map(str, flags.definitions.values()))
+    return " ".join([*options, *(f"-D {shlex.quote(text)}" for text in texts)])
 
 
 def _given(source: Any) -> list[Given]:
@@ -108,7 +116,11 @@ def likely_entries(contract: Contract, name: str | None = None) -> tuple[str, ..
 
 
 def adopt(
-    built: Built, contract: Contract, name: str | None = None, placement: Placement = AS_C
+    built: Built,
+    contract: Contract,
+    name: str | None = None,
+    placement: Placement = AS_C,
+    built_with: str = "",
 ) -> CompiledKernel:
     """A built program, as a kernel that is meant to meet `contract`."""
     main_file = Path(next(iter(built.source.standalone), built.name))
@@ -116,7 +128,15 @@ def adopt(
     routine = AvrRoutine(built.program, built.entry, contract, placement)
     name = name or built.entry
     return CompiledKernel(
-        KernelInternals(name, kernel, built.source, routine, warnings=built.warnings, is_own=True)
+        KernelInternals(
+            name,
+            kernel,
+            built.source,
+            routine,
+            warnings=built.warnings,
+            built_with=built_with,
+            is_own=True,
+        )
     )
 
 

@@ -22,7 +22,7 @@ from avrkit.host.files import write_new
 def assign(arguments: Namespace) -> int:
     from avrkit.course.handouts import assignment_files
 
-    files = assignment_files(arguments.assignment, arguments.output)
+    files = assignment_files(arguments.assignment, arguments.output, arguments.chip)
     write_new(files, arguments.force, "allow it with --force")
     names = [str(path) for path in files]
     report(arguments, {"files": names}, "\n".join(names))
@@ -30,7 +30,7 @@ def assign(arguments: Namespace) -> int:
 
 
 def grade(arguments: Namespace) -> int:
-    assignment = read_assignment(arguments.assignment)
+    assignment = read_assignment(arguments.assignment, arguments.chip)
     outputs = Outputs(arguments.output, arguments.force)
     outputs.check_place()
     places = {

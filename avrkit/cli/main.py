@@ -106,12 +106,14 @@ def _parser() -> argparse.ArgumentParser:
     assign.add_argument(
         "assignment", metavar="ASSIGNMENT", help="mul24, sqr64, reduce192, or a TOML file"
     )
+    assign.add_argument("--chip", metavar="NAME", help="the chip, if the assignment names none")
     choose_output(assign, "DIR")
 
     grade = command("grade", "coursework.grade", "mark a folder or zip of submissions")
     grade.add_argument("assignment", metavar="ASSIGNMENT", type=Path, help="its TOML file")
     text = "a download from Moodle or Canvas, or a file or folder for each student"
     grade.add_argument("folder", metavar="FOLDER|ZIP", type=Path, help=text)
+    grade.add_argument("--chip", metavar="NAME", help="the chip, if the assignment names none")
     choose_output(grade, "CSV")
 
     bench = command("bench", "bench.bench", "measure every kernel, and the simulator's speed")

@@ -4,27 +4,35 @@ import math
 import reprlib
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from avrkit.api.own import contract_of
+from avrkit.course.calling import CALLING_KEYS, Calling, read_calling
 from avrkit.errors import InputError, unknown
+from avrkit.machine.entry import Placement
 from avrkit.sources.limits import MAX_SOURCE_BYTES
 from avrkit.sources.text import decode
 from avrkit.spec.contracts import Contract
+from avrkit.spec.moduli import modulus_text, read_modulus
+from avrkit.spec.named_contracts import default_bits, takes_any_field
 from avrkit.spec.numbers import read_number
+from avrkit.targets.avr.chips import find_chip
 
 FORMAT = 1
 _MOST_MARKS = 1e100  # Only so that their sum is sure to be a finite float.
 _KEYS = (
     *("format", "title", "task", "contract", "bits", "parameters", "entry", "seed"),
-    *("marks", "cycles"),
+    *("marks", "cycles", *CALLING_KEYS),
 )
 _CORRECT = ("result", "memory", "unset")
+_KEEPS_C = "keeps the calling convention"
+# With `at`, the check holds no register against a kernel. This is what is left of that verdict.
+_KEEPS_STACK = "is safe under interrupts"
 _MARKED = {
     "correct": "right for every input tried, within its own memory",
-    "convention": "right, and keeps the calling convention",
+    "convention": "right, and {keeps}",
     "constant_time": "right, and constant-time",
 }
 
@@ -54,6 +62,12 @@ class Assignment:
     seed: int
     criteria: tuple[Criterion, ...]
     ranked_topics: tuple[str, ...]  # What a kernel must pass before its speed counts.
+    calling: Calling = field(default_factory=Calling)
+
+    @property
+    def placement(self) -> Placement:
+        """The addresses of students' variables are not known here."""
+        return self.calling.placement(self.contract, self.entry)
 
     @property
     def full_marks(self) -> float:
@@ -66,15 +80,32 @@ class Assignment:
     @property
     def magic(self) -> str:
         """The first line of a cell that answers it."""
-        settings = "".join(
-            f" --set {key}={value if isinstance(value, int) else hex(read_number(value, key))}"
-            for key, value in self.parameters.items()
-        )
-        return f"%%avr {self.entry} --as {self.contract.name} --bits {self.contract.bits}{settings}"
+        contract = f"--as {self.contract.name} --bits {self.contract.bits}"
+        settings = "".join(f" --set {key}={self._setting(key)}" for key in self.parameters)
+        return f"%%avr {self.entry} {contract}{settings}{self.calling.options}"
+
+    def _setting(self, key: str) -> int | str:
+        value = self.parameters[key]
+        if isinstance(value, int):
+            return value
+        if key != "modulus":
+            return read_number(value, key) if key == "shift" else hex(read_number(value, key))
+        p = read_modulus(value)
+        return modulus_text(p).replace(" ", "") if takes_any_field(self.contract.name) else hex(p)
 
 
-def read_assignment(path: Path) -> Assignment:
-    return parse_assignment(assignment_text(path), path.name)
+def read_assignment(path: Path, chip: str | None = None) -> Assignment:
+    return parse_assignment(for_chip(assignment_text(path), path.name, chip), path.name)
+
+
+def for_chip(text: str, file_name: str, chip: str | None) -> str:
+    """An assignment's text, with the key `chip` added if a chip is given and it names none."""
+    if chip is None:
+        return text
+    wanted, stated = find_chip(chip).name, parse_assignment(text, file_name).calling.chip_name
+    if wanted != stated and "chip" in tomllib.loads(text):
+        raise InputError(f"{file_name} is for the {stated}. Leave out --chip, or change it there.")
+    return f'chip = "{wanted}"\n' * (wanted != stated) + text
 
 
 def assignment_text(path: Path) -> str:
@@ -115,31 +146,42 @@ def _assignment(table: dict[str, Any], stem: str) -> Assignment:
         raise InputError(f"This avrkit reads format {FORMAT}, not {table['format']}. Update it.")
     _only(table, _KEYS, "key")
     parameters = _get(table, "parameters", dict, {})
-    name, bits = _get(table, "contract", str), _get(table, "bits", int)
+    name = _get(table, "contract", str)
+    is_implied = takes_any_field(name) and "bits" not in table
+    bits = default_bits(name, parameters) if is_implied else _get(table, "bits", int)
     contract = contract_of(name, read_number(bits, "bits", 32), parameters)
     entry = _get(table, "entry", str, f"{name}{bits}")
     if not (entry.isidentifier() and entry.isascii()):
         raise InputError(f"entry = {entry!r} cannot name a function. Use letters, digits and _.")
+    calling = read_calling(table, contract, entry)
+    keeps = _KEEPS_C if calling.placement(contract, entry).follows_c else _KEEPS_STACK
 
     marks = _get(table, "marks", dict)
     _only(marks, tuple(_MARKED), "kind of mark")
     criteria = [
-        Criterion(kind, text, _marks(marks, kind), (*_CORRECT, *[kind] * (kind != "correct")))
+        Criterion(
+            kind,
+            text.format(keeps=keeps),
+            _marks(marks, kind),
+            (*_CORRECT, *[kind] * (kind != "correct")),
+        )
         for kind, text in _MARKED.items()
         if kind in marks
     ]
     # A kernel can save cycles by breaking the calling convention, so only one that keeps it earns
     # marks for speed.
     ranked = (*_CORRECT, "convention", *["constant_time"] * ("constant_time" in marks))
-    needed = "all of that" if "convention" in marks else _MARKED["convention"]
+    needed = "all of that" if "convention" in marks else f"right, and {keeps}"
     if "constant_time" in marks and "convention" not in marks:
-        needed = "all of that, and keeps the calling convention"
+        needed = f"all of that, and {keeps}"
     criteria += _thresholds(_get(table, "cycles", list, []), ranked, needed)
     if not criteria:
         raise InputError("Nothing earns marks. Write `correct = 5` under [marks].")
     title, task = _get(table, "title", str, stem), _get(table, "task", str, "")
     seed = _get(table, "seed", int)
-    return Assignment(title, task, contract, parameters, entry, seed, tuple(criteria), ranked)
+    return Assignment(
+        title, task, contract, parameters, entry, seed, tuple(criteria), ranked, calling
+    )
 
 
 def _thresholds(rows: list[Any], topics: tuple[str, ...], needed: str) -> list[Criterion]:

@@ -1,5 +1,6 @@
 """An assignment as notebooks: a handout for students, and a source notebook for nbgrader."""
 
+import json
 import keyword
 import re
 import secrets
@@ -10,26 +11,37 @@ from typing import Any
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from avrkit.course.assignment import Assignment, Criterion, assignment_text, parse_assignment
+from avrkit.course.arguments import comments, declarations, rules
+from avrkit.course.assignment import (
+    Assignment,
+    Criterion,
+    assignment_text,
+    for_chip,
+    parse_assignment,
+)
 from avrkit.errors import InputError, unknown
-from avrkit.spec.contracts import Role
-from avrkit.targets.avr.convention import argument_registers
+from avrkit.spec.named_contracts import takes_any_field
 
 READY = Path(str(files("avrkit.data"))) / "assignments"
 _OWN_NAMES = ("avrkit", "cycles", "report", "str", "topic")
+_UNREDUCED = " The operands may be p or more, and so may z. p is not passed: build it in."
 _KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
-def assignment_files(given: str, folder: Path) -> dict[Path, str]:
+def assignment_files(given: str, folder: Path, chip: str | None = None) -> dict[Path, str]:
     """`given` names a ready assignment, which gets a new seed, or is the path of one's own.
 
-    A `.S` file of the same name beside it is the solution.
+    A `.S` file of the same name beside it is the solution. If `chip` changes the assignment, its
+    TOML file is written too, so that marking uses the same chip.
     """
     ready = {path.stem: path for path in sorted(READY.glob("*.toml"))}
     if given not in ready and not Path(given).suffix:
         raise unknown("ready assignment", given, (*ready, "or a .toml file's path"))
     path = ready.get(given, Path(given))
-    text = assignment_text(path)
+    original = assignment_text(path)
+    text = for_chip(original, path.name, chip)
+    if text != original and (folder / path.name).resolve() == path.resolve():
+        raise InputError(f'Write `chip = "{chip}"` at the top of {path.name}, in place of --chip.')
     if given in ready:
         text = re.sub(r"(?m)^seed = .*", f"seed = {secrets.randbits(48)}", text)
     assignment = parse_assignment(text, path.name)
@@ -39,10 +51,11 @@ def assignment_files(given: str, folder: Path) -> dict[Path, str]:
             "where Python or the test cells use that name. Choose another."
         )
     solved = path.with_suffix(".S")
-    solution = assignment_text(solved).strip("\n") if solved.exists() else "        ret"
+    stub = "\n".join([*declarations(assignment), "        ret"])
+    solution = assignment_text(solved).strip("\n") if solved.exists() else stub
     name = path.stem
     return {
-        **({folder / path.name: text} if given in ready else {}),
+        **({folder / path.name: text} if given in ready or text != original else {}),
         folder / "handouts" / f"{name}.ipynb": _notebook(assignment, None),
         folder / "source" / name / f"{name}.ipynb": _notebook(assignment, solution),
     }
@@ -88,27 +101,22 @@ def _nbgrader_marks(name: str, points: float | None) -> dict[str, Any]:
 def _task(assignment: Assignment) -> str:
     contract = assignment.contract
     marks = "".join(f"| {c.marks:g} | {c.text} |\n" for c in assignment.criteria)
+    any_size = _UNREDUCED * takes_any_field(contract.name)
     return (
         f"# {assignment.title}\n\n{assignment.task.strip()}\n\n"
         f"Your function computes `{contract.equation}` at {contract.bits} bits. Numbers are stored "
-        "least significant byte first. It must give back r2 to r17, r28 and r29 as it found them, "
-        f"and leave r1 zero.\n\n| marks | for a kernel that is |\n|--:|:--|\n{marks}"
+        f"least significant byte first.{any_size} {rules(assignment)}\n\n"
+        f"| marks | for a kernel that is |\n|--:|:--|\n{marks}"
     )
 
 
 def _answer(assignment: Assignment, solution: str | None) -> str:
-    contract = assignment.contract
-    starts = argument_registers([argument.n_registers for argument in contract.arguments])
     return "\n".join(
         [
             f"{assignment.magic} --no-check",
+            *comments(assignment),
             *(
-                f"; r{start + 1}:r{start} points at {argument.name}, {argument.n_bytes} bytes"
-                for argument, start in zip(contract.arguments, starts, strict=True)
-                if argument.role is not Role.SETTING
-            ),
-            *(
-                ["        ; Your code here.", "        ret"]
+                [*declarations(assignment), "        ; Your code here.", "        ret"]
                 if solution is None
                 else ["; BEGIN SOLUTION", solution, "; END SOLUTION"]
             ),
@@ -121,12 +129,21 @@ def _check(assignment: Assignment, seed: str = "") -> str:
     return f"{assignment.entry}.check({seed}{waiver}raises=False)"
 
 
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
 def _test(assignment: Assignment, criterion: Criterion, has_seed: bool) -> str:
     """A test cell, which passes exactly when `avrkit grade` would give the criterion's marks."""
     entry, contract = assignment.entry, assignment.contract
     built, asked = f"{entry}.contract, {entry}.bits", f'"{contract.name}", {contract.bits}'
     if contract.modulus:
         built, asked = f"{built}, {entry}.modulus", f"{asked}, {contract.modulus:#x}"
+    if takes_any_field(contract.name):
+        built, asked = f"{built}, {entry}.shift", f"{asked}, {contract.shift}"
+    if assignment.calling.options or takes_any_field(contract.name):
+        built += f", {entry}.chip, {entry}.built_with"
+        asked += f', "{assignment.calling.chip_name}", {_quoted(assignment.calling.built_with)}'
     hidden = [
         "### BEGIN HIDDEN TESTS",
         f"report = {_check(assignment, f'seed={assignment.seed}, ')}",
@@ -137,7 +154,7 @@ def _test(assignment: Assignment, criterion: Criterion, has_seed: bool) -> str:
         [
             f"# {criterion.marks:g} for: {criterion.text}",
             f"assert ({built}) == ({asked}), (",
-            f'    "Marking uses this first line, so put it back: {assignment.magic}"',
+            "    " + _quoted(f"Marking uses this first line, so put it back: {assignment.magic}"),
             ")",
             f"report = {_check(assignment)}",
             *["cycles = report.cycles"] * is_timed,

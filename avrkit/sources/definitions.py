@@ -14,6 +14,8 @@ _COMMENT = re.compile(r"//.*|/\*(?s:.*?)(?:\*/|\Z)")
 
 def defines(text: str, symbol: str, is_c: bool) -> bool:
     """Whether it has a label, function or variable of that name. Assembly's may be in any case."""
+    if symbol.lower() not in text.lower():
+        return False
     name, text = re.escape(symbol), _COMMENT.sub(" ", text)
     if is_c:
         function = rf"\b{name}\s*+\([^;{{}}()]*+\)\s*+\{{"

@@ -12,12 +12,15 @@ from avrkit import InputError
 from avrkit.course.assignment import parse_assignment, read_assignment
 from avrkit.course.handouts import assignment_files
 from avrkit.course.magic import read_options
+from avrkit.sources.flags import read_flags
 from avrkit.spec.named_contracts import (
     contract_parameters,
     contract_sizes,
     make_contract,
     number_contracts,
 )
+from avrkit.targets.avr.chips import CHIPS, find_chip
+from avrkit.targets.avr.placements import read_at
 
 REMEDY = re.compile(r"\b(Give|Write|Choose|Use|Update|Merge|Shorten|Text needs|give) ")
 SMALLEST = 'contract = "mul"\nbits = 16\nseed = 1\n[marks]\ncorrect = 5\n'
@@ -25,12 +28,16 @@ KINDS = ("correct", "convention", "constant_time")
 KEYS = (
     *("format", "title", "task", "contract", "bits", "parameters", "entry", "seed", "marks"),
     *("cycles", "at_most", "u", "modulus", "name", *KINDS),
+    *("chip", "at", "by_value", "define", "shift", "a", "z", "r18"),
 )
 MARKS = st.integers(0, 100) | st.floats(0, 100)
+PLACES = ({}, {"a": 0x300, "z": "answer+2"}, {"a": "[X]", "r2": 8}, {"z": "0x400"})
+DEFINED = st.integers(-9, 2**40) | st.text("aZ1 \"'#;=-()", max_size=6)
 VALUES = st.recursive(
     st.one_of(
         st.integers(),
         st.sampled_from([0, 1, 64, 10**400, "mul", "opf_mul", "montgomery", "0xff", "scalar_mul"]),
+        st.sampled_from(["field_mul", "2^61-1", "atmega2560", "r19:r18", "a=0x200", "[X]", "N={"]),
         st.floats(),
         st.booleans(),
         st.text(max_size=5),
@@ -77,6 +84,8 @@ def assignments(draw):
         for key in contract_parameters(name)
         if (key == "modulus" and name.startswith("field_")) or draw(st.booleans())
     }
+    if "modulus" in parameters and draw(st.booleans()):
+        parameters["modulus"] = f"2^{bits} - {draw(st.integers(0, 999)) | 1}"
     limits = draw(st.lists(st.integers(0, 10**6), unique=True, max_size=3))
     required = {
         "seed": st.integers(0, 2**63 - 1),
@@ -87,6 +96,9 @@ def assignments(draw):
         "title": st.text(),
         "task": st.text(),
         "entry": st.sampled_from(["k", "_mul_32", "Square"]),
+        "chip": st.sampled_from([*CHIPS, "ATmega328P"]),
+        "at": st.sampled_from(PLACES),
+        "define": st.dictionaries(st.sampled_from(["N", "FAST", "_x1"]), DEFINED, max_size=2),
     }
     return draw(st.fixed_dictionaries(required, optional=optional)) | {
         "contract": name,
@@ -110,6 +122,19 @@ def test_an_assignment_reads_back_as_it_was_written(table, style):
 
     cell = read_options(found.magic.removeprefix("%%avr"))
     assert make_contract(cell.contract, int(cell.bits), **cell.settings) == found.contract
+    assert find_chip(cell.chip) is find_chip(table.get("chip")) is found.calling.chip
+    assert read_at(cell.at) == read_at(table.get("at")) == found.calling.at
+    assert read_flags(cell.define) == read_flags(table.get("define")) == found.calling.flags
+
+
+@given(bits=st.integers(1, 9), by_value=st.booleans())
+def test_by_value_is_read_if_c_has_an_integer_for_the_product(bits, by_value):
+    text = f"by_value = {toml(by_value)}\n" + SMALLEST.replace("16", str(8 * bits))
+    if by_value and bits > 4:
+        with pytest.raises(InputError, match="longest integer has 64"):
+            parse_assignment(text, "task.toml")
+    else:
+        assert read_options(parse_assignment(text, "task.toml").magic[5:]).by_value == by_value
 
 
 @settings(max_examples=25)
@@ -143,6 +168,8 @@ def assert_read_or_refused(text):
 @given(table=assignments(), data=st.data())
 def test_any_value_under_any_key_is_read_or_refused_with_a_remedy(table, data):
     places = [table, table["parameters"], table["marks"], *table["cycles"]]
+    table |= {key: dict(table[key]) for key in ("at", "define") if key in table}
+    places += (table[key] for key in ("at", "define") if key in table)
     place = data.draw(st.sampled_from(places))
     place[data.draw(st.sampled_from([*place, *KEYS]))] = data.draw(VALUES)
     assert_read_or_refused(inline(table))

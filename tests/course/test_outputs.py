@@ -145,7 +145,7 @@ def test_a_failure_while_writing_leaves_all_as_it_was(started, monkeypatch, is_f
 
 
 def test_if_nothing_can_be_marked_nothing_is_written(started, monkeypatch, capsys):
-    def adopt(built, contract):
+    def adopt(built, contract, **options):
         raise SetupError("Free some space.")
 
     monkeypatch.setattr(marks, "adopt", adopt)

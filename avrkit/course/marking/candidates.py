@@ -4,27 +4,34 @@ import json
 import os
 import re
 import shutil
+from argparse import Namespace
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from avrkit.api.own import CELL, likely_entries
 from avrkit.course.assignment import Assignment
 from avrkit.course.magic import cell_source, read_options
 from avrkit.course.marking import names
+from avrkit.course.marking.helpers import Helpers
 from avrkit.course.marking.submissions import Submission
 from avrkit.course.marking.unpacking import FOR_A_STUDENT, MOST_NESTED_ZIPS, TooMuch, Unpacker
 from avrkit.errors import InputError
-from avrkit.sources.text import decode
+from avrkit.sources.files import Given, given_file, given_text
+from avrkit.sources.flags import Flags, read_flags
+from avrkit.sources.text import decode, with_plain_line_ends
+from avrkit.spec.named_contracts import default_bits
 from avrkit.spec.numbers import read_number
-from avrkit.targets.avr.toolchain.user_kernel import Built, build_file, build_text
+from avrkit.targets.avr.toolchain.user_kernel import Built, build_files
 
 MOST_CANDIDATES = 10
 _MOST_CELLS = 1000
 _MOST_OPTION_CHARACTERS = 4000
 
 _MAGIC = re.compile(r"^[ \t]*%%avr(?!\S)(.*)\n?", re.MULTILINE)
-_STUB_LINE = re.compile(r"\s*+(ret|raise NotImplementedError\(\)|# YOUR CODE HERE)?\s*+(;.*)?")
+_STUB_LINE = re.compile(
+    r"\s*+(ret|\.lcomm \S+ \d+|raise NotImplementedError\(\)|# YOUR CODE HERE)?\s*+(;.*)?"
+)
 _NOT_TEXT = re.compile(rb"%PDF-|PK\x03\x04|\{\\rtf|Rar!|7z\xbc|\xd0\xcf\x11\xe0")
 _INCLUDES_UPWARDS = re.compile(r'include\s*"\.\.[/\\]', re.IGNORECASE)
 _ONLINE_TEXT = ("onlinetext.html", "text.html", "link.html")
@@ -35,12 +42,20 @@ class Candidate:
     file: Path  # Within the student's folder.
     text: str
     cell: int | None = None  # Counting all of a notebook's cells from 1.
-    name: str | None = None  # These two are from the cell's %%avr line.
+    name: str | None = None  # This and the next four are from the cell's %%avr line.
     entry: str | None = None
+    define: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    is_helper: bool = False  # Whether another candidate seems to call it.
 
     @property
     def is_stub(self) -> bool:
         return all(map(_STUB_LINE.fullmatch, self.text.splitlines()))
+
+    def with_options(self, options: Namespace) -> "Candidate":
+        flagged = replace(self, define=tuple(options.define), include=tuple(options.include))
+        return replace(flagged, name=options.name, entry=options.entry, files=tuple(options.files))
 
     def __str__(self) -> str:
         return names.printable(str(self.file)) + f", cell {self.cell}" * bool(self.cell)
@@ -57,21 +72,50 @@ class Work:
     unread: list[str] = field(default_factory=list)  # What could not be looked into.
     unsuited: list[str] = field(default_factory=list)  # What is in a form that is not marked.
     _copies: dict[Path, dict[str, Path]] = field(default_factory=dict)  # By name, then copy mark.
+    _sources: dict[Path, str] = field(default_factory=dict)  # Their texts, by file.
     _cells_read: int = 0
 
     def build(self, candidate: Candidate) -> Built:
-        path = self.home / candidate.file
+        """Linked with those of the student's other sources that define what it lacks."""
         self._restore_names(candidate)
-        likely = likely_entries(self.assignment.contract, self.assignment.entry)
+        spare = self._helpers.to_link(candidate.file, candidate.files)
+        built = self._build(candidate, spare)
+        # A test program is not the answer, even if it calls that.
+        return self._build(candidate, []) if built.entry == "main" and spare else built
+
+    def _build(self, candidate: Candidate, spare: list[Given]) -> Built:
+        path, calling = self.home / candidate.file, self.assignment.calling
         if candidate.cell:
-            text, likely = cell_source(candidate.text), (*filter(None, [candidate.name]), *likely)
-            entry, folder = candidate.entry, path.parent
-            return build_text(text, CELL, entry=entry, likely=likely, folder=folder, confined=True)
-        if path.parent != self.home and _INCLUDES_UPWARDS.search(candidate.text):
+            given = given_text(cell_source(candidate.text), CELL, path.parent)
+        elif path.parent != self.home and _INCLUDES_UPWARDS.search(candidate.text):
             # A build reads only below its first file, so this one is included from the top.
-            text, name = f'#include "{candidate.file}"\n', f"submission{path.suffix}"
-            return build_text(text, name, likely=likely, folder=self.home, confined=True)
-        return build_file(path, likely=likely, confined=True)
+            text = f'#include "{candidate.file}"\n'
+            given = given_text(text, f"submission{path.suffix}", self.home)
+        else:
+            given = given_file(path, confined=True)
+        own = read_flags(candidate.define, [path.parent / each for each in candidate.include])
+        flags = Flags({**own.definitions, **calling.flags.definitions}, own.folders)
+        return build_files(
+            [given],
+            calling.chip,
+            entry=candidate.entry,
+            likely=(*filter(None, [candidate.name]), *self._likely),
+            flags=flags,
+            spare=spare,
+            confined=True,
+        )
+
+    def linked_with(self, candidate: Candidate, built: Built) -> tuple[str, ...]:
+        files = (path.relative_to(self.home.resolve()) for path in built.paths)
+        return tuple(names.printable(str(file)) for file in files if file != candidate.file)
+
+    @property
+    def _likely(self) -> tuple[str, ...]:
+        return likely_entries(self.assignment.contract, self.assignment.entry)
+
+    @property
+    def _helpers(self) -> Helpers:
+        return Helpers(self.home, self._sources, self._likely)
 
     def _restore_names(self, candidate: Candidate) -> None:
         """Undo the renaming of includes: `body-1.inc` is copied back to `body.inc`.
@@ -93,8 +137,9 @@ class Work:
             elif kind in names.SOURCES and not path.stat().st_size:
                 self.unsuited.append(f"{shown} is empty, as after an upload that failed.")
             elif kind in names.SOURCES:
-                text = decode(path.read_bytes())
-                self.candidates.append(Candidate(path.relative_to(self.home), text))
+                file = path.relative_to(self.home)
+                self._sources[file] = decode(path.read_bytes())
+                self.candidates.append(Candidate(file, self._sources[file]))
             elif kind == names.NOTEBOOK:
                 if not self._read_notebook(path):
                     others.append(f"{shown} has no cell that starts `{self.assignment.magic}`.")
@@ -152,7 +197,7 @@ class Work:
                 if is_kernel and (
                     options.name == entry or self._suits(options.contract, options.bits)
                 ):
-                    found.append(Candidate(cell.file, body, number, options.name, options.entry))
+                    found.append(cell.with_options(options))
                 elif is_kernel or options.name == entry or re.search(r"(?im)^[ \t]*ret\b", body):
                     passed_over.append(cell)
         self.candidates += reversed(found)
@@ -164,7 +209,7 @@ class Work:
     def _suits(self, contract: str | None, bits: str | None) -> bool:
         wanted = self.assignment.contract
         try:
-            size = read_number(bits or 192, "bits")
+            size = read_number(bits or default_bits(contract, self.assignment.parameters), "bits")
         except InputError:  # Such as `--bits $n`, which Jupyter fills in.
             size = wanted.bits
         return (contract or "mul", size) == (wanted.name, wanted.bits)
@@ -181,18 +226,29 @@ class Work:
             # The same text is the same kernel, unless it includes something.
             place = each.file if re.search("(?i)inc(lude|bin)", each.text) else None
             is_c = names.kind(each.file.name) == ".c"
-            distinct.setdefault((each.text.strip(), each.entry, is_c, place), each)
-        self.candidates = list(distinct.values())[:MOST_CANDIDATES]
+            distinct.setdefault((each.text.strip(), each.entry, each.define, is_c, place), each)
+        self.candidates = self._helpers_last(list(distinct.values()))[:MOST_CANDIDATES]
         if len(distinct) > MOST_CANDIDATES:
             self.unread.append(
                 f"Of {len(distinct)} sources and cells, only the limit of {MOST_CANDIDATES} "
                 "were tried."
             )
 
+    def _helpers_last(self, ranked: list[Candidate]) -> list[Candidate]:
+        """A helper is a file that a candidate calls. Of two that call each other, the later is."""
+        answers, called = list[Candidate](), set[Path]()
+        for each in ranked[:MOST_CANDIDATES]:
+            if each.file not in called:
+                calls = self._helpers.called_by(each.file, each.text)
+                answers = [*(one for one in answers if one.file not in calls), each]
+                called |= calls
+        answers += (each for each in ranked[MOST_CANDIDATES:] if each.file not in called)
+        return answers + [replace(each, is_helper=True) for each in ranked if each.file in called]
+
 
 def _magics(cell: str) -> Iterator[tuple[str, str]]:
     """Each %%avr line's options, and the code below it, padded to keep its line numbers."""
-    text = decode(cell.encode(errors="replace"))
+    text = with_plain_line_ends(cell)
     lines = list(_MAGIC.finditer(text))[: MOST_CANDIDATES + 1]
     for line, end in zip(lines, [*(each.start() for each in lines[1:]), len(text)], strict=False):
         yield (

@@ -36,6 +36,7 @@ class Marked:
     others: tuple["Marked", ...] = ()  # The candidates that did no better.
     note: str = ""  # Why it is not marked, or what was left unread.
     is_our_failure: bool = False
+    linked: tuple[str, ...] = ()  # The other files that the candidate was linked with.
 
     @property
     def total(self) -> float | None:
@@ -52,7 +53,9 @@ def mark(submission: Submission, assignment: Assignment) -> Marked:
 
 
 def _best(student: Student, work: Work) -> Marked:
-    tried = [_attempt(student, work, candidate) for candidate in work.candidates]
+    attempts = ((each, _attempt(student, work, each)) for each in work.candidates)
+    # That a helper fails by itself says nothing of the answer that calls it.
+    tried = [marked for each, marked in attempts if marked.total or not each.is_helper]
     marked = sorted((each for each in tried if each.total is not None), key=_merit, reverse=True)
     unmarked = [each for each in tried if each.total is None]
     total = (marked[0].total or 0) if marked else 0
@@ -86,7 +89,9 @@ def _attempt(student: Student, work: Work, candidate: Candidate) -> Marked:
     assignment = work.assignment
     is_timed = assignment.needs_constant_time
     try:
-        kernel = adopt(work.build(candidate), assignment.contract)
+        built, contract = work.build(candidate), assignment.contract
+        placement = assignment.calling.placement(contract, assignment.entry, built.program)
+        kernel = adopt(built, contract, placement=placement)
         report = kernel.check(seed=assignment.seed, constant_time=is_timed, raises=False)
         verdicts, cycles = report.verdicts, report.cycles
         is_ranked = all(verdicts[topic] for topic in assignment.ranked_topics)
@@ -106,7 +111,8 @@ def _attempt(student: Student, work: Work, candidate: Candidate) -> Marked:
         return _our_failure(student, error)
     earned = {c.name: c.marks for c in assignment.criteria if c.is_met(verdicts, cycles)}
     status = "passes" if report.passed else "fails"
-    return Marked(student, status, text, earned, cycles, kernel.flash_bytes, is_ranked, candidate)
+    marked = Marked(student, status, text, earned, cycles, kernel.flash_bytes, is_ranked, candidate)
+    return replace(marked, linked=work.linked_with(candidate, built))
 
 
 def _our_failure(student: Student, error: Exception | str) -> Marked:

@@ -69,6 +69,7 @@ def _feedback(marked: Marked, assignment: Assignment) -> str:
         *(f"  {marked.earned.get(c.name, 0):g}/{c.marks:g}  {c.text}" for c in assignment.criteria),
         "",
         f"Marked: {marked.candidate}" + ", as the best of those tried" * bool(marked.others),
+        *(f"Linked with: {file}" for file in marked.linked),
         *(
             f"Also tried: {each.candidate} ({each.status}, {each.total:g})"
             for each in marked.others
@@ -103,7 +104,7 @@ th:nth-child(2) {{ text-align: left }}
 </style>
 <h1>{escape(assignment.title)}</h1>
 <p>{len(ranked)} of {len(marked)} kernels pass the check. Cycles are those of the slowest call on an
-ATmega128, from the first instruction through <code>ret</code>.</p>
+{assignment.calling.chip.label}, from the first instruction through <code>ret</code>.</p>
 <table>
 <tr><th>place<th>student<th>cycles<th>bytes of flash
 {body}</table>

@@ -22,6 +22,7 @@ from avrkit.targets.avr.toolchain.unit import Unit
 _MAX_WARNINGS = 20
 _MAX_LATE_INCLUDES = 5  # For each source.
 _MAX_RELINKS = 10
+_MAX_MISSING = 30  # The symbols that are looked for after each attempt.
 _WANTED = "+wanted.S"
 _ODD = "This instruction is at an odd address, so the chip misreads it. Put `.balign 2` before it."
 
@@ -103,7 +104,8 @@ class BuildAttempts:
         """Look for each missing symbol among Atmel's labels, and then in the spare files."""
         self._relinks -= 1
         units, supplied = list(self._parts.units), False
-        for symbol in dict.fromkeys(UNDEFINED.findall(log)) if self._relinks >= 0 else ():
+        missing = list(dict.fromkeys(UNDEFINED.findall(log))) if self._relinks >= 0 else []
+        for symbol in missing[:_MAX_MISSING]:
             if owner := next(
                 (unit for unit in self._parts.units if unit.is_atmel and unit.label(symbol)), None
             ):

@@ -1,0 +1,100 @@
+"""`Calling`: an assignment's chip, where its arguments lie, and what it defines."""
+
+import re
+import reprlib
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from avrkit.api.own import as_options
+from avrkit.errors import InputError
+from avrkit.machine.chip import Chip
+from avrkit.machine.entry import Placement
+from avrkit.machine.layout import lay_out
+from avrkit.sources.flags import NO_FLAGS, Flags, read_flags
+from avrkit.spec.contracts import Contract
+from avrkit.spec.numbers import read_number
+from avrkit.targets.avr.chips import ATMEGA128, find_chip
+from avrkit.targets.avr.placements import read_at, read_placement
+from avrkit.targets.avr.program import AvrProgram
+
+CALLING_KEYS = ("chip", "at", "by_value", "define")
+_FORMS = {
+    "chip": 'chip = "atmega328p"',
+    "at": 'at = { a = "r19:r18", z = 0x200 }',
+    "by_value": "by_value = true",
+    "define": 'define = ["FAST", "N=24"]',
+}
+_MOST_CHARACTERS = 200  # Of each item, as they all go on a cell's first line.
+_VARIABLE = re.compile(r"([A-Za-z_.][\w.]*)(?:\+(\w+))?")
+
+
+@dataclass(frozen=True)
+class Calling:
+    chip_name: str = ATMEGA128.name  # A name, since a worker process gets a copy of this.
+    at: dict[str, str] = field(default_factory=dict)
+    by_value: bool = False
+    flags: Flags = NO_FLAGS
+
+    @property
+    def chip(self) -> Chip:
+        return find_chip(self.chip_name)
+
+    @property
+    def built_with(self) -> str:
+        """What a kernel's attribute of this name must be."""
+        return as_options(self.at, self.by_value, self.flags)
+
+    @property
+    def options(self) -> str:
+        """For the `%%avr` line, each after a space."""
+        chip = f" --chip {self.chip_name}" * (self.chip_name != ATMEGA128.name)
+        return f"{chip} {self.built_with}".rstrip()
+
+    def placement(
+        self, contract: Contract, entry: str, program: AvrProgram | None = None
+    ) -> Placement:
+        """Without a `program`, the address of a variable is not known."""
+        return read_placement(contract, self.at, self.by_value, program, entry)
+
+    def variables(self, contract: Contract, entry: str) -> dict[str, tuple[str, int]]:
+        """For each argument that lies in a variable of the student's: its name, and the offset."""
+        return {
+            argument: (match[1], read_number(match[2] or 0, "offset"))
+            for argument in self.placement(contract, entry).addresses
+            if (match := _VARIABLE.fullmatch(self.at[argument]))
+        }
+
+
+def read_calling(table: dict[str, Any], contract: Contract, entry: str) -> Calling:
+    """From an assignment's keys. What no kernel could meet is refused now, and not in marking."""
+    for key in (key for key in CALLING_KEYS if key in table and not _has_form(key, table[key])):
+        shown = reprlib.repr(table[key])
+        raise InputError(f"{key} cannot be {shown}. Write it in the form `{_FORMS[key]}`.")
+    at = {name: re.sub(r"^\$", "0x", place) for name, place in read_at(table.get("at")).items()}
+    chip = find_chip(table.get("chip"))
+    calling = Calling(chip.name, at, table.get("by_value", False), read_flags(table.get("define")))
+    placement, variables = calling.placement(contract, entry), calling.variables(contract, entry)
+    if re.search("[${}]", calling.options):
+        raise InputError(
+            "Jupyter would take a $, { or } on the cell's first line for Python. "
+            "Write define without them."
+        )
+    if calling != Calling():
+        known = {name: at for name, at in placement.addresses.items() if name not in variables}
+        lay_out(chip, contract, b"", replace(placement, addresses=known))
+    return calling
+
+
+def _has_form(key: str, value: object) -> bool:
+    if key == "by_value":
+        return isinstance(value, bool)
+    if key == "chip" or not isinstance(value, dict | list):
+        return _is_short(value, str)
+    if isinstance(value, list):
+        return all(_is_short(each, str) for each in value)
+    kinds = (str, int, bool) if key == "define" else (str, int)
+    return all(_is_short(name, str) and _is_short(each, *kinds) for name, each in value.items())
+
+
+def _is_short(value: object, *kinds: type) -> bool:
+    return type(value) in kinds and len(str(value)) <= _MOST_CHARACTERS
