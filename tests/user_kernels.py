@@ -1,4 +1,4 @@
-"""Kernels as users write them, in C: splits of every kind, models, and reductions.
+"""Kernels as users write them: splits of every kind, models, reductions and other conventions.
 
 A split is a tree. `None` multiplies directly, and `Karatsuba` or `Toom` splits the operands and
 says how to multiply the parts. Every kernel here gives the right result.
@@ -80,6 +80,12 @@ class _Writer:
     def __init__(self, is_square):
         self.is_square, self.functions = is_square, {}
 
+    def text(self):
+        return "".join(
+            f"HELPER void {name}(u8 *z, const u8 *a, const u8 *b) {{\n{body}\n}}\n"
+            for name, body in self.functions.values()
+        )
+
     def product(self, tree, n, z, x, y):
         """A call that sets z[0..2n) to x * y."""
         if tree is None or n == 1:
@@ -159,11 +165,15 @@ def split(tree, n, contract="mul"):
     is_square = contract == "sqr"
     writer = _Writer(is_square)
     call = writer.product(tree, n, "z", "a", "a" if is_square else "b")
-    functions = "".join(
-        f"HELPER void {name}(u8 *z, const u8 *a, const u8 *b) {{\n{body}\n}}\n"
-        for name, body in writer.functions.values()
-    )
-    return _kernel(call, contract, 8 * n, "a" if is_square else "ab", functions)
+    return _kernel(call, contract, 8 * n, "a" if is_square else "ab", writer.text())
+
+
+def zero_padded():
+    """Seven bytes, multiplied as eight."""
+    writer = _Writer(False)
+    call = writer.product(Karatsuba((1, 1)), 8, "t", "x", "y")
+    body = "u8 x[8] = {0}, y[8] = {0}, t[16]; memcpy(x, a, 7), memcpy(y, b, 7);"
+    return _kernel(f"{body} {call} memcpy(z, t, 14);", "mul", 56, functions=writer.text())
 
 
 _MODELS = {
@@ -224,3 +234,41 @@ def montgomery(p, n, steps):
         negate(p, {n}, 255); add_if(t + {steps}, {n}, p, {n}, -t[{size - 1}]);
         memcpy(z, t + {steps}, {n});"""
     return _kernel(body, "field_mul", 8 * n, modulus=p, shift=8 * steps)
+
+
+# r27:r26:r25:r24 := r19:r18 * r21:r20
+IN_REGISTERS = """\
+times:  clr r30
+        mul r18, r20
+        movw r24, r0
+        mul r19, r21
+        movw r26, r0
+        mul r19, r20
+        rcall gather
+        mul r18, r21
+        rcall gather
+        ret
+gather: add r25, r0
+        adc r26, r1
+        adc r27, r30
+        ret
+"""
+OVER_A = IN_REGISTERS.replace("ret\ngather", "movw r20, r24\nmovw r18, r26\nret\ngather")
+IN_PLACE = """\
+.section .bss
+left:   .skip 2
+right:  .skip 1
+.text
+times:  lds r18, left
+        lds r19, right
+        mul r18, r19
+        sts left, r0
+        sts left + 1, r1
+        ret
+"""
+BY_VALUE = "#include <stdint.h>\nuint32_t f(uint16_t a, uint16_t b) { return (uint32_t)a * b; }"
+
+
+def at_registers(source=IN_REGISTERS, z="r27:r26:r25:r24", **options):
+    at = {"a": "r19:r18", "b": "r21:r20", "z": z}
+    return avrkit.build(source, "mul", 16, entry="times", at=at, **options)

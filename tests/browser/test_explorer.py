@@ -6,6 +6,7 @@ import pytest
 from machine.toy_target import ToyRoutine, product_scanning
 from playwright.sync_api import expect
 from support import SMALL_MUL, load
+from user_kernels import IN_PLACE, IN_REGISTERS
 
 from avrkit.api.explorer.stories import story_of
 from avrkit.machine.actions import Group
@@ -200,6 +201,26 @@ def test_a_wrong_result_names_the_right_one_and_marks_the_byte(lab):
     explorer.get_by_text("Go to the store of z[1]").click()
     expect(part(explorer, "values")).to_contain_text("z[1] = 0f")
     expect(explorer.locator(".ax-cell.ax-wrong")).to_have_attribute("data-look", "written")
+
+
+def test_a_wrong_result_in_registers_is_marked_there(lab):
+    source, at = IN_REGISTERS.replace("adc r26", "add r26"), "a=r19:r18 b=r21:r20 z=r27:r26:r25:r24"
+    kernel = f"avrkit.build({source!r}, bits=16, entry='times', at={at!r})"
+    explorer = lab.explore(f"{kernel}.run(0xFFFF, 0xFFFF)")
+    assert register(explorer, 19) == (0xFF, "a[1]")
+    expect(explorer.locator(".ax-register.ax-wrong .ax-name")).to_have_text("r26z[2]")
+    explorer.get_by_text("Go to the last write of r26").click()
+    expect(explorer.locator(".ax-register.ax-wrong")).to_have_attribute("data-look", "written")
+
+
+@pytest.mark.exhaustive
+def test_a_result_over_its_operand_shows_in_both(lab):
+    kernel = f"avrkit.build({IN_PLACE!r}, bits=8, at='a=left b=right z=left')"
+    explorer = lab.explore(f"{kernel}.run(0x12, 0x34)")
+    assert (buffer(explorer, "a"), buffer(explorer, "z")) == ("12", "··12")
+    explorer.get_by_label("End").click()
+    expect(part(explorer, "verdict")).to_contain_text("the result is right")
+    assert (buffer(explorer, "a"), buffer(explorer, "z")) == ("a8", "03a8")
 
 
 def test_neither_a_broken_convention_nor_a_kernel_that_loads_nothing_reads_as_right(lab):

@@ -32,12 +32,13 @@ def traffic(events: Events) -> list[Access]:
     cells, regions = events.cell[steps].tolist(), {**events.buffers, "static data": events.static}
     others = [at for at in set(cells) if not any(at in span for span in regions.values())]
     regions["stack"] = range(min(others, default=0), max(others, default=0) + 1)
-    places = {
-        at: next((name, at - span.start) for name, span in regions.items() if at in span)
-        for at in set(cells)
-    }
-    columns = (steps.tolist(), events.clock[steps].tolist(), cells)
-    return [
-        Access(cycle, events.actions[step].kind, *places[at])
-        for step, cycle, at in zip(*columns, strict=True)
-    ]
+    names = {at: [name for name, span in regions.items() if at in span] for at in set(cells)}
+    found, stored = [], set()
+    for step, cycle, at in zip(steps.tolist(), events.clock[steps].tolist(), cells, strict=True):
+        kind, (name, *shared) = events.actions[step].kind, names[at]
+        if kind in STORES:
+            stored.add(at)
+        elif at not in stored and shared and shared[0] in events.buffers:
+            name = shared[0]  # z lies over this operand, and has not replaced it yet.
+        found.append(Access(cycle, kind, name, at - regions[name].start))
+    return found

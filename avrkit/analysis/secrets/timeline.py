@@ -41,6 +41,14 @@ class Timeline:
     def cycles(self) -> int:
         return self.spans[-1].cycle + self.spans[-1].cycles
 
+    @property
+    def as_binary(self) -> int:
+        """The scalar for which double-and-add makes these doublings and additions."""
+        k = 1
+        for span in self.spans:
+            k = 2 * k if span.operation == DOUBLING else k + (span.operation == ADDITION)
+        return k
+
 
 def operation(stack: Stack) -> str:
     """A doubling or an addition of points; failing that, what the kernel itself called."""

@@ -15,6 +15,7 @@ from avrkit.machine.events import Events
 class Content(StrEnum):
     A = "from a"
     B = "from b"
+    C = "from c"
     PRODUCT = "product"
     SUM = "sum, carry"
     POINTER = "pointer"
@@ -24,6 +25,9 @@ class Content(StrEnum):
     def on(self, chip: Chip) -> str:
         """Its name in a legend."""
         return f"{chip.limb} {self}" if self is Content.PRODUCT else str(self)
+
+
+OF_OPERANDS = {"a": Content.A, "b": Content.B, "c": Content.C}
 
 
 class Stay(NamedTuple):
@@ -71,10 +75,8 @@ def _describe(value: Value, chip: Chip) -> tuple[Content, str]:
     sources = value.sources
     if value.is_product:
         content = Content.PRODUCT
-    elif "a" in sources:
-        content = Content.SUM if "b" in sources else Content.A
-    elif "b" in sources:
-        content = Content.B
+    elif operands := [each for name, each in OF_OPERANDS.items() if name in sources]:
+        content = operands[0] if len(operands) == 1 else Content.SUM
     elif buffers := sorted(source[1:] for source in sources if source.startswith("&")):
         return Content.POINTER, f"address in {' or '.join(buffers)}"
     elif sources == {CALLER}:

@@ -7,7 +7,7 @@ from avrkit.analysis.arithmetic.factors import Factor
 from avrkit.analysis.arithmetic.numbers import CONSTANTS
 from avrkit.analysis.arithmetic.products import Products
 from avrkit.analysis.values.dataflow import CALLER, UNSET, Value
-from avrkit.analysis.values.liveness import Content
+from avrkit.analysis.values.liveness import OF_OPERANDS, Content
 from avrkit.analysis.values.replay import Replay, Write
 from avrkit.machine.actions import Action, Kind
 from avrkit.machine.events import Events
@@ -60,8 +60,8 @@ def _given(events: Events, cell: int, operands: list[str]) -> Meaning:
 
 
 def _content(sources: set[str], operands: list[str], otherwise: Content) -> Content:
-    """The first operand has the colour of a, and the second that of b, whatever their names."""
-    hues = zip(operands, (Content.A, Content.B), strict=False)
+    """The operands have the colours of a, b and c in turn, whatever their names."""
+    hues = zip(operands, OF_OPERANDS.values(), strict=False)
     found = [content for name, content in hues if name in sources]
     return found[0] if len(found) == 1 else Content.SUM if found else otherwise
 

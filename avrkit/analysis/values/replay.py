@@ -42,10 +42,10 @@ class _Walk:
         self.origins: dict[int, int] = {}
         self.writes: list[Write] = []
         self.inputs: list[list[int]] = []
-        given = [
-            span for name, span in events.buffers.items() if name != events.contract.result.name
-        ]
-        for span in (range(self.n_registers), events.static, *given):
+        given = dict(events.buffers)
+        z = given.pop(events.contract.result.name, range(0))
+        static = [cell for cell in events.static if cell not in z]
+        for span in (range(self.n_registers), static, *given.values()):
             for cell in span:
                 self._write(-1, cell, self.data[cell])
 

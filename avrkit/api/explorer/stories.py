@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from avrkit.analysis.arithmetic.products import products
 from avrkit.analysis.values.story import Story, story
-from avrkit.errors import InputError, KernelFault
+from avrkit.errors import InputError
 from avrkit.machine.entry import Caller
 from avrkit.machine.routine import Call, Routine
 
@@ -19,11 +19,7 @@ def story_of(call: Call) -> Story:
             f"{MOST_STEPS:,}. Choose a smaller size or one of the routines that it calls, "
             "or draw its cycle_breakdown."
         )
-    try:
-        found = products(call.events, call.routine.random_runs())
-    except KernelFault:  # Naming products takes random operands, and on one of those it faults.
-        found = None
-    return story(call.events, found)
+    return story(call.events, products(call.events, call.routine.random_runs()))
 
 
 def story_to_fault(routine: Routine, operands: Sequence[int]) -> Story:

@@ -51,14 +51,9 @@ def leakage(*runs: Run | CompiledKernel, names: Sequence[str] | None = None) -> 
     length, slice_cycles = scale(
         longest.cycles, isinstance(longest.internals.kernel, CompiledCurve)
     )
-    panels = [
-        Panel(
-            name,
-            _timeline(run, slice_cycles),
-            run.internals.kernel.name == "opf_double_and_add",
-        )
-        for name, run in zip(given_names(names, len(ran)), ran, strict=True)
-    ]
+    timelines = [_timeline(run, slice_cycles) for run in ran]
+    is_binary = map(_spells_its_scalar, ran, timelines)
+    panels = list(map(Panel, given_names(names, len(ran)), timelines, is_binary))
     title = titles[0] if len(set(titles)) == 1 else f"{len(ran)} runs"
     return figure_of(draw_timelines(panels, title, length, slice_cycles), *ran, operands="withheld")
 
@@ -66,6 +61,13 @@ def leakage(*runs: Run | CompiledKernel, names: Sequence[str] | None = None) -> 
 def _timeline(run: Run, slice_cycles: int) -> Timeline:
     call = run.internals.call
     return timeline(call.routine.program, follow_secrets(call), _follower(run), slice_cycles)
+
+
+def _spells_its_scalar(run: Run, steps: Timeline) -> bool:
+    """Whether secrets steer it, and its doublings and additions read as the bits of its scalar."""
+    call = run.internals.call
+    scalars = zip(call.routine.contract.operands, call.operands, strict=True)
+    return bool(steps.lines) and any(x.name == "k" and k == steps.as_binary for x, k in scalars)
 
 
 def _field(run: Run) -> dict[str, FieldKernel]:

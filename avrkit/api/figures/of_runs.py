@@ -13,7 +13,7 @@ from avrkit.analysis.values.liveness import liveness
 from avrkit.api.figures.subjects import as_run, figure_of, given_names
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
-from avrkit.errors import InputError, unknown
+from avrkit.errors import InputError, KernelFault, unknown
 from avrkit.show.figures.figure import Figure
 from avrkit.show.figures.of_runs.carry_ripple import (
     Ripple,
@@ -32,6 +32,7 @@ from avrkit.spec.inputs.general import Operands, carry_heavy, result_targeted, u
 
 _MOST_STEPS = 500_000  # Each is followed in Python, so this many take several seconds.
 _MOST_TRIALS, _FEWEST_TRIALS, _STEPS_FOR_TRIALS = 200, 8, 2_000_000
+_MOST_SLOWDOWN = 20  # A trial that takes this many times the usual cycles is taken to be endless.
 
 
 def rhombus(run: Run | CompiledKernel) -> Figure:
@@ -133,14 +134,19 @@ def _ripples(run: Run) -> list[Ripple]:
 
 
 def _carry_distances(kernel: CompiledKernel) -> Figure:
-    contract, steps = kernel.internals.contract, _followable(kernel).internals.call.outcome.steps
+    contract, sample = kernel.internals.contract, _followable(kernel).internals.call
+    steps, most = sample.outcome.steps, max(_MOST_SLOWDOWN * sample.cycles, _MOST_STEPS)
     half = min(max(_STEPS_FOR_TRIALS // steps, _FEWEST_TRIALS), _MOST_TRIALS) // 2
-    rooms = [0]
+    rooms, faults = [0], []
 
     def distances(inputs: Iterable[Operands], trials: int) -> Counter[int]:
         counts: Counter[int] = Counter()
         for operands in islice(inputs, trials):
-            found = carries(kernel.internals.routine.call(operands).events)
+            try:
+                found = carries(kernel.internals.routine.call(operands, max_cycles=most).events)
+            except KernelFault as fault:
+                faults.append(fault)
+                continue
             counts.update(found.distance.tolist())
             rooms.append(int(found.room.max(initial=0)))
         return counts
@@ -149,7 +155,8 @@ def _carry_distances(kernel: CompiledKernel) -> Figure:
     hard = distances(carry_heavy(contract), half) + distances(result_targeted(contract), half)
     operands = f"{2 * half} uniform and {2 * half} hard, from seed 0"
     chip = kernel.internals.routine.program.chip
-    drawing = draw_distances(easy, hard, max(rooms), 2 * half, kernel.internals.title, chip)
+    title, trials = kernel.internals.title, 2 * half
+    drawing = draw_distances(easy, hard, max(rooms), trials, len(faults), title, chip)
     return figure_of(drawing, as_run(kernel), operands=operands)
 
 

@@ -122,6 +122,10 @@ def _steps(events: Events, pcs: list[int]) -> tuple[dict[str, Any], _Columns]:
     stack, z = events.stack, events.contract.result.name
     touched = events.cell[(events.cell >= stack.start) & (events.cell > events.sp)]
     spans = {**events.buffers, "static": events.static}
+    # Static data is not worth showing if it is there only to give the buffers fixed addresses.
+    fixed = {cell for span in events.buffers.values() for cell in span if cell in events.static}
+    if fixed and not any(cell in events.static for cell in set(events.cell.tolist()) - fixed):
+        del spans["static"]
     spans = dict(sorted(spans.items(), key=lambda item: item[0] == z))
     spans["stack"] = range(int(touched.min(initial=stack.stop)), stack.stop)
     regions = [
@@ -129,7 +133,7 @@ def _steps(events: Events, pcs: list[int]) -> tuple[dict[str, Any], _Columns]:
         for name, span in spans.items()
         if span
     ]
-    return {"regions": regions}, {
+    return {"regions": regions, "resultRegisters": events.layout.placement.registers.get(z, ())}, {
         "row": np.searchsorted(pcs, events.pc),
         "cell": events.cell,
         "clock": events.clock,

@@ -26,6 +26,7 @@ GROUPS = {
 CONTENTS = {
     Content.A: _SKY,
     Content.B: _BLUE,
+    Content.C: _YELLOW,
     Content.PRODUCT: _VERMILION,
     Content.SUM: _ORANGE,
     Content.POINTER: _PURPLE,

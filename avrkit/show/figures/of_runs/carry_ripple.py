@@ -96,7 +96,13 @@ def _heading(run: RunOfRipples, is_named: bool, limb: str) -> str:
 
 
 def draw_distances(
-    uniform: Counter[int], hard: Counter[int], room: int, trials: int, name: str, chip: Chip
+    uniform: Counter[int],
+    hard: Counter[int],
+    room: int,
+    trials: int,
+    faults: int,
+    name: str,
+    chip: Chip,
 ) -> Drawing:
     """How many carries went each distance, in as many runs on each kind of operand."""
     kinds = {"uniform": uniform, "hard": hard}
@@ -108,7 +114,9 @@ def draw_distances(
         f"{name}: how far the carries travel",
         f"In {trials:,} runs each, the longest carry goes {counted(far['uniform'], chip.limb)} on "
         f"uniform operands and {far['hard']} on hard ones, which have or give runs of "
-        f"{chip.hex(0)} and {chip.hex(-1)}.",
+        f"{chip.hex(0)} and {chip.hex(-1)}."
+        + f" Not counted: {counted(faults, 'run')} that the guard stopped."
+        * bool(faults),
         Axis(
             0.3,
             max(room, 1) + 0.7,

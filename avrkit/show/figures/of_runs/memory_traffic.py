@@ -63,7 +63,7 @@ def draw_traffic(
         region: f"{region}: {_tally(Counter({e: counts[region, e] for e in totals}))}"
         for region in reversed(bases)
     }
-    y = Axis(0, top, f"{limb} of the buffer", ticks)
+    y = Axis(0, top, f"{limb} of the buffer" if len(sizes) > 1 else limb, ticks)
     scene = Scene(
         f"{name}: memory traffic",
         f"{_tally(totals).capitalize()} in {cycles:,} cycles.{merging}",

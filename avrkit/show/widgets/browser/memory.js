@@ -7,7 +7,7 @@ export class Memory {
   /** `wrong` has, by cell, the limb that the result should end with and does not. */
   constructor(run, go, wrong) {
     Object.assign(this, { run, wrong });
-    this.boxes = new Map();
+    this.boxes = []; // With their cells. A cell has two if z lies over an operand.
     const groupCells = GROUP_BYTES / run.chip.limbBytes;
     const regions = run.regions.map(({ name, start, stop }) => {
       const groups = [];
@@ -15,9 +15,9 @@ export class Memory {
         const boxes = [];
         for (let cell = first; cell < Math.min(first + groupCells, stop); cell++) {
           const onclick = () => go(this.#nextAccess(cell));
-          const box = make("span.cell", { onclick, onmouseenter: () => this.#explain(cell) });
-          box.classList.toggle("ax-wrong", wrong.has(cell));
-          this.boxes.set(cell, box);
+          const box = make("span.cell", { onclick, onmouseenter: () => this.#explain(cell, box) });
+          box.classList.toggle("ax-wrong", name === "z" && wrong.has(cell));
+          this.boxes.push([cell, box]);
           boxes.unshift(box);
         }
         const offset = name === "stack" ? run.hexAddress(first) : first - start;
@@ -27,7 +27,7 @@ export class Memory {
       const limbs = make("div.limbs", { tabindex: -1 }, groups);
       return make("div.region", { "data-name": name }, heading, limbs);
     });
-    const key = wrong.size > 0 && [make("span.wrong", {}, "ends wrong"), " · "];
+    const key = wrong.size > 0 && !run.resultRegisters.length && [make("span.wrong", {}, "ends wrong"), " · "];
     const note = make("span.aside", {}, key, `hexadecimal, with ${run.chip.limb} 0 on the right`);
     const all = make("div.regions", { style: `--limb-bytes: ${run.chip.limbBytes}` }, regions);
     this.element = panel("memory", ["Memory", regions.length ? note : make("span.aside", {}, "not used")], all);
@@ -43,24 +43,23 @@ export class Memory {
       if (kind?.loads && at === cell) look = "read";
       if (written.includes(at)) look = "written";
       setLook(box, look, held?.colour);
+      if ((kind?.loads || kind?.stores) && at === cell) this.#reveal(box);
       setText(box, held ? this.run.hexLimb(held.value) : "··".repeat(this.run.chip.limbBytes));
     }
-    if (kind?.loads || kind?.stores) this.#reveal(this.boxes.get(cell));
   }
 
   /** Scrolls its region alone: `scrollIntoView` would move the notebook too. */
   #reveal(box) {
-    const [group, region] = [box?.parentElement, box?.closest(".ax-limbs")];
-    if (!region) return;
+    const [group, region] = [box.parentElement, box.closest(".ax-limbs")];
     const top = group.getBoundingClientRect().top - region.getBoundingClientRect().top;
     if (top < 0 || top + group.offsetHeight > region.clientHeight) region.scrollTop += top;
   }
 
-  #explain(cell) {
+  #explain(cell, box) {
     const held = this.state.limb(cell);
     const content = held ? `${held.value}: ${held.label}` : "nothing yet";
     const right = this.wrong.has(cell) ? `It should end as 0x${this.run.hexLimb(this.wrong.get(cell))}. ` : "";
-    this.boxes.get(cell).title =
+    box.title =
       `${this.run.nameOf(cell)}, at 0x${this.run.hexAddress(cell)}, holds ${content}. ` +
       `${right}Click for its next load or store.`;
   }

@@ -116,11 +116,13 @@ class Recording {
     return this.writeStep[this.writeCell.lastIndexOf(cell)] ?? -1;
   }
 
-  /** Where a cell lies, as "a[3]" or "stack". */
+  /** Where a cell lies, as "a[3]" or "stack"; or as "a[3]/z[3]", if z replaces a. */
   nameOf(cell) {
-    const region = this.regions.find(({ start, stop }) => start <= cell && cell < stop);
-    if (!region) return "";
-    return region.name === "stack" ? "stack" : `${region.name}[${cell - region.start}]`;
+    const all = this.regions.filter(({ start, stop }) => start <= cell && cell < stop);
+    return all
+      .filter(({ name }) => name !== "static" || all.length === 1)
+      .map(({ name, start }) => (name === "stack" ? name : `${name}[${cell - start}]`))
+      .join("/");
   }
 
   /** The chip at a position, with the instruction that has just run. It is replayed from the

@@ -35,15 +35,21 @@ function shortest(label) {
 }
 
 export class Registers {
-  constructor(run) {
-    this.run = run;
+  /** `wrong` has, by cell, the limb that the result should end with and does not. */
+  constructor(run, wrong) {
+    Object.assign(this, { run, wrong });
     this.cells = Array.from({ length: run.chip.registers }, (_, k) => {
-      const name = make("span.name", {}, `r${k}`, make("small", {}, pointerName(run.chip, k)));
-      return make("div.register", {}, name, make("span.value"), make("span.label"), make("span.brief"));
+      const place = run.resultRegisters.indexOf(k);
+      const role = place < 0 ? pointerName(run.chip, k) : `z[${place}]`;
+      const name = make("span.name", {}, `r${k}`, make("small", {}, role));
+      const cell = make("div.register", {}, name, make("span.value"), make("span.label"), make("span.brief"));
+      cell.classList.toggle("ax-wrong", wrong.has(k));
+      return cell;
     });
     this.flags = Object.entries(run.chip.flags).map(([letter, title]) => make("span.flag", { title }, letter));
     this.sp = make("span.sp");
-    const status = make("span.aside", {}, this.flags.toReversed(), this.sp);
+    const isWrong = run.resultRegisters.some((k) => wrong.has(k));
+    const status = make("span.aside", {}, isWrong && [make("span.wrong", {}, "ends wrong"), " "], this.flags.toReversed(), this.sp);
     const key = Object.entries(LOOKS).map(([look, text]) => make("span", { "data-look": look }, text));
     const heading = ["Registers", make("span.looks", {}, key), status];
     this.element = panel("registers", heading, make("div.bank", {}, this.cells));
@@ -59,7 +65,8 @@ export class Registers {
       setText(cell.children[1], this.run.hexLimb(value));
       setText(cell.children[2], shorter(label));
       setText(cell.children[3], shortest(label));
-      cell.title = `r${k} = ${value}: ${label}${lastRead > step ? "" : ", never read again"}`;
+      const right = this.wrong.has(k) ? `. It should end as 0x${this.run.hexLimb(this.wrong.get(k))}.` : "";
+      cell.title = `r${k} = ${value}: ${label}${lastRead > step ? "" : ", never read again"}${right}`;
     });
     Object.keys(this.run.chip.flags).forEach((letter, bit) => {
       const value = this.run.flag(letter, position);

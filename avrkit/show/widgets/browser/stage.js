@@ -55,13 +55,14 @@ export class Stage {
 
   #view(run, { verdict, wrongLimbs = [] }) {
     const go = (position) => this.#go(run, position);
+    const wrong = new Map(wrongLimbs);
     const parts = [
       new Narration(run, verdict),
       new Rhombus(run, go),
       new Listing(run, go),
       new SourceText(run, go),
-      new Registers(run),
-      new Memory(run, go, new Map(wrongLimbs)),
+      new Registers(run, wrong),
+      new Memory(run, go, wrong),
       new Cycles(run, this.transport.longest),
     ];
     const index = this.views.length;
