@@ -1,16 +1,19 @@
 """The figures that others have published, and ours beside them: `compare` and `reproduce`."""
 
 import csv
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from avrkit.api.kernel import CompiledKernel
-from avrkit.api.load import find_kernel, load
-from avrkit.api.sweep import measure
-from avrkit.errors import InputError, unknown
+from avrkit.api.load import catalogue, find_kernel, load
+from avrkit.api.sweep import WRONG, is_wrong, measure
+from avrkit.errors import BuildError, InputError, unknown
+from avrkit.spec.contracts import Contract
 from avrkit.spec.look_ahead import look_ahead_model
+from avrkit.spec.named_contracts import make_contract, same_job
 from avrkit.spec.numbers import Number
 from avrkit.spec.primes import default_modulus
 from avrkit.targets.avr.chips import ATMEGA128
@@ -18,6 +21,7 @@ from avrkit.targets.avr.chips import ATMEGA128
 if TYPE_CHECKING:
     import pandas
 
+_COLUMNS = ("kernel", "bits", "cycles", "body", "published", "compare with", "source", "method")
 _CYCLES_PER_UNIT = {
     "cycles": 1,
     "million cycles": 10**6,
@@ -40,6 +44,12 @@ class Published:
     options: dict[str, int | str]
     match: str
     erratum: str
+    computes: str = ""  # A contract and its modulus, where we have no kernel for the job.
+
+    @property
+    def counting(self) -> str:
+        """`convention`, as it applies to a user's kernel. We measured public code ourselves."""
+        return "cycles" if self.computes else self.convention
 
     @property
     def our_column(self) -> str:
@@ -84,6 +94,7 @@ def _row(cells: dict[str, str]) -> Published:
         },
         match=cells["match"],
         erratum=cells["erratum"],
+        computes=cells.get("computes", ""),
     )
 
 
@@ -92,28 +103,82 @@ def compare(*kernels: CompiledKernel) -> "pandas.DataFrame":
 
     If no source has that method, other methods for the same job stand there; if none has that
     size, the cells are empty. "compare with" names our column that counts as the source does.
+
+    A kernel of your own stands beside every figure for its job, the fastest first. Further columns
+    give our fastest kernel for that job, on the same chip.
     """
     import pandas
 
     if not kernels or not all(isinstance(kernel, CompiledKernel) for kernel in kernels):
-        raise InputError("Give compare one or more kernels, each from avrkit.load(name, bits=...).")
-    figures = [row for table in published_tables().values() for row in table]
+        raise InputError(
+            "Give compare one or more kernels, each from avrkit.load(name, bits=...), "
+            "avrkit.build or avrkit.schedule. To give a list of them, write *list."
+        )
     rows = []
     for kernel in kernels:
-        ours = [kernel.name, kernel.bits, kernel.internals.cycles, kernel.internals.body]
-        related = [
-            row
-            for row in figures
-            if (row.kernel, row.bits, row.quantity) == (kernel.name, kernel.bits, "cycles")
-            and (
-                row.options == kernel.internals.options or kernel.internals.entry.is_curve
-            )  # Over any field.
-        ]
-        closest = [row for row in related if row.match == "method"] or related
-        theirs = [[row.value, row.convention, row.citation, row.method] for row in closest]
-        rows += [ours + row for row in theirs or [[None, "", "", ""]]]
-    columns = ["kernel", "bits", "cycles", "body", "published", "compare with", "source", "method"]
-    return pandas.DataFrame(rows, columns=columns).astype({"published": "Int64"})
+        inner = kernel.internals
+        is_ours = catalogue().get(inner.entry.name) is inner.entry
+        measured = [kernel.name, kernel.bits, inner.cycles, inner.body]
+        related = _for_method(kernel) if is_ours else _for_job(inner.contract)
+        theirs = [[row.value, row.counting, row.citation, row.method] for row in related]
+        best = {} if is_ours else _beside_our_best(kernel)
+        chip = {"chip": kernel.chip} if {each.chip for each in kernels} != {ATMEGA128.name} else {}
+        for row in theirs or [[None, "", "", ""]]:
+            rows.append(dict(zip(_COLUMNS, measured + row, strict=True)) | best | chip)
+    table = pandas.DataFrame(rows)
+    counts = [name for name in ("published", "its cycles", "its body") if name in table]
+    texts = {name: "" for name in ("our best", "note") if name in table}
+    return table.fillna(texts).astype(dict.fromkeys(counts, "Int64"))
+
+
+def _timings(bits: int) -> list[Published]:
+    rows = (row for table in published_tables().values() for row in table)
+    return [row for row in rows if (row.bits, row.quantity) == (bits, "cycles")]
+
+
+def _for_method(kernel: CompiledKernel) -> list[Published]:
+    inner = kernel.internals
+    related = [
+        row
+        for row in _timings(kernel.bits)
+        if row.kernel == kernel.name
+        and (row.options == inner.options or inner.entry.is_curve)  # A curve, over any field.
+    ]
+    return [row for row in related if row.match == "method"] or related
+
+
+def _for_job(contract: Contract) -> list[Published]:
+    """Leaves out code that gives wrong results."""
+
+    def is_related(row: Published) -> bool:
+        if row.computes:
+            name, modulus = row.computes.split(" modulus=")
+            return make_contract(name, contract.bits, modulus=modulus).job == contract.job
+        return bool(row.kernel and same_job(find_kernel(row.kernel).contract, contract))
+
+    rows = (row for row in _timings(contract.bits) if not row.erratum.startswith("Wrong"))
+    return sorted(filter(is_related, rows), key=lambda row: row.value)
+
+
+def _beside_our_best(kernel: CompiledKernel) -> dict[str, object]:
+    """Our fastest in constant time. It has another shift only if none of ours has this one."""
+    asked, chip = kernel.internals.contract, kernel.chip
+    rivals = []
+    for entry in catalogue().values():
+        is_possible = entry.constant_time and asked.bits in entry.sizes
+        if is_possible and (contract := same_job(entry.contract, asked)):
+            parameters = contract.field.parameters if contract.field else {}
+            chosen = {key: x for key, x in parameters.items() if key in entry.parameters}
+            with suppress(InputError, BuildError):  # It may not fit this chip.
+                rivals.append(load(entry.name, asked.bits, chip=chip, **chosen).internals)
+    found: dict[str, object] = {"our best": "", "its cycles": None, "its body": None}
+    notes = [WRONG] * is_wrong(kernel) + ["variable time"] * (not kernel.internals.is_constant_time)
+    if rivals:
+        best = min(rivals, key=lambda each: (each.contract.shift != asked.shift, each.cycles))
+        found = {"our best": best.name, "its cycles": best.cycles, "its body": best.body}
+        if best.contract.shift != asked.shift:
+            notes.append(f"our best has a shift of {best.contract.shift}, not {asked.shift}")
+    return found | {"note": "; ".join(notes)}
 
 
 def reproduce(table: str) -> "pandas.DataFrame":

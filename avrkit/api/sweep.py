@@ -1,9 +1,9 @@
 """Measuring kernels: a row of costs for one, and `sweep` for a table of many."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import Executor, as_completed
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import Executor, ProcessPoolExecutor, as_completed
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,16 +12,25 @@ from tqdm import tqdm
 from avrkit.analysis.costs.cycles import breakdown
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.linking import CHOICES
-from avrkit.api.load import USUAL_BITS, catalogue, find_kernel, load
-from avrkit.errors import InputError
+from avrkit.api.load import catalogue, find_kernel, load
+from avrkit.api.own import build
+from avrkit.errors import InputError, unknown
 from avrkit.host import toolchain
 from avrkit.machine.actions import Group
+from avrkit.machine.routine import MAX_CYCLES
+from avrkit.spec.moduli import read_modulus
+from avrkit.spec.named_contracts import contract_parameters, default_bits
 from avrkit.spec.numbers import Number, read_number
+from avrkit.targets.avr.chips import find_chip
+from avrkit.verify.check.survey import survey
 
 if TYPE_CHECKING:
     import pandas
 
 Row = dict[str, str | int]
+Subject = str | CompiledKernel | Callable[..., None]  # A name of ours, a kernel, or a generator.
+WRONG = "gives wrong results: see its check()"
+_EFFORT_OF_A_TEST = 0.05
 _QUIET_SECONDS = 1
 _COUNTED = {
     "mul": Group.MULTIPLY,
@@ -59,40 +68,110 @@ def _note(kernel: CompiledKernel) -> str:
     )
     if kernel.internals.entry.is_c:
         notes.append(f"compiled by {toolchain.avr_gcc().version()}")
-    return "; ".join(notes)
+    return "; ".join(notes + [WRONG] * is_wrong(kernel))
+
+
+def is_wrong(kernel: CompiledKernel) -> bool:
+    """Whether a user's kernel fails a short test, so that its cycles are no achievement."""
+    if not kernel.internals.is_own:
+        return False
+    test = survey(kernel.internals.routine, 0, _EFFORT_OF_A_TEST, MAX_CYCLES, is_brief=True)
+    return bool(test.wrong or test.fault)
 
 
 class Job(NamedTuple):
-    name: str
+    subject: Subject
     bits: int
     parameters: Mapping[str, Any]
 
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        """What the table says of it. A compiled kernel has its own options."""
+        if isinstance(self.subject, CompiledKernel):
+            return self.subject.internals.options
+        return self.parameters
+
+    @property
+    def chip(self) -> str:
+        if isinstance(self.subject, CompiledKernel):
+            return self.subject.chip
+        return find_chip(self.parameters.get("chip")).name
+
 
 def _measure_job(job: Job) -> Row:
-    return measure(load(job.name, job.bits, **job.parameters))
+    subject, bits, parameters = job
+    if isinstance(subject, str):
+        return measure(load(subject, bits, **parameters))
+    if isinstance(subject, CompiledKernel):
+        return measure(subject)
+    try:
+        return measure(build(subject, bits=bits, **parameters))
+    except Exception as error:
+        given = "".join(f", {name}={_shown(x)}" for name, x in parameters.items())
+        error.add_note(f"The sweep was measuring {_shown(subject)} at {bits} bits{given}.")
+        raise
 
 
 def measure_all(jobs: Sequence[Job], executor: Executor | None, progress: bool) -> list[Row]:
     """A row for each job, in order."""
+    # Another process cannot import a notebook's function, so users' kernels stay in this one.
+    is_remote = isinstance(executor, ProcessPoolExecutor)
+    futures = {
+        k: executor.submit(_measure_job, job)
+        for k, job in enumerate(jobs)
+        if executor and (isinstance(job.subject, str) or not is_remote)
+    }
+    rows: dict[int, Row] = {}
+    numbers = {future: k for k, future in futures.items()}
+    here = (k for k in range(len(jobs)) if k not in futures)
+    order = chain(here, (numbers[future] for future in as_completed(numbers)))
     # A quick sweep shows no bar, and a slow one's is wiped when it ends.
-    bar = partial(
-        tqdm,
-        total=len(jobs),
-        unit="kernel",
-        delay=_QUIET_SECONDS,
-        leave=False,
-        disable=not progress,
-    )
-    if executor is None:
-        return [_measure_job(job) for job in bar(jobs)]
-    futures = [executor.submit(_measure_job, job) for job in jobs]
+    bar = partial(tqdm, unit="kernel", delay=_QUIET_SECONDS, leave=False, disable=not progress)
     try:
-        for future in bar(as_completed(futures)):
-            future.result()
+        for k in bar(order, total=len(jobs)):
+            rows[k] = futures[k].result() if k in futures else _measure_job(jobs[k])
     finally:
-        for future in futures:  # After an error or an interrupt, start no more.
+        for future in numbers:  # After an error or an interrupt, start no more.
             future.cancel()
-    return [future.result() for future in futures]
+    return [rows[k] for k in range(len(jobs))]
+
+
+def sweep(
+    names: Subject | Iterable[Subject] | None = None,
+    bits: Number | Iterable[Number] | None = None,
+    *,
+    executor: Executor | None = None,
+    progress: bool = True,
+    **parameters: Any,
+) -> "pandas.DataFrame":
+    """Measure kernels (by default, all) at each size (by default, 192) and each parameter's values.
+
+    `names` may hold names from the catalogue, compiled kernels, and generators `f(asm, n_bytes)`,
+    which meet `contract` (by default, "mul"). A compiled kernel is measured once, as it is. The
+    others are built for each `chip`, and with those of the parameters that they take. Sizes that
+    one of ours does not have are left out. `executor` spreads the work.
+    """
+    subjects = _each(catalogue() if names is None else names)
+    sizes = None if bits is None else [read_number(size, "bits", 32) for size in _each(bits)]
+    values = {name: [_read(name, x) for x in _each(given)] for name, given in parameters.items()}
+    taken = [_parameters_of(subject, values.get("contract", ["mul"])) for subject in subjects]
+    known = dict.fromkeys(chain(["bits", "chip"], *taken))
+    for name in sorted(values.keys() - known.keys()):
+        whose = _shown(subjects[0]) if len(subjects) == 1 else "sweep"
+        raise unknown(f"{whose} parameter", name, known)
+    jobs = [
+        job
+        for subject, its in zip(subjects, taken, strict=True)
+        for job in _jobs(subject, sizes, {k: x for k, x in values.items() if k in its})
+    ]
+    if not jobs:
+        ours = (find_kernel(name) for name in subjects if isinstance(name, str))
+        choices = "; ".join(f"{kernel.name} has {kernel.sizes_text}" for kernel in ours)
+        raise InputError(
+            f"There is nothing to measure. Give kernels and sizes that meet{': ' * bool(choices)}"
+            f"{choices}."
+        )
+    return _table(jobs, measure_all(jobs, executor, progress), list(parameters))
 
 
 def _each(given: Any) -> list[Any]:
@@ -100,41 +179,78 @@ def _each(given: Any) -> list[Any]:
     return list(given) if is_several else [given]
 
 
-def sweep(
-    names: str | Iterable[str] | None = None,
-    bits: Number | Iterable[Number] = USUAL_BITS,
-    *,
-    executor: Executor | None = None,
-    progress: bool = True,
-    **parameters: Number | CompiledKernel | Iterable[Number | CompiledKernel],
-) -> "pandas.DataFrame":
-    """Measure kernels (by default, all) at each size and each value of each parameter.
+def _read(name: str, given: Any) -> Any:
+    if name == "chip":
+        return find_chip(given).name
+    if name == "modulus":
+        return read_modulus(given)
+    if name in (*CHOICES, "contract"):
+        return given
+    return int(given) if isinstance(given, bool) else read_number(given, name)
 
-    Sizes that a kernel does not have are left out. `executor` spreads the work.
-    """
+
+def _parameters_of(subject: object, contracts: Sequence[Any]) -> tuple[str, ...]:
+    if isinstance(subject, CompiledKernel):
+        return ()
+    if isinstance(subject, str):
+        return "chip", *find_kernel(subject).parameters
+    if not callable(subject):
+        raise InputError(
+            f"Cannot sweep a {type(subject).__name__}. Give names from the catalogue, generator "
+            "functions, or kernels from avrkit.build, avrkit.schedule or avrkit.load."
+        )
+    theirs = (["result_bits"] if callable(c) else contract_parameters(c) for c in contracts)
+    options = getattr(subject, "__kwdefaults__", None) or ()
+    return "chip", "contract", *chain(*theirs), *options
+
+
+def _jobs(subject: Subject, sizes: list[int] | None, values: dict[str, list[Any]]) -> list[Job]:
+    if isinstance(subject, CompiledKernel):
+        return [Job(subject, subject.bits, {})]
+    settings = [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
+    if sizes is None:
+        jobs = [Job(subject, default_bits(each.get("contract"), each), each) for each in settings]
+    else:
+        jobs = [Job(subject, size, each) for size, each in product(sizes, settings)]
+    has = find_kernel(subject).sizes if isinstance(subject, str) else None
+    return [job for job in jobs if has is None or job.bits in has]
+
+
+def _table(jobs: Sequence[Job], rows: list[Row], given: list[str]) -> "pandas.DataFrame":
+    """The rows, with a column after "bits" for each setting. One that a kernel lacks is empty."""
     import pandas
 
-    kernels = [find_kernel(name) for name in _each(catalogue() if names is None else names)]
-    sizes = [read_number(size, "bits", 32) for size in _each(bits)]
-    values = [
-        [x if name in CHOICES else read_number(x, name) for x in _each(given)]
-        for name, given in parameters.items()
-    ]
-    settings = [dict(zip(parameters, chosen, strict=True)) for chosen in product(*values)]
-    jobs = [
-        Job(kernel.name, size, setting)
-        for kernel, size, setting in product(kernels, sizes, settings)
-        if size in kernel.sizes
-    ]
-    if not jobs:
-        choices = "; ".join(f"{kernel.name} has {kernel.sizes_text}" for kernel in kernels)
-        raise InputError(
-            f"There is nothing to measure. Give kernels and sizes that meet: {choices}."
-        )
-    table = pandas.DataFrame(measure_all(jobs, executor, progress))
-    for position, name in enumerate(parameters, 2):
-        chosen = (job.parameters[name] for job in jobs)
+    settings = [dict(job.settings) for job in jobs]
+    chips = [job.chip for job in jobs]
+    if "chip" in given or set(chips) != {find_chip(None).name}:
+        settings = [each | {"chip": chip} for each, chip in zip(settings, chips, strict=True)]
+    table = pandas.DataFrame(rows)
+    table["kernel"] = _told_apart(jobs, rows, settings)
+    columns = [name for name in dict.fromkeys(chain(given, *settings)) if name != "contract"]
+    columns += ["contract"] * (len({each.get("contract") for each in settings} - {None}) > 1)
+    for position, name in enumerate(columns, 2):
+        cells = [_shown(each.get(name)) for each in settings]
         # The table has a column "mul" already, which counts that instruction.
-        heading = f"{name} kernel" if name in ("mul", "sqr") else name
-        table.insert(position, heading, [getattr(x, "name", x) for x in chosen])
+        kind = " kernel" if name in ("mul", "sqr") else " option" * (name in table)
+        column = pandas.Series(cells, dtype=object if None in cells else None)
+        table.insert(position, name + kind, column)
     return table
+
+
+def _told_apart(jobs: Sequence[Job], rows: list[Row], settings: list[dict[str, Any]]) -> list[str]:
+    """The kernels' names. Of two that would have the same label, the second is "name (2)"."""
+    alike: dict[object, list[Subject]] = {}
+    ranks: dict[Subject, int] = {}
+    for job, row, each in zip(jobs, rows, settings, strict=True):
+        rivals = alike.setdefault((row["kernel"], job.bits, frozenset(each.items())), [])
+        rivals += [job.subject] * (job.subject not in rivals)
+        ranks[job.subject] = max(ranks.get(job.subject, 1), rivals.index(job.subject) + 1)
+    return [
+        f"{row['kernel']}{f' ({ranks[job.subject]})' * (ranks[job.subject] > 1)}"
+        for job, row in zip(jobs, rows, strict=True)
+    ]
+
+
+def _shown(value: Any) -> Any:
+    """A kernel or a function by its name, and anything else as it is."""
+    return getattr(value, "name", getattr(value, "__name__", value))

@@ -108,9 +108,10 @@ class Contract:
 
     @property
     def job(self) -> tuple[object, ...]:
-        """What it computes, and on how many bytes. Contracts for one job differ in what is passed."""
+        """What it computes, but for the shift and for how the modulus reaches the kernel."""
         sizes = tuple(each.n_bytes for each in (self.result, *self.operands))
-        return self.operation, sizes, self.modulus, self.shift
+        is_general = self.operation in (Operation.CURVE, Operation.MODEL)
+        return self.name if is_general else self.operation, sizes, self.modulus, self.reduced_result
 
     @property
     def returns_status(self) -> bool:

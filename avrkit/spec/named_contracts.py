@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from avrkit.errors import unknown
+from avrkit.errors import InputError, unknown
 from avrkit.spec import fields
 from avrkit.spec.contracts import Argument, Contract, Field, Operation, Role
 from avrkit.spec.curves.contracts import point_addition, point_doubling, scalar_multiplication
@@ -125,6 +125,19 @@ def field_contract(name: str, over: Contract) -> Contract:
     assert over.field
     known = {"modulus": over.field.modulus, "shift": over.field.shift, **over.field.parameters}
     return make_contract(name, over.bits, **{key: known[key] for key in contract_parameters(name)})
+
+
+def same_job(name: str, asked: Contract) -> Contract | None:
+    """The contract of that name that does the job of `asked`, at any shift, if there is one."""
+    p, bits = asked.modulus, asked.bits
+    if bits not in contract_sizes(name) or (contract_parameters(name) and not p):
+        return None
+    known = {"modulus": p, "shift": asked.shift, "u": p >> max(0, bits - 16)} if p else {}
+    try:
+        found = make_contract(name, bits, **{key: known[key] for key in contract_parameters(name)})
+    except InputError:  # That kind of field cannot have this modulus.
+        return None
+    return found if found.job == asked.job else None
 
 
 def _family(name: str) -> _Family[object]:

@@ -36,7 +36,7 @@ SIGNATURES = {
     "load": "name bits=192 chip=None **parameters",
     "find_opf_u": "bits",
     "reproduce": "table",
-    "sweep": "names=None bits=192 executor=None progress=True **parameters",
+    "sweep": "names=None bits=None executor=None progress=True **parameters",
     "look_ahead_model": "x y modulus digit_bits",
     "look_ahead_ratios": "digit_bits=16",
     "register_usage": "run",

@@ -4,9 +4,11 @@ from itertools import islice
 
 import gmpy2
 import pytest
+from field_kernels import two_folds
 from support import load
 
 import avrkit
+from avrkit.api.load import find_kernel
 from avrkit.api.published import published_tables
 
 SCANNING = ["operand_scanning", "product_scanning"]
@@ -101,3 +103,73 @@ def test_looking_ahead_pays_on_an_fpga_and_not_on_avr():
     assert table.loc[160, "FPGA predicted"] == round((100 + 70 - 3) / (200 + 10), 2)
     assert (abs(table["FPGA predicted"] - table["FPGA published"]) < 0.05).all()
     assert table.loc[256, "AVR predicted"] < 1 < table["AVR measured"].min()
+
+
+def padded(asm, n, *, nops=0):
+    find_kernel("product_scanning").source(asm, n)
+    for _ in range(nops):
+        asm.emit("nop")
+
+
+def test_a_generator_is_swept_over_sizes_and_its_own_options():
+    table = avrkit.sweep([padded, "product_scanning"], [16, 24], nops=[0, 5])
+    plain = [load("product_scanning", bits).run(1, 1).cycles for bits in (16, 24)]
+    assert list(table.cycles) == [plain[0], plain[0] + 5, plain[1], plain[1] + 5, *plain]
+    assert list(table.nops) == [0, 5, 0, 5, None, None]
+    lines = set(avrkit.size_sweep(table).data.kernel)
+    assert lines == {"padded, nops=0", "padded, nops=5", "product_scanning"}
+    with pytest.raises(avrkit.InputError, match="Did you mean 'nops'"):
+        avrkit.sweep([padded, "product_scanning"], 16, nop=1)
+
+
+def test_a_compiled_kernel_is_measured_once_as_it_is():
+    first, second = (avrkit.build(padded, "mul", 16, nops=3, name="mine") for _ in range(2))
+    table = avrkit.sweep([first, second, load("hybrid", 32, d=2), "product_scanning"], [16, 24])
+    assert list(table.kernel) == ["mine", "mine (2)", "hybrid", *["product_scanning"] * 2]
+    assert (list(table.bits), list(table.d)[2]) == ([16, 16, 32, 16, 24], 2)
+    assert len(avrkit.cycles_against_flash(table).data) == len(table)
+
+
+@pytest.mark.parametrize("pool", [ThreadPoolExecutor, spawning])
+def test_an_executor_takes_kernels_that_no_other_process_could_import(pool):
+    names = [lambda asm, n: padded(asm, n, nops=1), avrkit.build(padded, "mul", 24)]
+    with pool(1) as executor:
+        assert avrkit.sweep(names, 16, executor=executor).equals(avrkit.sweep(names, 16))
+
+
+def test_a_sweep_over_chips_draws_a_line_for_each():
+    table = avrkit.sweep(padded, [16, 24], chip=["atmega328p", "ATmega2560"])
+    assert list(table.cycles.diff())[1::2] == [1, 1]  # The longer return.
+    figure = avrkit.size_sweep(table)
+    assert set(figure.data.kernel) == {"padded, atmega328p", "padded, atmega2560"}
+    assert figure.provenance["chip"].startswith("ATmega328P, ATmega2560")
+
+
+def test_a_sweep_over_moduli_notes_a_wrong_kernel():
+    kernels = [two_folds(), two_folds("no top carry")]
+    table = avrkit.sweep(kernels, contract="field_mul", modulus=["2^31-1", 2**40 - 87])
+    assert list(table.bits) == [32, 40] * 2
+    assert ["wrong" in note for note in table.note] == [False, False, True, True]
+
+
+def test_a_generator_that_fails_is_named_with_its_size():
+    with pytest.raises(avrkit.BuildError, match="measuring <lambda> at 256 bits"):
+        avrkit.sweep(lambda asm, n: asm.take("all", n) and None, 256)
+
+
+def test_a_users_kernel_meets_the_figures_and_our_best_for_its_job():
+    mine = avrkit.build(padded, "mul", 48, name="karatsuba")
+    table = avrkit.compare(mine)
+    assert set(table.cycles) == {mine.run(1, 1).cycles}
+    assert table.published.is_monotonic_increasing
+    assert set(table.published) >= set(avrkit.compare(load("karatsuba", 48)).published)
+    best = load(table["our best"][0], 48).run(1, 1)
+    assert table["its cycles"][0] == best.cycles <= load("karatsuba", 48).run(1, 1).cycles
+    assert len(avrkit.published_beside_measured(table).data) == len(table)
+
+
+def test_our_best_for_a_field_says_if_its_shift_differs():
+    table = avrkit.compare(avrkit.build(two_folds(), "field_mul", modulus="2^31-1"))
+    assert table["our best"].item().startswith("mont_")
+    assert table.note.item() == "our best has a shift of 32, not 0"
+    assert table.published.isna().all()

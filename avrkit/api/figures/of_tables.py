@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from avrkit.api.figures.subjects import figure_about
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.published import published_tables
-from avrkit.api.sweep import measure
+from avrkit.api.sweep import sweep
 from avrkit.errors import InputError, unknown
 from avrkit.show.figures.drawing.palette import MOST_SERIES
 from avrkit.show.figures.drawing.scene import Point
@@ -16,13 +16,15 @@ from avrkit.show.figures.figure import Figure
 from avrkit.show.figures.of_tables.cycles_against_flash import Cost, draw_tradeoff
 from avrkit.show.figures.of_tables.published_beside_measured import Pair, draw_published
 from avrkit.show.figures.of_tables.size_sweep import draw_sweep
-from avrkit.targets.avr.chips import ATMEGA128
+from avrkit.spec.moduli import modulus_text
+from avrkit.targets.avr.chips import ATMEGA128, find_chip
 
 if TYPE_CHECKING:
     import pandas
 
 _Record = dict[str, Any]
 _LARGEST = 2**53  # Beyond this, floats run neighbours together.
+_LONGEST_MODULUS = 20  # In characters.
 _PER_PRODUCT = " per byte product"
 _SWEPT = "Give a table from avrkit.sweep, or kernels."
 
@@ -111,7 +113,7 @@ def _sources(records: Sequence[_Record]) -> list[str]:
 def _as_reproduced(record: _Record) -> _Record:
     """A row of `compare`, under the names of `reproduce`."""
     return record | {
-        "method": f"{record['kernel']}: {record['source']}",
+        "method": f"{record['kernel']}: {record['method' if record.get('our best') else 'source']}",
         "quantity": "cycles",
         "measured": record.get(record["compare with"].split()[0]),
         "counted as": record["compare with"],
@@ -134,9 +136,7 @@ def _measurements(given: Iterable[object]) -> list[_Record]:
         if isinstance(each, list | tuple):
             records += _measurements(each)
         elif isinstance(each, CompiledKernel):
-            records.append(
-                {"kernel": each.name, "bits": each.bits, **each.internals.options} | measure(each)
-            )
+            records += _records(sweep(each, progress=False), _SWEPT)
         else:
             records += _records(each, _SWEPT)
     if not records:
@@ -162,11 +162,16 @@ def _having(records: Sequence[_Record], columns: Sequence[str]) -> list[_Record]
     return list(records)
 
 
-def _settings(record: _Record) -> dict[str, int]:
+def _settings(record: _Record) -> dict[str, int | str]:
     """The size, and the parameters, which a sweep puts between that and the cycles."""
     names = list(record)
     between = names[names.index("bits") + 1 : names.index("cycles")] if "cycles" in names else []
-    return {name: int(record[name]) for name in ("bits", *between) if _is_number(record[name])}
+    given = {name: record[name] for name in ("bits", *between)}
+    return {
+        name: value if isinstance(value, str) else int(value)
+        for name, value in given.items()
+        if isinstance(value, str) or _is_number(value)
+    }
 
 
 def _names(records: Sequence[_Record], along: str) -> list[str]:
@@ -185,9 +190,13 @@ def _names(records: Sequence[_Record], along: str) -> list[str]:
     return names
 
 
-def _setting(name: str, value: int) -> str:
+def _setting(name: str, value: int | str) -> str:
     if name == "bits":
         return f"{value} bits"
+    if isinstance(value, str):
+        return value if name == "chip" else f"{name}={value}"
+    if name == "modulus" and len(modulus_text(value)) <= _LONGEST_MODULUS:
+        return f"p = {modulus_text(value)}"
     return f"{name}={value}" if value < 2**32 else f"{name}={hex(value)[:6]}…{hex(value)[-4:]}"
 
 
@@ -197,4 +206,7 @@ def _facts(records: Sequence[_Record]) -> dict[str, str]:
         for record in records
     )
     operands = "fixed random ones; a variable-time kernel has the mean of several runs"
-    return {"kernels": "; ".join(kernels), "operands": operands}
+    names = (record.get("chip") for record in records)
+    chips = dict.fromkeys(find_chip(x if isinstance(x, str) else None).label for x in names)
+    chip = f"{', '.join(chips) or ATMEGA128.label}, simulated by {ATMEGA128.simulator}"
+    return {"kernels": "; ".join(kernels), "operands": operands, "chip": chip}

@@ -13,7 +13,7 @@ from avrkit.targets.avr.provenance import provenance
 
 
 def figure_about(drawing: Drawing, chip: Chip, facts: Mapping[str, str]) -> Figure:
-    return Figure(drawing, lambda: {**facts, **provenance(chip)})
+    return Figure(drawing, lambda: {**facts, **provenance(chip), **facts})
 
 
 def figure_of(drawing: Drawing, *runs: Run, operands: str = "") -> Figure:

@@ -22,7 +22,8 @@ class HardVector:
         if contract.bits != self.bits:
             return False
         own = make_contract(self.contract, self.bits, **self.parameters)
-        return contract == own or (takes_any_field(contract.name) and contract.job == own.job)
+        is_alike = (contract.job, contract.shift) == (own.job, own.shift)
+        return contract == own or (takes_any_field(contract.name) and is_alike)
 
 
 @cache
