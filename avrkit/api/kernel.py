@@ -130,8 +130,13 @@ class CompiledKernel(Displayed, HidesInternals):
         """The instructions that could go, or be cheaper, with the cycles that each would save."""
         return replace(waste(self.internals.typical[:_WASTE_RUNS]), title=self.internals.title)
 
-    def export(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> list[Path]:
-        """Write the assembly, a C header and an example that builds alone. Returns their paths."""
+    def export(
+        self, folder: str | os.PathLike[str], *, name: str | None = None, overwrite: bool = False
+    ) -> list[Path]:
+        """Write the assembly, a C header and an example that builds alone. Returns their paths.
+
+        `name` renames the function, its files and its other global symbols.
+        """
         if not self.internals.source.standalone:
             raise InputError(f"{self.name} came as an ELF file. Build it from source to export it.")
         if self.internals.routine.placement is not AS_C:
@@ -139,9 +144,10 @@ class CompiledKernel(Displayed, HidesInternals):
                 f"{self.name} is not called with pointers, as an export's header would say. "
                 "Use its own source."
             )
-        self.internals.require_room_for_example()
-        texts = export_files(self.internals.entry, self.internals.source, self.internals.sample)
-        files = {Path(folder).expanduser() / name: text for name, text in texts.items()}
+        inner = self.internals
+        inner.require_room_for_example()
+        texts = export_files(inner.entry, inner.source, inner.typical, name)
+        files = {Path(folder).expanduser() / file: text for file, text in texts.items()}
         write_new(files, overwrite, "allow it with overwrite=True (--force on the command line)")
         return list(files)
 

@@ -1,6 +1,5 @@
 """Linking a curve with field kernels: a named set, whose `mul` and `sqr` may be swapped."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -11,20 +10,22 @@ from avrkit.errors import InputError, unknown
 from avrkit.machine.chip import Chip
 from avrkit.machine.entry import AS_C
 from avrkit.spec.contracts import Contract
+from avrkit.spec.curves.contracts import PointOperation
 from avrkit.spec.named_contracts import field_contract
 from avrkit.spec.numbers import Number
 from avrkit.targets.avr.curve_kernel import CurveKernel, Part, part_of
 from avrkit.targets.avr.kernel import Kernel
+from avrkit.targets.avr.renaming import renamed
 from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.toolchain.build import build
 
 CHOICES = ("field", "mul", "sqr")
 # The contracts that can multiply, and square, in each kind of field. A whole product is reduced
 # by the field's own kernel.
-_OPF = {"mul": ("opf_mul",), "sqr": ("opf_sqr", "opf_mul")}
+_OPF = {"mul": ("opf_mul", "field_mul"), "sqr": ("opf_sqr", "field_sqr", "opf_mul", "field_mul")}
 _P192 = {
-    "mul": ("rsr_mul", "p192_mul", "mul"),
-    "sqr": ("rsr_sqr", "sqr", "rsr_mul", "p192_mul", "mul"),
+    "mul": ("rsr_mul", "p192_mul", "field_mul", "mul"),
+    "sqr": ("rsr_sqr", "field_sqr", "sqr", "rsr_mul", "p192_mul", "field_mul", "mul"),
 }
 
 
@@ -39,7 +40,7 @@ def link_curve(
     choices = {name: parameters[name] for name in CHOICES if parameters.get(name) is not None}
     others = {name: value for name, value in parameters.items() if name not in CHOICES}
     contract, _ = kernel.configure(bits, **others)
-    parts = _choose_parts(kernel, contract, choices, find)
+    parts = _choose_parts(kernel, contract, choices, find, chip)
     source = kernel.link(contract, parts)
     routine = AvrRoutine(build(source.files, chip), kernel.name, contract)
     if not (parts["mul"].constant_time and parts["sqr"].constant_time):
@@ -54,6 +55,7 @@ def _choose_parts(
     contract: Contract,
     choices: Mapping[str, object],
     find: Callable[[str], Kernel],
+    chip: Chip,
 ) -> dict[str, Part]:
     """The kernel in each role. `find` looks a name up in the catalogue."""
     field = choices.get("field", next(iter(kernel.fields)))
@@ -65,13 +67,20 @@ def _choose_parts(
     for role, given in ({**usual} | {r: choices[r] for r in allowed if r in choices}).items():
         if role in choices:
             given = find(given) if isinstance(given, str) else given
-            _require_fit(role, given, allowed[role], contract)
+            _require_fit(role, given, allowed[role], contract, chip)
         if isinstance(given, CompiledKernel):
             parts[role] = _renamed(given, f"{kernel.name}_{role}")
         else:
             assert isinstance(given, Kernel)
             parts[role] = part_of(given, contract)
 
+    # A scalar multiplication's constants follow any shift. A formula's points come in a fixed form.
+    if isinstance(contract, PointOperation) and parts["mul"].contract.shift != contract.shift:
+        raise InputError(
+            f"{kernel.name} takes points in Montgomery form, so its mul must divide by "
+            f"2^{contract.shift}, not 2^{parts['mul'].contract.shift}. "
+            f"Give one with shift={contract.shift}."
+        )
     if parts["sqr"].contract.shift != parts["mul"].contract.shift:
         if "sqr" in choices:
             raise InputError(
@@ -82,7 +91,9 @@ def _choose_parts(
     return parts
 
 
-def _require_fit(role: str, given: object, allowed: tuple[str, ...], over: Contract) -> None:
+def _require_fit(
+    role: str, given: object, allowed: tuple[str, ...], over: Contract, chip: Chip
+) -> None:
     if not isinstance(given, Kernel | CompiledKernel):
         raise InputError(
             f"Cannot use a value of type {type(given).__name__} as {role}. Give a name from the "
@@ -102,9 +113,15 @@ def _require_fit(role: str, given: object, allowed: tuple[str, ...], over: Contr
         return
     wanted = field_contract(given.contract, over).field
     if wanted and given.modulus != wanted.modulus:
-        settings = ", ".join(f"{name}={value}" for name, value in wanted.parameters.items())
+        chosen_by = {name: x for name, x in wanted.parameters.items() if name != "shift"}
+        settings = ", ".join(f"{name}={value}" for name, value in chosen_by.items())
         raise InputError(
             f"{given.name} works modulo another prime than the curve's. Make it with {settings}."
+        )
+    if (other := given.internals.routine.program.chip).name != chip.name:
+        raise InputError(
+            f"{given.name} was built for the {other.label}, and the curve is for the {chip.label}. "
+            f"Make both with chip={chip.name!r}, or both with chip={other.name!r}."
         )
     if given.internals.routine.placement is not AS_C:
         raise InputError(
@@ -115,36 +132,8 @@ def _require_fit(role: str, given: object, allowed: tuple[str, ...], over: Contr
 
 
 def _renamed(kernel: CompiledKernel, symbol: str) -> Part:
-    """The kernel with a new symbol and new file names, since its own may clash with others'."""
-    old_files, contract = kernel.internals.source.standalone, kernel.internals.contract
-    main, *included = old_files
-    names = {main: symbol + main[-2:]} | {name: f"{symbol}_{name}" for name in included}
-
-    def include(match: re.Match[str]) -> str:
-        return f'#include "{names.get(match[1], match[1])}"'
-
-    files = {names[name]: re.sub(r'#include "(.+)"', include, old_files[name]) for name in names}
-    files[names[main]] = _exporting(symbol, kernel, files[names[main]])
-    arguments = kernel.internals.entry.arguments_read(contract)
-    return Part(kernel.name, symbol, contract, arguments, files, kernel.internals.is_constant_time)
-
-
-def _exporting(symbol: str, kernel: CompiledKernel, text: str) -> str:
-    """The text, with `symbol` at its entry and no other global name."""
-    program, entry = kernel.internals.routine.program, kernel.internals.entry.name
-
-    def is_named(name: str, after: str = r"\b") -> bool:
-        return bool(re.search(rf"\b{re.escape(name)}{after}", text))
-
-    if kernel.internals.entry.is_c:
-        return f"#define {entry} {symbol}\n{text}"
-    own = [name for name in program.global_symbols if name != entry and is_named(name, ":")]
-    if is_named(entry):
-        own.append(entry)
-    else:  # The code has no label at all.
-        entry = f".text + {2 * (kernel.internals.routine.entry - program.code.start)}"
-    lines = [f".local {name}" for name in sorted(own)]
-    if entry != symbol:
-        lines.append(f".set {symbol}, {entry}")
-    lines += [f".global {symbol}", f".type {symbol}, @function"]
-    return text + "\n" + "".join(f"        {line}\n" for line in lines)
+    """The kernel with new symbols and file names, since its own may clash with others'."""
+    inner = kernel.internals
+    files = renamed(inner.source.standalone, inner.entry.name, symbol, inner.routine.program.chip)
+    arguments = inner.entry.arguments_read(inner.contract)
+    return Part(kernel.name, symbol, inner.contract, arguments, files, inner.is_constant_time)

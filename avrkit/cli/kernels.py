@@ -85,7 +85,9 @@ def run(arguments: Namespace) -> int:
 
 
 def export(arguments: Namespace) -> int:
-    paths = _chosen(arguments).export(arguments.output, overwrite=arguments.force)
+    paths = _chosen(arguments).export(
+        arguments.output, name=arguments.symbol, overwrite=arguments.force
+    )
     names = [str(path) for path in paths]
     report(arguments, {"files": names}, "\n".join(names))
     return 0

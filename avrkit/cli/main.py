@@ -81,6 +81,12 @@ def _parser() -> argparse.ArgumentParser:
     export = command("export", "kernels.export", "write a kernel's .S, .h and example .c")
     choose_kernel(export)
     choose_output(export, "DIR")
+    export.add_argument(
+        "--name",
+        dest="symbol",
+        metavar="SYMBOL",
+        help="rename the function and its files, to link several exports",
+    )
 
     check = command("check", "verdicts.check", "test a kernel of your own against a contract")
     text = "assembly, C and object files to link, or one ELF program"

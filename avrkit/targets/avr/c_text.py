@@ -4,11 +4,19 @@ import textwrap
 
 from avrkit.spec.contracts import Argument, Contract, Role
 
+# Plain PROGMEM can lie past 64 KiB, which `lpm` does not reach, in a program with large tables.
+# The linker puts sections whose names start like this one first, right after the interrupt vectors.
+_LOW_FLASH = ".progmem.gcc_constants"
 
-def c_array(name: str, data: bytes) -> str:
+
+def flash_array(name: str, data: bytes) -> str:
+    """A constant that takes no RAM, to be read with `memcpy_P` and the like."""
     items = " ".join(f"{byte:#04x}," for byte in data)
     body = textwrap.fill(items, 76, initial_indent=" " * 4, subsequent_indent=" " * 4)
-    return f"static const uint8_t {name}[{len(data)}] = {{\n{body}\n}};\n"
+    return (
+        f'__attribute__((unused, section("{_LOW_FLASH}.{name}")))\n'
+        f"static const uint8_t {name}[{len(data)}] = {{\n{body}\n}};\n"
+    )
 
 
 def c_prototype(symbol: str, contract: Contract, arguments: tuple[Argument, ...]) -> str:

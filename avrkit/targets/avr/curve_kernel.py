@@ -10,10 +10,10 @@ from avrkit.spec.contracts import Argument, Contract, Role
 from avrkit.spec.curves.contracts import CurveContract
 from avrkit.spec.curves.curve import Curve
 from avrkit.spec.named_contracts import field_contract
-from avrkit.targets.avr.c_text import c_array, c_prototype
+from avrkit.targets.avr.c_text import c_prototype, flash_array
 from avrkit.targets.avr.kernel import Kernel, inlined, read_files
 
-# A number becomes a #define, and bytes a constant array.
+# A number becomes a #define, and bytes an array in flash.
 Constants = Mapping[str, int | bytes]
 
 
@@ -93,7 +93,7 @@ def _parameters(contract: CurveContract, constants: Constants, parts: Mapping[st
 def _definition(name: str, value: int | bytes) -> str:
     if isinstance(value, int):
         return f"#define {name} {value}"
-    return "__attribute__((unused)) " + c_array(name, value).rstrip()
+    return flash_array(name, value).rstrip()
 
 
 def _macro(role: str, part: Part) -> str:

@@ -1,28 +1,70 @@
-"""A kernel as files for a project of one's own: assembly, a header and an example."""
+"""A kernel as files for a project of one's own: its source, a header and an example."""
 
 import inspect
+import textwrap
+from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
+from statistics import fmean
 
+from avrkit.errors import InputError
 from avrkit.machine.routine import Call
 from avrkit.sources.source import Source
-from avrkit.spec.contracts import Argument, Role
-from avrkit.targets.avr.c_text import c_array, c_prototype
+from avrkit.spec.contracts import Argument, Contract, Role
+from avrkit.spec.curves.contracts import CurveContract, ScalarMultiplication
+from avrkit.targets.avr.c_text import c_prototype, flash_array
+from avrkit.targets.avr.export_guards import Needs, guarded
+from avrkit.targets.avr.fit import least_program, measure_stack
 from avrkit.targets.avr.kernel import Kernel
+from avrkit.targets.avr.renaming import Texts, moved, renamed, require_free_name
+from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.toolchain.build import CODE_FLAGS
 
 _NOTICE = "/* Copyright (c) 2026 The avrkit authors. SPDX-License-Identifier: MIT */\n"
 
 
-def export_files(kernel: Kernel, source: Source, sample: Call) -> dict[str, str]:
-    """The text of each file, by its name. The example repeats the call `sample`."""
-    arguments = kernel.arguments_read(sample.routine.contract)
-    texts = {
-        **source.standalone,
-        f"{kernel.name}.h": _header(kernel.name, arguments, sample),
-        f"{kernel.name}_example.c": _example(kernel.name, arguments, sample),
+def export_files(
+    kernel: Kernel, source: Source, calls: Sequence[Call], name: str | None = None
+) -> dict[str, str]:
+    """The text of each file, by its name. The function is called `name`, or else as it was.
+
+    The header states what `calls` cost: one call of a constant-time kernel, or several of another.
+    """
+    routine = calls[0].routine
+    assert isinstance(routine, AvrRoutine)
+    program, contract = routine.program, routine.contract
+    are_ours = [_is_ours(file, kernel) for file in source.standalone]
+    sources = _named(kernel, source.standalone, name, calls[0])
+    name = kernel.name if name is None else name
+    ours = {file for file, is_ours in zip(sources, are_ours, strict=True) if is_ours}
+    needs = Needs(
+        program.flash_bytes,
+        len(program.static_data),
+        max(measure_stack(routine) if calls[1:] else 0, *(call.stack_bytes for call in calls)),
+        sum(buffer.n_bytes for buffer in contract.buffers),
+        program.chip.return_bytes + least_program(routine).ram_bytes,
+    )
+    texts = guarded(name, sources, ours if kernel.is_rolled else sources, program, needs)
+    arguments = kernel.arguments_read(contract)
+    written = {
+        f"{name}.h": _header(name, contract, arguments, _costs(calls, needs)),
+        f"{name}_example.c": _example(name, arguments, calls[0]),
     }
-    return {name: _NOTICE * _is_ours(name, kernel) + text for name, text in texts.items()}
+    ours.update(written if are_ours[0] else ())
+    return {file: _NOTICE * (file in ours) + text for file, text in (texts | written).items()}
+
+
+def _named(kernel: Kernel, sources: Texts, name: str | None, sample: Call) -> Texts:
+    """The sources under their new name, in the same order. None is called as the header is."""
+    if name is None:
+        taken = (f"{kernel.name}.h".lower(), f"{kernel.name}_example.c".lower())
+        return moved(sources, {file: f"own_{file}" for file in sources if file.lower() in taken})
+    chip, contract = sample.routine.program.chip, sample.routine.contract
+    require_free_name(name, chip)
+    if name.removesuffix("_P") in ("expected", *(each.name for each in contract.buffers)):
+        raise InputError(f"The name {name!r} is a variable's in the example. Choose another.")
+    sources = renamed(sources, kernel.name, name, chip)
+    return moved(sources, {f"{name}_example.c": f"{name}_own_example.c"})
 
 
 def _is_ours(file_name: str, kernel: Kernel) -> bool:
@@ -34,19 +76,56 @@ def _is_ours(file_name: str, kernel: Kernel) -> bool:
     return Path(origin).is_relative_to(str(files("avrkit.kernels")))
 
 
-def _header(name: str, arguments: tuple[Argument, ...], sample: Call) -> str:
-    contract = sample.routine.contract
+def _costs(calls: Sequence[Call], needs: Needs) -> str:
+    chip = calls[0].routine.program.chip
+    cycles = f"{round(fmean(call.cycles for call in calls))}, without the caller's call instruction"
+    stack = (
+        f"{needs.stack} bytes, with saved registers and all that it calls, but "
+        f"without the caller's {chip.return_bytes}-byte return address or any interrupt handler"
+    )
+    if len(calls) > 1:
+        cycles += f". NOT constant-time: this is the mean of {len(calls)} random calls"
+        stack += ". This is the deepest seen in the calls that were tried, and not a bound"
+    rows = {
+        "Cycles": cycles,
+        "Flash": f"{needs.flash} bytes, without the start-up code",
+        "RAM": (
+            f"{needs.static} bytes of static data. With the stack, the operands, the result and "
+            f"a small caller, it needs {needs.ram} bytes; your own data comes on top"
+        ),
+        "Stack": stack,
+    }
+    lines = (
+        textwrap.fill(f"{text}.", 96, initial_indent=f"   {head:8}", subsequent_indent=" " * 11)
+        for head, text in rows.items()
+    )
+    head = f"Measured on a simulated {chip.label}, built with {_build_options(chip.name)}:"
+    return "\n".join((head, *lines))
+
+
+def _build_options(chip_name: str) -> str:
+    return f"avr-gcc -mmcu={chip_name} {' '.join(CODE_FLAGS)}"
+
+
+def _header(name: str, contract: Contract, arguments: tuple[Argument, ...], costs: str) -> str:
     facts = ", ".join(
         f"{each.name} = {each.value}"
         if each.role is Role.SETTING
         else f"{each.name} has {each.n_bytes} bytes"
         for each in arguments
     )
+    if isinstance(contract, ScalarMultiplication):
+        facts += (
+            ".\n   Returns 0; or 1 for a bad k, or 2 for a bad point, and then z is zero. A good k"
+            f"\n   is above 0 and below the order, {int(contract.curve.order):#x}"
+        )
+    generator = _generator(name, contract) if isinstance(contract, CurveContract) else ""
+    includes = "#include <avr/pgmspace.h>\n" * bool(generator) + "#include <stdint.h>"
     return f"""\
 #ifndef {name.upper()}_H
 #define {name.upper()}_H
 
-#include <stdint.h>
+{includes}
 
 #ifdef __cplusplus
 extern "C" {{
@@ -54,9 +133,11 @@ extern "C" {{
 
 /* At {contract.bits} bits: {contract.equation}
    {facts}.
-   Numbers are little-endian, and z overlaps no operand. The source has the whole contract. */
-{c_prototype(name, contract, arguments)}
+   Numbers are little-endian, and z overlaps no operand. The source has the whole contract.
 
+   {costs} */
+{c_prototype(name, contract, arguments)}
+{generator}
 #ifdef __cplusplus
 }}
 #endif
@@ -65,34 +146,82 @@ extern "C" {{
 """
 
 
+def _first_point(contract: CurveContract) -> Argument:
+    return contract.operands[isinstance(contract, ScalarMultiplication)]
+
+
+def _multiple(contract: CurveContract, k: int, buffer: Argument) -> int:
+    """k times the generator, as the buffer holds it."""
+    curve = contract.curve
+    point = (
+        (curve.multiply_x(k, curve.generator[0]) or 0,)
+        if curve.is_x_only
+        else curve.multiply(k, curve.generator) or ()
+    )
+    return int(contract.encode(point, buffer))
+
+
+def _generator(name: str, contract: CurveContract) -> str:
+    buffer = _first_point(contract)
+    array = _array(f"{name}_generator_P", _multiple(contract, 1, buffer), buffer.n_bytes)
+    return f"""
+/* Sets `{buffer.name}` to the curve's generator, from flash. Unless called, it costs nothing. */
+static inline void {name}_generator(uint8_t {buffer.name}[{buffer.n_bytes}])
+{{
+{textwrap.indent(array, " " * 4)}\
+    memcpy_P({buffer.name}, {name}_generator_P, {buffer.n_bytes});
+}}
+"""
+
+
 def _array(name: str, value: int, n_bytes: int) -> str:
-    return c_array(name, value.to_bytes(n_bytes, "little"))
+    return flash_array(name, value.to_bytes(n_bytes, "little"))
+
+
+def _on_the_generator(sample: Call, contract: CurveContract) -> Call:
+    """The sample's k times G; or else 2G, or G + 2G, whose difference has the x of G."""
+    operands = [
+        value if buffer.name == "k" else _multiple(contract, 1 + (buffer.name == "b"), buffer)
+        for buffer, value in zip(contract.operands, sample.operands, strict=True)
+    ]
+    return sample.routine.call(operands)
 
 
 def _example(name: str, arguments: tuple[Argument, ...], sample: Call) -> str:
-    contract = sample.routine.contract
-    result = contract.result
-    operands = [*zip(contract.operands, sample.operands, strict=True)]
-    operands += [(constant, constant.value) for constant in contract.constants]
-    arrays = "".join(_array(operand.name, value, operand.n_bytes) for operand, value in operands)
+    contract, generator = sample.routine.contract, None
+    if isinstance(contract, CurveContract):
+        sample, generator = _on_the_generator(sample, contract), _first_point(contract)
+    z = contract.result
+    inputs = [*zip(contract.operands, sample.operands, strict=True)]
+    inputs += [(constant, constant.value) for constant in contract.constants]
+    stored = [(each, value) for each, value in inputs if each != generator]
+    arrays = "".join(_array(f"{each.name}_P", value, each.n_bytes) for each, value in stored)
+    buffers = ", ".join(f"{each.name}[{each.n_bytes}]" for each in contract.buffers)
+    steps = [f"memcpy_P({each.name}, {each.name}_P, sizeof {each.name});" for each, _ in stored]
+    steps += [f"{name}_generator({generator.name});"] if generator else []
     given = (str(each.value) if each.role is Role.SETTING else each.name for each in arguments)
+    call = f"{name}({', '.join(given)})"
+    checks_status = contract.returns_status and not sample.status
+    steps += [f"if ({call} != 0)", "    return 1;"] if checks_status else [f"{call};"]
+    body = "\n    ".join(steps)
     return f"""\
 /* Returns 0 if {name} gives the result that it gave on simavr. Build it with:
-   avr-gcc -mmcu={sample.routine.program.chip.name} {" ".join(CODE_FLAGS)} *.[Sc] */
-#include <string.h>
+   {_build_options(sample.routine.program.chip.name)} *.[Sc] */
+#include <avr/pgmspace.h>
 
 #include "{name}.h"
 
 /* A sketch's main comes from an archive, which the linker would pass over for this one. */
 #ifndef ARDUINO
 
-{arrays}{_array("expected", sample.result, result.n_bytes)}
+/* These lie in flash. The kernel reads RAM, so main copies its operands there. */
+{arrays}{_array("expected_P", sample.result, z.n_bytes)}
 /* Weak, so that a main of your own takes its place. */
 __attribute__((weak)) int main(void)
 {{
-    uint8_t {result.name}[{result.n_bytes}];
-    {name}({", ".join(given)});
-    return memcmp({result.name}, expected, sizeof expected) != 0;
+    uint8_t {buffers};
+    {body}
+    return memcmp_P({z.name}, expected_P, sizeof {z.name}) != 0;
 }}
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef CURVE_BYTES_H
 #define CURVE_BYTES_H
 
+#include <avr/pgmspace.h>
 #include <string.h>
 
 #include "parameters.h"
@@ -17,7 +18,14 @@ typedef uint8_t number[N];
 /* The status that a scalar multiplication returns. */
 enum { OK, BAD_SCALAR, BAD_POINT };
 
-/* z := a + b. Says whether that carried. */
+/* The arrays of parameters.h, whose names are in capitals, lie in flash, and a pointer reads RAM.
+   So each use first copies its constant into a buffer that is free just then. Returns the buffer. */
+FUNCTION uint8_t *fetch(number buffer, const uint8_t *constant)
+{
+    return memcpy_P(buffer, constant, N);
+}
+
+/* z := a + b. Says whether that carried. z may be a or b. */
 FUNCTION mask add_bytes(number z, const number a, const number b)
 {
     uint8_t carry = 0;
@@ -29,7 +37,7 @@ FUNCTION mask add_bytes(number z, const number a, const number b)
     return -carry;
 }
 
-/* z := a - b. Says whether that borrowed. */
+/* z := a - b. Says whether that borrowed. z may be a or b. */
 FUNCTION mask subtract_bytes(number z, const number a, const number b)
 {
     uint8_t borrow = 0;
@@ -45,6 +53,12 @@ FUNCTION mask is_below(const number a, const number b)
 {
     number difference;
     return subtract_bytes(difference, a, b);
+}
+
+FUNCTION mask is_below_constant(const number a, const uint8_t *constant)
+{
+    number b;
+    return subtract_bytes(b, a, fetch(b, constant));
 }
 
 FUNCTION mask is_zero_byte(uint8_t a)
@@ -89,7 +103,7 @@ FUNCTION void swap_if(mask wanted, void *first, void *second, uint8_t n_bytes)
 
 FUNCTION mask is_valid_scalar(const number k)
 {
-    return ~is_zero(k) & is_below(k, ORDER);
+    return ~is_zero(k) & is_below_constant(k, ORDER);
 }
 
 /* The status of a scalar multiplication. Unless it is OK, z is set to zero. */

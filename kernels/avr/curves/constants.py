@@ -30,7 +30,7 @@ def montgomery_constants(curve: Curve, shift: int) -> Constants:
     return {
         **_common(curve, shift),
         "U": curve.field.parameters["u"],
-        "A24": _bytes((curve.A + 2) // 4, 2),
+        "A24": int(curve.A + 2) // 4,
         **_elements(curve, shift, CURVE_A=curve.A, CURVE_B=curve.B),
     }
 

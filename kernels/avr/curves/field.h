@@ -18,12 +18,13 @@ FUNCTION void field_copy(element z, const element a)
 FUNCTION void make_canonical(element a)
 {
     number less;
-    copy_if(~subtract_bytes(less, a, PRIME), a, less, N);
+    copy_if(~subtract_bytes(less, a, fetch(less, PRIME)), a, less, N);
 }
 
 FUNCTION void to_field(element z, const number x)
 {
-    field_mul(z, x, R_SQUARED);
+    element factor;
+    field_mul(z, x, fetch(factor, R_SQUARED));
 }
 
 FUNCTION void from_field(number x, const element a)
@@ -48,12 +49,11 @@ FUNCTION mask field_equal(const element a, const element b)
     return field_is_zero(difference);
 }
 
-/* z := -a. They may be the same. */
+/* z := -a. They must not overlap. */
 FUNCTION void field_negate(element z, const element a)
 {
-    element negated;
-    field_sub(negated, PRIME, a);
-    field_copy(z, negated);
+    element p;
+    field_sub(z, fetch(p, PRIME), a);
 }
 
 /* z := a^(2^count) * b, for count >= 1: one step of raising to a fixed power. Any of the

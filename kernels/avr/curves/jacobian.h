@@ -79,7 +79,7 @@ FUNCTION void from_affine(jacobian_point *z, const affine_point *a)
 {
     field_copy(z->X, a->x);
     field_copy(z->Y, a->y);
-    field_copy(z->Z, ONE);
+    fetch(z->Z, ONE);
 }
 
 /* z := (X c^2, Y c^3). For c = 1 / Z, that is a in affine coordinates. */

@@ -30,7 +30,8 @@ FUNCTION void point_double(xz_point *z, const plus_minus *a)
     field_sqr(minus_squared, a->minus);
     field_mul(z->X, plus_squared, minus_squared);
     field_sub(E, plus_squared, minus_squared);
-    field_mul16(z->Z, E, A24);
+    const uint16_t a24 = A24;
+    field_mul16(z->Z, E, (const uint8_t *)&a24);
     field_add(plus_squared, minus_squared, z->Z);
     field_mul(z->Z, E, plus_squared);
 }

@@ -44,18 +44,19 @@ FUNCTION void add_product(uint8_t *z, uint8_t n_z, const uint8_t *a, uint8_t n_a
 
 /* (k1, k2) -= c * v, for the c that brings them nearest to zero. The pairs for which
    k1 + k2 lambda = 0 (mod ORDER) form a lattice, and v is one of its two basis vectors.
-   c = round(k * reciprocal / 256^(N + 1)), so nothing divides. `step` is -v. */
+   c = round(k * reciprocal / 256^(N + 1)), so nothing divides. `step` is -v. It and
+   `reciprocal` lie in flash. */
 FUNCTION void reduce_along(half halves[2], const number k, const uint8_t *reciprocal,
                            const uint8_t *step)
 {
-    uint8_t product[N + 1 + HALF] = {0};
-    add_product(product, sizeof product, k, N, reciprocal, HALF + 1);
+    uint8_t product[N + 1 + HALF] = {0}, factor[HALF + 1];
+    add_product(product, sizeof product, k, N, memcpy_P(factor, reciprocal, HALF + 1), HALF + 1);
     uint8_t *c = product + N + 1;
     if (product[N] & 0x80)
         for (uint8_t i = 0; i < HALF && ++c[i] == 0; i++)
             ;
-    add_product(halves[0], HALF, c, HALF, step, HALF);
-    add_product(halves[1], HALF, c, HALF, step + HALF, HALF);
+    add_product(halves[0], HALF, c, HALF, memcpy_P(factor, step, HALF), HALF);
+    add_product(halves[1], HALF, c, HALF, memcpy_P(factor, step + HALF, HALF), HALF);
 }
 
 FUNCTION void decompose(half halves[2], const number k)
@@ -111,11 +112,12 @@ FUNCTION void fill_table(affine_point table[ENTRIES])
 {
     affine_point *image = &table[IMAGE], *difference = &table[DIFFERENCE];
     affine_point *base = &table[BASE], *sum = &table[SUM];
-    field_mul(image->x, base->x, BETA);
+    const uint8_t *beta = fetch(difference->x, BETA); /* That entry is filled last. */
+    field_mul(image->x, base->x, beta);
     field_copy(image->y, base->y);
 
     /* 1 + lambda = -lambda^2, so the sum is -phi(phi(P)), which takes no addition. */
-    field_mul(sum->x, image->x, BETA);
+    field_mul(sum->x, image->x, beta);
     field_negate(sum->y, base->y);
 
     jacobian_point negated_image;
@@ -127,9 +129,12 @@ FUNCTION void fill_table(affine_point table[ENTRIES])
 
 FUNCTION void read_table(affine_point *z, const affine_point table[ENTRIES], digit_pair pair)
 {
-    *z = table[(pair < 0 ? -pair : pair) - 1];
+    const affine_point *entry = &table[(pair < 0 ? -pair : pair) - 1];
+    field_copy(z->x, entry->x);
     if (pair < 0)
-        field_negate(z->y, z->y);
+        field_negate(z->y, entry->y);
+    else
+        field_copy(z->y, entry->y);
 }
 
 uint8_t opf_glv(uint8_t *z, const uint8_t *k, const uint8_t *point)

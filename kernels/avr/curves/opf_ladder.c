@@ -58,12 +58,12 @@ FUNCTION void witness(element w, const element x)
 {
     element xx, s, t;
     field_sqr(xx, x);
-    field_mul(s, x, CURVE_A);
+    field_mul(s, x, fetch(w, CURVE_A));
     field_add(t, s, xx);
-    field_add(s, t, ONE);
+    field_add(s, t, fetch(w, ONE));
     field_mul(t, s, x);
-    field_mul(s, t, CURVE_B);
-    field_sub(t, xx, ONE);
+    field_mul(s, t, fetch(w, CURVE_B));
+    field_sub(t, xx, fetch(w, ONE));
     field_sqr(xx, t);
     field_mul(w, s, xx);
 }
@@ -78,7 +78,7 @@ FUNCTION mask finish(number z, const xz_point *product, const element x)
     field_mul(wZZ, wZ, product->Z);
     signed_inverse(inverse, wZZ);
     field_mul(w, inverse, wZZ);
-    mask is_square = field_equal(w, ONE);
+    mask is_square = field_equal(w, fetch(wZZ, ONE));
     field_mul(w, inverse, wZ);
     field_mul(inverse, w, product->X);
     from_field(z, inverse);
@@ -102,9 +102,9 @@ uint8_t opf_ladder(uint8_t *z, const uint8_t *k, const uint8_t *point)
 
     /* `low` starts at infinity, which a leading zero of k leaves unchanged. */
     xz_point low = {{0}, {0}}, high;
-    field_copy(low.X, ONE);
+    fetch(low.X, ONE);
     field_copy(high.X, x);
-    field_copy(high.Z, ONE);
+    fetch(high.Z, ONE);
 
     mask swapped = 0;
     for (uint8_t i = ORDER_BITS; i--;) {
@@ -115,6 +115,6 @@ uint8_t opf_ladder(uint8_t *z, const uint8_t *k, const uint8_t *point)
     }
     swap_if(swapped, &low, &high, sizeof low);
 
-    mask good_point = finish(z, &low, x) & is_below(point, PRIME);
+    mask good_point = finish(z, &low, x) & is_below_constant(point, PRIME);
     return verdict(z, N, is_valid_scalar(k), good_point);
 }

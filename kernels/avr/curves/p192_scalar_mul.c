@@ -34,7 +34,7 @@ FUNCTION void start_ladder(ladder *state, const affine_point *base)
 {
     element m, s, t, u;
     field_sqr(s, base->x);
-    field_sub(t, s, ONE);
+    field_sub(t, s, fetch(u, ONE));
     field_add(s, t, t);
     field_add(m, s, t);         /* 3 x^2 - 3 */
     field_add(state->M, m, m);
@@ -102,14 +102,14 @@ FUNCTION void recover_inverse_z(element inverse, const ladder *state, const affi
     field_sqr(t, state->M);
     field_sub(u, t, s);         /* u1 */
     field_mul(usual.numerator, base->y, u);
-    field_mul(s, base->x, SIX);
+    field_mul(s, base->x, fetch(t, SIX));
     field_mul(usual.denominator, s, YP);
 
     field_mul(s, state->Q.X, state->R.X);
     field_add(t, s, s);
     field_mul(s, state->M, YP);
     field_add(u, t, s);         /* u2 */
-    field_mul(rare.numerator, YP, CURVE_A);
+    field_mul(rare.numerator, YP, fetch(t, CURVE_A));
     field_mul(rare.denominator, base->y, u);
 
     copy_if(field_is_zero(base->x), &usual, &rare, sizeof usual);
@@ -126,7 +126,7 @@ FUNCTION void finish_ladder(affine_point *z, const ladder *state, const affine_p
     field_mul(t, state->Q.X, s);
     field_add(z->x, t, base->x);
     field_mul(t, s, inverse);
-    field_mul(s, t, ONE_HALF);
+    field_mul(s, t, fetch(inverse, ONE_HALF));
     field_mul(z->y, state->Q.Y, s);
 }
 
@@ -134,9 +134,9 @@ FUNCTION void finish_ladder(affine_point *z, const ladder *state, const affine_p
    k + ORDER and k + 2 ORDER, this takes the first to reach 2^192, and gives the bits below that. */
 FUNCTION void pad_scalar(number padded, const number k)
 {
-    number again;
-    mask is_long = add_bytes(padded, k, ORDER);
-    add_bytes(again, padded, ORDER);
+    number order, again;
+    mask is_long = add_bytes(padded, k, fetch(order, ORDER));
+    add_bytes(again, padded, order);
     copy_if(~is_long, padded, again, N);
 }
 
@@ -149,7 +149,7 @@ uint8_t p192_scalar_mul(uint8_t *z, const uint8_t *k, const uint8_t *point)
        reach that j. Since kP = (ORDER - k)(-P), take the smaller of the two scalars. That leaves
        only 1, whose result is replaced by the point itself at the end. */
     number smaller, padded;
-    subtract_bytes(smaller, ORDER, k);
+    subtract_bytes(smaller, fetch(smaller, ORDER), k);
     mask is_small = is_below(k, smaller);
     copy_if(is_small, smaller, k, N);
     negate_if(~is_small, &base);

@@ -36,7 +36,7 @@ FUNCTION void fill_table(affine_point table[ENTRIES])
 
     /* products[j] is the product of the Z of multiples 0 to j. */
     element products[ENTRIES], inverse, s, t;
-    field_copy(products[0], ONE);
+    fetch(products[0], ONE);
     for (uint8_t j = 1; j < ENTRIES; j++) {
         point_add(&multiples[j], &multiples[j - 1], &step);
         field_mul(products[j], products[j - 1], multiples[j].Z);
@@ -81,7 +81,7 @@ uint8_t p192_window(uint8_t *z, const uint8_t *k, const uint8_t *point)
 
     /* kP = (ORDER - k)(-P), and one of the two scalars is odd. */
     number odd;
-    subtract_bytes(odd, ORDER, k);
+    subtract_bytes(odd, fetch(odd, ORDER), k);
     copy_if(bit_of(k, 0), odd, k, N);
     negate_if(~bit_of(k, 0), &table[0]);
     fill_table(table);

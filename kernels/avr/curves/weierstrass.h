@@ -12,15 +12,16 @@ typedef struct {
 /* z := the point whose plain x and y are given. Says whether they are below p and on the curve. */
 FUNCTION mask read_point(affine_point *z, const uint8_t *point)
 {
-    element s, t;
+    element s, t, u;
     to_field(z->x, point);
     to_field(z->y, point + N);
     field_sqr(s, z->x);
-    field_add(t, s, CURVE_A);
+    field_add(t, s, fetch(u, CURVE_A));
     field_mul(s, t, z->x);
-    field_add(t, s, CURVE_B);
+    field_add(t, s, fetch(u, CURVE_B));
     field_sqr(s, z->y);
-    return field_equal(s, t) & is_below(point, PRIME) & is_below(point + N, PRIME);
+    fetch(u, PRIME);
+    return field_equal(s, t) & is_below(point, u) & is_below(point + N, u);
 }
 
 FUNCTION void negate_if(mask wanted, affine_point *a)
