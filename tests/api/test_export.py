@@ -1,13 +1,11 @@
 import re
 
 import pytest
+from exports import binutil, gcc, status_of_main, tool
 from support import CHECKOUT, SMALL_MUL, load
 
 import avrkit
-from avrkit.host import programs, toolchain
-from avrkit.spec.named_contracts import make_contract
-from avrkit.targets.avr.program import AvrProgram
-from avrkit.targets.avr.routine import AvrRoutine
+from avrkit.host import toolchain
 from avrkit.targets.avr.toolchain.build import build
 
 MIT = ["SPDX-License-Identifier: MIT"]
@@ -18,30 +16,12 @@ uint8_t setup(void) { uint8_t z[16], a[8] = {6}, b[8] = {7}; karatsuba(z, a, b);
 """
 
 
-def tool(folder, *command):
-    done = programs.run(command, cwd=folder, env=toolchain.avr_gcc().env)
-    assert (done.returncode, done.stderr) == (0, "")
-
-
-def gcc(folder, *words):
-    tool(folder, toolchain.avr_gcc().path, "-mmcu=atmega128", "-Os", "-Wall", "-Werror", *words)
-
-
 def licences(paths):
     return {path.name: re.findall(r"GPL|SPDX-License.*: \w+", path.read_text()) for path in paths}
 
 
-def status_of_main(folder, *more):
-    """Build the folder as the manual says, with no help from avrkit, and run its main."""
-    gcc(folder, *folder.glob("*.[Sc]"), *more)
-    routine = AvrRoutine(
-        AvrProgram((folder / "a.out").read_bytes()), "main", make_contract("mul", 16)
-    )
-    return routine.call((0, 0)).outcome.state.data[24]
-
-
 @pytest.mark.parametrize("name", avrkit.sizes())
-def test_an_export_builds_alone_and_c_can_call_it(name, tmp_path):
+def test_an_export_builds_alone_with_no_data_or_bss_and_c_can_call_it(name, tmp_path):
     kernel = load(name)
     paths = kernel.export(tmp_path / "new folder")
     assert (paths[0].stem, paths[-2].name, paths[-1].name) == (
@@ -50,6 +30,7 @@ def test_an_export_builds_alone_and_c_can_call_it(name, tmp_path):
         f"{name}_example.c",
     )
     assert status_of_main(tmp_path / "new folder") == 0
+    assert binutil(tmp_path / "new folder", "size", "a.out").split()[7:9] == ["0", "0"]
     assert licences(paths) == {path.name: MIT for path in paths}
     assert (
         build({path.name: path.read_text() for path in paths[:-2]}).flash
@@ -126,3 +107,53 @@ def test_the_grant_covers_what_an_export_takes_from_outside_kernels():
     assert all(
         words in grant for words in ("MIT License", "avrkit/targets/avr/avrkit.inc", "the builder")
     )
+
+
+def header_of(kernel, folder):
+    return " ".join(kernel.export(folder)[-2].read_text().split())
+
+
+def test_a_header_states_what_a_run_on_its_chip_measures(tmp_path):
+    kernel = avrkit.load("karatsuba_rps", 512, chip="atmega2560")
+    run, header = kernel.run(3, 5), header_of(kernel, tmp_path)
+    facts = f"Cycles {run.cycles},", f"Flash {kernel.flash_bytes} ", f"Stack {run.stack_bytes} "
+    assert all(fact in header for fact in (*facts, "RAM 0 bytes", "ATmega2560", "3-byte return"))
+    assert "deepest seen" not in header
+
+
+def test_a_header_counts_static_data_and_owns_up_to_variable_time(tmp_path):
+    text = "char t[9];\nvoid f(char *z, char *a) { for (char i = *a & 7; i--;) *z = t[+i]++; }"
+    header = header_of(avrkit.build(text, "mul", 8), tmp_path)
+    assert all(fact in header for fact in ("RAM 9 bytes", "NOT constant-time", "deepest seen"))
+
+
+USER_OF_THE_GENERATOR = """
+#include "opf_ladder.h"
+int main() { uint8_t x[20]; opf_ladder_generator(x); return x[0] ^ x[19]; }
+"""
+
+
+def test_cpp_can_use_the_generator_and_pays_nothing_if_it_does_not(tmp_path):
+    kernel = load("opf_ladder", 160)
+    assert "opf_ladder_generator(point)" in kernel.export(tmp_path)[-1].read_text()
+    (tmp_path / "user.cpp").write_text(USER_OF_THE_GENERATOR)
+    assert status_of_main(tmp_path, "user.cpp") == kernel.generator & 255 ^ kernel.generator >> 152
+    (tmp_path / "user.cpp").write_text('#include "opf_ladder.h"\n')
+    gcc(tmp_path, "-c", "user.cpp")
+    assert binutil(tmp_path, "size", "user.o").split()[6:9] == ["0", "0", "0"]
+
+
+def test_constants_stay_within_reach_behind_large_tables(tmp_path):
+    load("opf_glv", 160).export(tmp_path)
+    (tmp_path / "a_table.S").write_text('.section .progmem.data, "a"\n.skip 100000\n')
+    assert status_of_main(tmp_path, chip="atmega2560") == 0
+
+
+def test_a_header_of_ones_own_that_is_named_as_the_function_is_kept(tmp_path):
+    (tmp_path / "mul8.h").write_text("#define PRODUCT(a, b) ((unsigned)(a) * (b))\n")
+    (tmp_path / "mul8.c").write_text(
+        '#include "mul8.h"\n'
+        "void mul8(unsigned *z, unsigned char *a, unsigned char *b) { *z = PRODUCT(*a, *b); }\n"
+    )
+    avrkit.build(tmp_path / "mul8.c", "mul", 8).export(tmp_path / "out")
+    assert status_of_main(tmp_path / "out") == 0

@@ -204,3 +204,35 @@ def test_the_papers_setting_is_measured_in_the_papers_unit():
     seconds = sample_run(load("opf_ladder", 160, field="rolled")).seconds
     assert set(rows.measured) == {round(seconds, 2)}
     assert avrkit.compare(load("opf_ladder", 160)).published.item() == 5_928_088
+
+
+def as_field_kernel(name, contract, bits, shift, **more):
+    ours = load(name, bits)
+    return avrkit.build(
+        ours.assembly, contract, bits, **{"modulus": ours.modulus, **more}, shift=shift
+    )
+
+
+def test_a_curve_follows_the_shift_of_a_field_kernel():
+    plain = as_field_kernel("p192_mul", "field_mul", 192, 0)
+    assert sample_run(avrkit.load("p192_scalar_mul", mul=plain)).correct
+    square = as_field_kernel("opf_sqr_unrolled", "field_sqr", 160, 160)
+    assert sample_run(avrkit.load(DOUBLE, 160, sqr=square)).correct
+
+
+@pytest.mark.parametrize(
+    ("shift", "more", "message"),
+    [
+        (0, {}, "with shift=160"),
+        (160, {"modulus": 2**160 - 47}, "another prime than the curve's"),
+        (
+            160,
+            {"chip": "atmega2560"},
+            "built for the ATmega2560, and the curve is for",
+        ),
+    ],
+)
+def test_a_field_kernel_that_does_not_fit(shift, more, message):
+    mul = as_field_kernel("opf_mul_unrolled", "field_mul", 160, shift, **more)
+    with pytest.raises(avrkit.InputError, match=message):
+        avrkit.load(DOUBLE, 160, mul=mul)
