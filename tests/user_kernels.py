@@ -176,6 +176,13 @@ def zero_padded():
     return _kernel(f"{body} {call} memcpy(z, t, 14);", "mul", 56, functions=writer.text())
 
 
+def doubling_a_half():
+    """A square of four bytes, as l * l + 2h * l + h * h."""
+    body = """u8 d[3] = {a[2], a[3]}, t[5]; add(d, 3, d, 3, 0); rows(t, d, 3, a, 2);
+        triangle(z, a, 2), triangle(z + 4, a + 2, 2), add(z + 2, 6, t, 5, 0);"""
+    return _kernel(body, "sqr", 32, "a")
+
+
 _MODELS = {
     "low half": (
         lambda a, b: a * b % 2**32,

@@ -2,7 +2,16 @@ from collections import Counter
 
 import pytest
 from support import SMALL_MUL, altered, assemble, case, load, products_of
-from user_kernels import Karatsuba, Toom, folded, modelled, montgomery, split, zero_padded
+from user_kernels import (
+    Karatsuba,
+    Toom,
+    doubling_a_half,
+    folded,
+    modelled,
+    montgomery,
+    split,
+    zero_padded,
+)
 
 from avrkit.analysis.arithmetic.blocks import corner
 from avrkit.analysis.arithmetic.numbers import MULTIPLICATION, REDUCTION, SQUARING
@@ -183,6 +192,13 @@ def test_tooms_points_are_found(inner, n_bytes, contract):
     found = whole(split(Toom(inner), n_bytes, contract))
     assert {"a(1)[0]", "a(-1)[0]", "a(2)[0]"} < {str(each.left) for each in found.labelled}
     assert not all(each.has_column for each in found.labelled)
+
+
+@pytest.mark.exhaustive
+def test_a_square_may_double_a_factor():
+    assert places(whole(doubling_a_half()), ("2a", "a")) == [
+        (i, j) for i in (2, 3, 4) for j in (0, 1)
+    ]
 
 
 @pytest.mark.exhaustive

@@ -12,6 +12,7 @@ from avrkit.spec.contracts import Contract, Operation, Role
 Rhombus = tuple[str, str]  # The names of its left and right factors.
 MULTIPLICATION, SQUARING, REDUCTION = ("a", "b"), ("a", "a"), ("q", "p")
 CONSTANTS = ("p", "c", "c'", "k")  # Their names. In a model, c is an operand instead.
+_DOUBLED = ("2a", "a")
 _REDUCING = (Operation.MULTIPLY, Operation.SQUARE, Operation.REDUCE)
 
 
@@ -37,18 +38,24 @@ def rhombi(contract: Contract) -> list[Rhombus]:
         return [
             *combinations(names, 2),
             *((name, name) for name in names),
+            _DOUBLED,
             ("a", "k"),
             *((left, right) for k, left in enumerate(made) for right in (*names, *made[k:])),
         ]
     main = SQUARING if contract.operation is Operation.SQUARE else MULTIPLICATION
     by_constants = [(x, fold.constant) for fold in folds(contract) for x in (fold.high, "q")]
-    return [main, REDUCTION, *by_constants]
+    return [main, _DOUBLED, REDUCTION, *by_constants]
 
 
 def numbers(contract: Contract, operands: Sequence[int]) -> Iterator[Number]:
     """Those that change with the operands, and those that are passed in memory."""
     for operand, value in zip(contract.operands, operands, strict=True):
         yield Number(operand.name, operand.n_bytes, value)
+    if len(operands) == 1 and contract.operation in (Operation.SQUARE, Operation.MODEL):
+        # A square may double a factor. Where it doubles only a part, no bit enters from below.
+        n, doubled = contract.n_bytes + 1, 2 * operands[0]
+        yield Number("2a", n, doubled)
+        yield Number("2a", n - 1, doubled & int.from_bytes(b"\xfe" * n))
     if contract.operation is Operation.MODEL:
         yield from _intermediates(contract, operands)
     if (q := contract.quotient(operands)) is not None:

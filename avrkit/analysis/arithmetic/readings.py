@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain
 
 from avrkit.analysis.arithmetic.factors import Factor, Signature, Split, Vector, varies
 from avrkit.analysis.arithmetic.numbers import Rhombus
@@ -60,18 +61,18 @@ def without_chance_constants(
     """Less the readings as a product with a constant that is not p, where a match is only chance.
 
     q and the product's high half share most limbs, and 0 and 1 are limbs of many constants. So
-    such a rhombus must have its left factor's lowest limb times a limb above 1. A later fold
-    multiplies the top limbs again, but in other columns, so only the first meeting counts.
+    such a rhombus must have its left factor's lowest limb times each limb above 1. A later
+    fold multiplies the top limbs again, but in other columns, so only the first meeting counts.
     """
     doubted = constants.keys() - {"p"}
     if not doubted:
         return options
-    believed = {
-        (x.name, y.name)
-        for each in options
-        for x, y in each
-        if y.name in doubted and x.limb == 0 and constants[y.name][y.limb] > 1
-    }
+    met: dict[Rhombus, set[int]] = {}
+    for x, y in chain.from_iterable(options):
+        if y.name in doubted and x.limb == 0:
+            met.setdefault((x.name, y.name), set()).add(y.limb)
+    telling = {name: {j for j, limb in constants[name].items() if limb > 1} for name in doubted}
+    believed = {each for each, js in met.items() if telling[each[1]] and telling[each[1]] <= js}
     seen: Counter[Reading] = Counter()
 
     def is_kept(reading: Reading) -> bool:

@@ -133,11 +133,14 @@ class _Search:
         parts = [range(start, start + starts.step) for start in starts[:-1]]
         stops = range(starts[-1] + 1, min(starts.stop + len(starts), number.n_limbs) + 1)
         tried = [_combined(number, split, (*parts, range(starts[-1], x)), weights) for x in stops]
-        yield self._trimmed(max(tried, key=lambda each: self._multiplied(each, each.n_limbs)))
+        yield self._trimmed(max(tried, key=self._fit))
 
     def _multiplied(self, vector: Vector, most: int) -> int:
         """How many of its limbs, from the lowest, are factors."""
         return len(list(takewhile(self.factors.__contains__, vector.signatures[:most])))
+
+    def _fit(self, vector: Vector) -> int:
+        return sum(x in self.factors for x in vector.signatures if varies(x))
 
     def _stop(self, vector: Vector, start: int, stop: int) -> int:
         """One beyond the furthest that the part from `start` might stop."""
