@@ -169,10 +169,10 @@ def test_a_submission_past_its_limit_is_not_read_to_the_end(tmp_path, monkeypatc
     "error", [SetupError("The disk is full."), OSError(errno.ENOSPC, "full"), MemoryError()]
 )
 def test_our_failure_on_one_candidate_does_not_lower_the_mark(tmp_path, monkeypatch, error):
-    def adopt(built, contract, real=marks.adopt):
+    def adopt(built, contract, real=marks.adopt, **options):
         if built.name == "best.S":
             raise error
-        return real(built, contract)
+        return real(built, contract, **options)
 
     monkeypatch.setattr(marks, "adopt", adopt)
     result = marked(tmp_path, {"best.S": RIGHT, "other.S": SLOW})

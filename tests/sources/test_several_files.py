@@ -117,6 +117,7 @@ def test_the_assembly_is_the_whole_kernel():
         ("top.S local.S", r"top\.S:5: `core` is in local\.S, but is not global"),
         ("top.S static.c", r"`core` is static in static\.c"),
         ("top.S core.S b/k.S", r"^k\.S:4: `core` is defined twice: also at core\.S:4"),
+        ("include/top.h", r"^top\.h is a header\. Give the source"),
         ("maybe.S", r"no instructions.*try -D WIDTH"),
         ("top.S maybe.S", r"`core` is not defined.*try -D WIDTH"),
         ("top.c times.s", r"top\.c:1: There is no file top\.h.* with -I"),
@@ -157,6 +158,11 @@ def loaded(text, **flags):
 )
 def test_definitions(text, define, value):
     assert loaded(text, define=define) == value
+
+
+def test_gnus_ifdef_does_not_see_a_definition():
+    with pytest.raises(BuildError, match="Test it with #ifdef"):
+        loaded(".ifdef N\n.endif", define="N")
 
 
 def test_folders_are_searched_in_order_and_the_cache_sees_what_is_in_them(project):

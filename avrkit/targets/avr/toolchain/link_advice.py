@@ -31,6 +31,12 @@ def advise(parts: Parts, message: str, line: Line | None) -> str:
         # Whoever hands in work cannot choose the options.
         if not (parts.confined or whose_name(missing[1], parts.chip)):
             return advice + _to_give(parts, missing[1], unit, line)
+    tested = re.search(r"(?i)\.if(n?)def\s++(\w++)", line.code) if line else None
+    if tested and tested[2] in parts.flags.definitions:
+        return (
+            f"In GNU's syntax, -D gives {tested[2]} only to the preprocessor. "
+            f"Test it with #if{tested[1].lower()}def and #endif."
+        )
     if advice.endswith("Put it beside the source.") and not parts.confined:
         return f"{advice[:-1]}, or give its folder with -I."
     return advice

@@ -54,7 +54,8 @@ class Parts:
         self.objects: list[ObjectFile] = []
         self._origins: dict[Unit, Given] = {}
         headers = [each for each in given if PurePath(each.name).suffix.lower() in _HEADERS]
-        headers = headers if len(headers) < len(given) else []
+        self.has_only_headers = len(headers) == len(given) > 0  # Then they are built as sources.
+        headers = [] if self.has_only_headers else headers
         for each in given:
             if each not in headers:
                 self.add(each)

@@ -90,9 +90,14 @@ def build_files(
     parts = Parts(given, spare, chip, flags, confined)
     if entry and not given:
         return _from_libgcc(parts, entry)
-    program, warnings = BuildAttempts(parts).build()
     try:
+        program, warnings = BuildAttempts(parts).build()
         found, *passed_over = _find_entry(parts, program, entry, likely)
+    except BuildError as error:
+        if not parts.has_only_headers:
+            raise
+        remedy = f"{parts.names[0]} is a header. Give the source that includes it."
+        raise type(error)(f"{remedy} Built alone, it gives:\n{error}") from None
     except InputError:
         if entry and may_be_libgccs:
             return _from_libgcc(parts, entry)
