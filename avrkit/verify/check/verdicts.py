@@ -81,8 +81,7 @@ def examine(
         judge.follow()
         is_explained = judge.problems["unset"] or judge.problems["memory"]
         is_doubted = proof is not None and proof.doubts_result and not is_explained
-        has_failed = any(each for topic, each in judge.problems.items() if topic not in waived)
-        if is_doubted or (seconds and proof is not None and not has_failed):
+        if is_doubted or (seconds and proof is not None and not any(judge.problems.values())):
             # A rare carry is the likely reason. Whether it is found should not hang on the seed.
             found.restart(0).go_on(effort * _IN_DOUBT * (2 if seconds else 1), is_brief=True)
             judge.follow()

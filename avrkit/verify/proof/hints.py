@@ -63,6 +63,7 @@ def _read(events: Events) -> list[Hint]:
     result = events.layout.placement.registers.get(events.contract.result.name, ())
     live: set[int | str] = set(result)  # Registers and flags.
     masks: set[int] = set()
+    restored: set[int | str] = set()  # Live flags that come from a saved copy of them all.
     for action in reversed(events.actions):
         kind, reads, writes = action.kind, action.reads, action.writes
         carry: int | str | None = "C" if "C" in action.flags_written else None
@@ -81,7 +82,11 @@ def _read(events: Events) -> list[Hint]:
         is_needed = kind not in COMPUTING or bool(written & live)
         if kind is Kind.COPY:
             reads = tuple(r for r, d in zip(reads, writes, strict=True) if d in live)
+        if kind is Kind.WRITE_FLAGS:
+            restored = live & written
         live -= written
+        if kind is Kind.READ_FLAGS:
+            live, restored = live | restored, set()
         if is_needed:
             live.update(reads, action.pointer, "" if kind is Kind.READ_FLAGS else action.flags_read)
     return hints[::-1]

@@ -34,6 +34,9 @@ STEPS = [
     "lds {d}, cell",
     "push {d} $ pop {r}",
     "bst {d}, 7",
+    "in {d}, 0x3f $ cbr {d}, 0x80",
+    "in r0, 0x3f $ com {d} $ out 0x3f, r0",
+    "in r0, 0x3f $ cp {d}, {r} $ in {d}, 0x3f $ eor {d}, r0",
     "sec",
 ]
 JUMPS = [

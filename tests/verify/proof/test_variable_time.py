@@ -102,6 +102,22 @@ def test_a_second_subtraction_is_needed_however_seldom():
     [
         (RIPPLED, 1),
         (edited("adc r25, r27 ; second", "rol r27 $ sbrc r27, 0 $ inc r25"), 1),
+        # It tests the XOR of two saved carries, of which the second is clear.
+        (
+            edited(
+                "adc r25, r27 ; second",
+                "in r26, 0x3f $ clc $ in r27, 0x3f $ eor r26, r27 $ sbrc r26, 0 $ inc r25",
+            ),
+            1,
+        ),
+        # It finds its carry by comparing, as C does.
+        (
+            edited("adc r25, r27 ; second", "brcc 1f $ inc r25 $ 1:").replace(
+                "add r19, r0\nadc r24, r1\nbrcc",
+                "add r19, r0 $ adc r24, r1 $ cp r19, r0 $ cpc r24, r1 $ brcc",
+            ),
+            1,
+        ),
         # It leaves out a product with zero.
         (edited("mul r23, r20", "tst r23 $ breq 1f $ mul r23, r20", "; first", "$ 1:"), 2),
         # It exchanges its pointers, so that each path has addresses of its own.
@@ -115,6 +131,13 @@ def test_a_second_subtraction_is_needed_however_seldom():
 def test_other_branches(source, paths):
     proof = proof_of(assemble(source))
     assert (proof.obligation, proof.paths, proof.is_constant_time) == (None, paths, False)
+
+
+def test_a_shortcut_for_zero():
+    shortcut = "cp r22, r1 $ cpc r23, r1 $ brne 1f $ " + "st Z+, r1 $ " * 4 + "ret $ 1:"
+    source = edited("mul r22, r20", f"{shortcut} mul r22, r20")
+    assert proof_of(assemble(source))
+    assert not proof_of(assemble(source.replace("cpc r23, r1", "nop")), like=assemble(source))
 
 
 def test_a_branch_in_a_loop_of_fixed_length():

@@ -8,7 +8,7 @@ from avrkit.targets.avr.decode import Instruction
 from avrkit.targets.avr.proof.wires import Wires
 from avrkit.verify.proof.core.arithmetic import Arithmetic
 from avrkit.verify.proof.core.facts import Stuck
-from avrkit.verify.proof.core.polynomial import Poly, number
+from avrkit.verify.proof.core.polynomial import BIT, Poly, number
 
 ZERO, ONE = Poly(), Poly.of(1)
 _ADDING = ("add", "adc")
@@ -138,7 +138,13 @@ class Alu:
         of_sum, of_both = _LOGIC[name]  # x | y is x + y - (x & y), and x ^ y lacks it twice.
 
         def value() -> Poly:
-            return math.byte(of_sum * (x + y) + of_both * math.both(x, y))
+            xs, ys = wires.all_known(x), wires.all_known(y)
+            if not xs or not ys:
+                return math.byte(of_sum * (x + y) + of_both * math.both(x, y))
+            pairs = zip(xs, ys, strict=True)
+            bits = [math.name(of_sum * (p + q) + of_both * math.times(p, q), BIT) for p, q in pairs]
+            wires.lay(result := math.byte(number(bits, 2)), bits)
+            return result
 
         if name == "eor":
             terms = self._xors.get(x, {x}) ^ self._xors.get(y, {y})

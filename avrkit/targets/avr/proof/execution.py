@@ -15,7 +15,7 @@ from avrkit.verify.proof.core.arithmetic import Arithmetic
 from avrkit.verify.proof.core.facts import Facts, Stuck
 from avrkit.verify.proof.core.joins import Join, in_conditions
 from avrkit.verify.proof.core.paths import Meeting, Path, PathGuide
-from avrkit.verify.proof.core.polynomial import BIT, BYTE, Poly, number
+from avrkit.verify.proof.core.polynomial import BIT, BYTE, Poly, Span, number
 
 
 class _State(NamedTuple):
@@ -186,7 +186,7 @@ class AvrExecution:
 
     def _public(self, x: Poly, what: str) -> int:
         if (value := x.simplified(self._facts.spans).constant) is None:
-            raise Stuck(f"{what} may differ from run to run")
+            raise Stuck(f"{what} may differ from run to run, and the prover needs a fixed one")
         return value
 
     def _branch(self, instruction: Instruction) -> None:
@@ -244,23 +244,19 @@ class AvrExecution:
         pairs = list(zip(first.registers, second.registers, strict=True))
         for cells, others in zip(first.cells, second.cells, strict=True):
             pairs += ((cells[offset], others[offset]) for offset in cells)
-        different = [(x, y) for x, y in pairs if x != y]
-        bytes_ = dict(
-            zip(different, join.bytes([(now(x), now(y)) for x, y in different]), strict=True)
-        )
+        polys = [(x, y) for x, y in pairs if isinstance(x, Poly) and isinstance(y, Poly) and x != y]
+        joined: dict[tuple[Value, Value], Value] = dict(zip(polys, join.bytes(polys), strict=True))
 
-        def byte(x: Value, y: Value) -> Value:
-            return x if x == y else bytes_[x, y]
-
-        def flag(x: Value, y: Value) -> Value:
-            return x if x == y else Later(lambda: self._math.name(join.either(now(x), now(y)), BIT))
+        def value(x: Value, y: Value, span: Span = BYTE) -> Value:
+            later = Later(lambda: self._math.name(join.either(now(x), now(y)), span))
+            return x if x == y else joined.get((x, y), later)
 
         return _State(
             first.pc,
-            list(map(byte, first.registers, second.registers)),
-            {name: flag(first.flags[name], second.flags[name]) for name in FLAGS},
+            list(map(value, first.registers, second.registers)),
+            {name: value(first.flags[name], second.flags[name], BIT) for name in FLAGS},
             [
-                {offset: byte(cells[offset], others[offset]) for offset in cells}
+                {offset: value(cells[offset], others[offset]) for offset in cells}
                 for cells, others in zip(first.cells, second.cells, strict=True)
             ],
             first.sp,

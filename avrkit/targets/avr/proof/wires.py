@@ -32,6 +32,11 @@ class Wires:
         wire = self.of(byte)[place]
         return wire if isinstance(wire, Poly) else self._values.get(wire)
 
+    def all_known(self, byte: Poly) -> list[Poly]:
+        """Its eight bits if it was put together from them, as saved flags are; or else none."""
+        bits = [wire for wire in self.of(byte) if isinstance(wire, Poly)]
+        return bits if len(bits) == 8 else []
+
     def learn(self, byte: Poly, place: int, bit: Poly) -> None:
         """Note that this is the bit's value. The caller answers for that."""
         self._values[self.of(byte)[place]] = bit
