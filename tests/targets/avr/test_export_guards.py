@@ -55,7 +55,7 @@ def test_the_deepest_stack_of_all_is_right_on_an_uno(tmp_path):
 @pytest.mark.parametrize("name", ["mont_kcm", "mont_sos"])
 def test_our_kernels_set_sp_in_the_order_of_each_chip(name, tmp_path):
     source = load(name, 192).export(tmp_path)[0]
-    for chip, order in ("atxmega128a1", ["0x3d", "0x3e"]), ("atmega8", ["0x3e", "0x3f", "0x3d"]):
+    for chip, order in ("atxmega128a1", ["0x3d", "0x3e"]), ("atmega32", ["0x3e", "0x3f", "0x3d"]):
         gcc(tmp_path, "-c", source, "-o", "kernel.o", chip=chip)
         assert stack_pointer_writes(tmp_path) == 2 * order
     # simavr has no XMEGA, but without interrupts its order is right on any AVR.
