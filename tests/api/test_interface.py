@@ -66,7 +66,8 @@ def test_the_public_names_and_arguments():
     assert public(kernel.prove()) == "obligation operands status"
     assert public(avrkit.snippet("nop")) == "cycles flags memory registers"
     assert " ".join(builder.__all__) == (
-        "R0 R1 Asm add load load_byte point store store_byte subtract"
+        "R0 R1 Asm Term add call carry_mask close_frame fold karatsuba load load_byte "
+        "masked multiply negate_if open_frame point push seek square store store_byte subtract"
     )
     assert public(kernel.run(1, 1)) == (
         "body correct cycles instructions loads operands result stack_bytes stores trace"

@@ -1,9 +1,9 @@
 """Multiplication by rows, inside the registers."""
 
 import pytest
-from avrkit.kernels.avr.common.rows import multiply
 from support import contract_breaches, generate
 
+from avrkit.builder import multiply
 from avrkit.targets.avr.builder import memory
 
 

@@ -6,11 +6,11 @@ from random import Random
 
 import pytest
 from avrkit.kernels.avr.squaring import model
-from avrkit.kernels.avr.squaring.karatsuba import ROOMY_BYTES
 from support import breaches, case, load
 
 import avrkit
 from avrkit.errors import InputError
+from avrkit.targets.avr.builder.products.squares import ROOMY_BYTES
 
 from .phase_states import follow, kinds
 

@@ -23,11 +23,10 @@ Source    Gura et al. (2004); carry catchers from Scott and Szczechowiak (2007);
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from avrkit.builder import R0, R1, Asm, add, carry_mask, load, point, store
 from avrkit.errors import InputError
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import add, carry_mask
-from avrkit.targets.avr.builder.memory import Cell, load, point, split, store
-from avrkit.targets.avr.builder.registers import R0, R1, Reg
+from avrkit.targets.avr.builder.memory import Cell, split
+from avrkit.targets.avr.builder.registers import Reg
 
 from ..product_scanning.product_scanning import column
 
@@ -71,7 +70,7 @@ class WordSum:
         total       0   1   2  ...  2d - 1   2d
         catchers            0  ...  2d - 3
 
-    Unlike common/accumulator.py it has a fixed layout, as in the papers, which is cleared at the
+    Unlike products/accumulator.py it has a fixed layout, as in the papers, which is cleared at the
     start of each column. Both lists stop early at the top of z, where no carry can arise.
     """
 

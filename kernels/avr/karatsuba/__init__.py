@@ -1,8 +1,9 @@
 """Karatsuba's multiplication."""
 
+from avrkit.targets.avr.builder.products.karatsuba_product import KARATSUBA_SIZES
 from avrkit.targets.avr.kernel import Kernel
 
-from .karatsuba import KARATSUBA_SIZES, karatsuba
+from .karatsuba import karatsuba
 
 KERNELS = (
     Kernel(

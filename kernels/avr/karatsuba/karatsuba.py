@@ -8,8 +8,11 @@ A *level* splits at V = 2^(4n), writing A for a lower half and B for an upper on
 
 So L_B + H_A is summed once, in G, and used twice. With more levels to go, each of L, H and M is
 split in turn. The lowest level multiplies by rows, so there are 3^depth (n / 2^depth)^2 byte
-products. model.py takes the same steps on integers. The headers of one_level.py, two_levels.py
-(n <= 24) and many_levels.py say what the registers, the T flag and the stack hold between phases.
+products. model.py takes the same steps on integers.
+
+Other kernels use this product too, so its code is in avrkit/targets/avr/builder/products/. Start
+at karatsuba_product.py. The headers of one_level.py, two_levels.py (n <= 24) and many_levels.py
+say what the registers, the T flag and the stack hold between phases.
 
 Requires  a, b: any n-byte values, least significant byte first; n <= 32.
           2^depth divides n, into pieces of at most 10 bytes.
@@ -21,27 +24,8 @@ Source    Hutter and Schwabe (2014). The schedule is ours: above the lowest leve
           which need not be theirs.
 """
 
-from collections.abc import Sequence
-
-from avrkit.errors import InputError
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import add, add_carries, add_signed_byte, subtract
-from avrkit.targets.avr.builder.memory import Cell, load, point, split, store, store_byte
-from avrkit.targets.avr.builder.registers import R1, Reg
-
-from .many_levels import many_levels
-from .one_level import LONGEST_HALF_BYTES, one_level
-from .signs import add_flipped, each_with_mask
-from .two_levels import (
-    LONGEST_WORD_BYTES,
-    Middle,
-    Words,
-    carry_of_middle,
-    nine_products,
-    sign_of_middle,
-)
-
-KARATSUBA_SIZES = (*range(32, 161, 16), 192, 224, 256)  # All that halve into short enough pieces.
+from avrkit.builder import Asm, point
+from avrkit.targets.avr.builder.products.karatsuba_product import karatsuba_product
 
 
 def karatsuba(asm: Asm, n: int, *, depth: int | None = None) -> None:
@@ -52,104 +36,3 @@ def karatsuba(asm: Asm, n: int, *, depth: int | None = None) -> None:
     with asm.phase("set up"):
         asm.keep_zero()
     karatsuba_product(asm, z, a, b, depth)
-
-
-def choose_depth(n: int, depth: int | None) -> int:
-    """The depth asked for, if it is possible. By default the fastest."""
-    halvings = [levels for levels in range(1, n.bit_length()) if n % 2**levels == 0]
-    possible = [levels for levels in halvings if n >> levels <= LONGEST_HALF_BYTES]
-    if depth is None:
-        # The fewest levels are fastest, except that two beat one with the longest halves.
-        return possible[1] if n == 2 * LONGEST_HALF_BYTES else possible[0]
-    if depth in possible:
-        return depth
-    if depth < 1:
-        reason = "Karatsuba needs at least one level"
-    elif depth in halvings:
-        reason = (
-            f"the registers run out, for they hold pieces of at most {LONGEST_HALF_BYTES} bytes "
-            f"and these have {n >> depth}"
-        )
-    else:
-        reason = f"{n} bytes do not halve {depth} times"
-    choices = ", ".join(map(str, possible))
-    raise InputError(f"No depth {depth} at {8 * n} bits: {reason}. Choose depth from: {choices}.")
-
-
-def karatsuba_product(
-    asm: Asm, z: list[Cell], a: list[Cell], b: list[Cell], depth: int | None = None
-) -> None:
-    """z := a * b, with z behind Y, a behind X and b behind Z. Frees X and Z.
-
-    Needs r2-r25, with `asm.zero` among them. Changes C and T.
-    """
-    upper = karatsuba_upper_half(asm, z, a, b, depth)
-    with asm.phase("combine"):
-        for cell, byte in zip(z[len(a) :], upper, strict=True):
-            if isinstance(byte, Reg):
-                store(asm, [cell], [byte])
-
-
-def karatsuba_upper_half(
-    asm: Asm, z: list[Cell], a: list[Cell], b: list[Cell], depth: int | None = None
-) -> Sequence[Reg | Cell]:
-    """As `karatsuba_product`, but returns the upper half of z, with some of it not yet stored."""
-    n = len(a)
-    depth = choose_depth(n, depth)
-    if depth == 1:
-        return one_level(asm, a, b, z[:n], scratch=z[n:], free_pointers=True)
-    if depth == 2 and n <= 4 * LONGEST_WORD_BYTES:
-        middle, words = nine_products(asm, z, a, b, m_borrow=z[-1])
-        with asm.phase("combine"):
-            return combine_nine_products(asm, z, middle, words)
-    upper = many_levels(asm, z, a, b, depth)
-    asm.release(*a[0].pointer.registers, *b[0].pointer.registers)
-    return upper
-
-
-def combine_nine_products(asm: Asm, z: list[Cell], middle: Middle, words: Words) -> list[Reg]:
-    """a b = L_A + F V + (F + G_B - L_A) V^2 + G_B V^3 - M V. Returns its upper half.
-
-    word of that half   0        1        2            3
-                        |  F + G_B - L_A  |        G_B        |
-    deferred carry of   F        M, G_B   the above    G_B
-    """
-    word = len(words.l2)
-    half = 2 * word
-    l_a, second_quarter, _, _ = split(z, half)
-    f, g_b, g_carry = sum_f(asm, words)
-    (f_carry,) = load(asm, "carry of F", f[half:])  # F is used twice, and so is its carry.
-    is_positive = R1  # No other register is free.
-    asm.clr(is_positive)
-    sign_of_middle(asm, is_positive)
-    m_a = each_with_mask(asm, asm.eor, middle.magnitude[:half], is_positive)
-    for cell, m_byte, f_byte in zip(second_quarter, m_a, f[:half], strict=True):
-        asm.adc(m_byte, f_byte)  # As `add_flipped`, but F is kept.
-        store_byte(asm, cell, m_byte)
-    add_flipped(asm, f[:half], middle.magnitude[half:], is_positive)
-    asm.adc(f[half], is_positive)
-    add(asm, f, g_b)
-    subtract(asm, f, l_a)
-
-    m_carry = carry_of_middle(asm, middle, is_positive)
-    asm.add(m_carry, g_carry)
-    upper = [*f[:half], *g_b]
-    carries = {0: f_carry, word: m_carry, 2 * word: f[half], 3 * word: g_carry}
-    add_carries(asm, upper, carries)  # The product fits, so nothing carries out.
-    return upper
-
-
-def sum_f(asm: Asm, words: Words) -> tuple[list[Reg], list[Reg], Reg]:
-    """F, with a signed byte on top; G_B; and the deferred carry into G_B's upper word."""
-    beta, delta, l2, l3, h3, borrow = words
-    add(asm, delta, l3)
-    add(asm, delta, l2)
-    add(asm, l3, h3)
-    asm.sbc(borrow, asm.zero)
-    asm.neg(borrow)
-
-    asm.clr(R1)
-    add(asm, [*l2, R1], beta[:-1])
-    subtract(asm, [R1], beta[-1:])
-    add_signed_byte(asm, delta, R1)  # -4 V < F < 4 V, so its signed top byte holds it.
-    return [*l2, *delta], [*l3, *h3], borrow

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from avrkit.targets.avr.builder.products.karatsuba_product import KARATSUBA_SIZES
 from avrkit.targets.avr.kernel import Kernel
 
-from ..karatsuba.karatsuba import KARATSUBA_SIZES
 from .kcm import mont_kcm
 
 

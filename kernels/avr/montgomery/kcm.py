@@ -24,24 +24,24 @@ Source    Montgomery (1985); KCM as in Seo and Kim (2014), Table 2, which times 
           subtractive, after Hutter and Schwabe (2014).
 """
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import add, carry_mask
-from avrkit.targets.avr.builder.memory import (
-    Byte,
-    Cell,
+from avrkit.builder import (
+    R0,
+    R1,
+    Asm,
+    add,
+    carry_mask,
     close_frame,
-    in_register,
     load,
     load_byte,
-    move_to,
     open_frame,
     point,
     push,
     store_byte,
 )
-from avrkit.targets.avr.builder.registers import R0, R1, Reg, named
+from avrkit.targets.avr.builder.memory import Byte, Cell, in_register, move_to
+from avrkit.targets.avr.builder.products.karatsuba_product import karatsuba_product
+from avrkit.targets.avr.builder.registers import Reg, named
 
-from ..karatsuba.karatsuba import karatsuba_product
 from ..product_scanning.product_scanning import column
 
 

@@ -10,12 +10,12 @@ the rhombus into rows, and in what they keep from one row to the next.
 from collections.abc import Callable, Collection, Sequence
 from itertools import groupby
 
+from avrkit.builder import Asm, store
 from avrkit.errors import InputError
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import Cell, store
+from avrkit.targets.avr.builder.memory import Cell
 from avrkit.targets.avr.builder.operand_cache import OperandCache, Pair
+from avrkit.targets.avr.builder.products.accumulator import Accumulator
 
-from ..common.accumulator import Accumulator
 from ..product_scanning.product_scanning import column
 
 LARGEST_CACHE = 10  # Of r2-r31, the pointers take six, the column's sum three and zero one.

@@ -22,8 +22,8 @@ Source    Seo and Kim (2012); Seo and Kim (2014), Figure 1(e). The rows are infe
 
 from collections.abc import Sequence
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import Cell, point
+from avrkit.builder import Asm, point
+from avrkit.targets.avr.builder.memory import Cell
 from avrkit.targets.avr.builder.operand_cache import OperandCache
 
 from .cached_rows import add_row, cache_size, cut_into_rows

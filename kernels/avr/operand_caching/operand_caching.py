@@ -15,8 +15,7 @@ Source    Hutter and Wenger (2011); Seo and Kim (2014), Figure 1(d). The carry h
           z is reloaded two bytes at a time, and a carry that cannot occur is not added.
 """
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import point
+from avrkit.builder import Asm, point
 from avrkit.targets.avr.builder.operand_cache import OperandCache
 
 from .cached_rows import add_row, cache_size, cut_into_rows

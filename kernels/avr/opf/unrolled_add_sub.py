@@ -23,10 +23,9 @@ Source    Liu, Großschädl and Wong (2014). They decide by the carry out of all
 
 from collections.abc import Callable, Sequence
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import carry_mask
-from avrkit.targets.avr.builder.memory import Byte, Cell, in_register, load, point, store
-from avrkit.targets.avr.builder.registers import R1, Reg
+from avrkit.builder import R1, Asm, carry_mask, load, point, store
+from avrkit.targets.avr.builder.memory import Byte, Cell, in_register
+from avrkit.targets.avr.builder.registers import Reg
 
 from .unrolled_reduction import U_BYTES, built_in_u, load_constant
 

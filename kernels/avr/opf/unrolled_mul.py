@@ -18,10 +18,8 @@ Source    Liu, Großschädl and Wong (2014), Algorithm 1. They loop over 32-bit 
           the reduction with the product, and add q p where we subtract it.
 """
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import point
+from avrkit.builder import Asm, karatsuba, point
 
-from ..karatsuba.karatsuba import karatsuba_upper_half
 from .unrolled_reduction import montgomery_reduce, open_product_frame
 
 
@@ -34,5 +32,5 @@ def opf_mul_unrolled(asm: Asm, n: int) -> None:
         asm.keep_zero()
 
     with asm.phase("product"):
-        upper = karatsuba_upper_half(asm, frame.product, a, b)
+        _, upper = karatsuba(asm, frame.product, a, b, keep=n)
     montgomery_reduce(asm, frame, upper)

@@ -19,13 +19,12 @@ Source    Liu, Großschädl and Wong (2014) time this operation in Table 1, but 
 
 from itertools import count
 
+from avrkit.builder import R0, R1, Asm, add, carry_mask, load, multiply, point, store, subtract
 from avrkit.spec.primes import opf_modulus
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import add, carry_mask, cleared, subtract
-from avrkit.targets.avr.builder.memory import Cell, load, point, store
-from avrkit.targets.avr.builder.registers import R0, R1, Reg
+from avrkit.targets.avr.builder.chains import cleared
+from avrkit.targets.avr.builder.memory import Cell
+from avrkit.targets.avr.builder.registers import Reg
 
-from ..common.rows import multiply
 from .unrolled_reduction import U_BYTES, built_in_u, load_constant
 
 B_BYTES = 2

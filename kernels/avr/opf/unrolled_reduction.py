@@ -28,26 +28,24 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import carry_mask, subtract
-from avrkit.targets.avr.builder.memory import (
-    Byte,
-    Cell,
-    Pointer,
+from avrkit.builder import (
+    R0,
+    R1,
+    Asm,
+    carry_mask,
     close_frame,
-    in_register,
     load,
     load_byte,
-    move_to,
     open_frame,
     seek,
     store,
     store_byte,
+    subtract,
 )
-from avrkit.targets.avr.builder.registers import R0, R1, Reg
+from avrkit.targets.avr.builder.memory import Byte, Cell, Pointer, in_register, move_to
+from avrkit.targets.avr.builder.products.rows import keep_product
+from avrkit.targets.avr.builder.registers import Reg
 from avrkit.targets.avr.chips import POINTERS
-
-from ..common.rows import keep_product
 
 ADDRESS_BYTES = 2
 PRODUCT_BYTES = 2  # Of one `mul`.

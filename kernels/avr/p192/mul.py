@@ -5,7 +5,7 @@ to be reduced (reduction.py). p192_rsr_mul avoids those stores and loads. model.
 steps on integers.
 
 Y points to the frame, and z's address waits on the stack beneath it. While Karatsuba runs, the
-registers, the T flag and the rest of the stack are as in karatsuba/two_levels.py, with the frame
+registers, the T flag and the rest of the stack are as in products/two_levels.py, with the frame
 for its z. After that T is not used.
 
     after       the registers hold       the frame holds
@@ -21,10 +21,8 @@ Source    Liu et al. (2016), with Karatsuba, as Park et al. (2021) describe it. 
           pairing of the two methods is theirs: the schedule of each is ours.
 """
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import point
+from avrkit.builder import Asm, karatsuba, point
 
-from ..karatsuba.karatsuba import karatsuba_product
 from .reduction import reduced_into_z
 
 
@@ -33,4 +31,4 @@ def p192_mul(asm: Asm, n: int) -> None:
         a = point(asm, "X", "a").cells(n)
         b = point(asm, "Z", "b").cells(n)
     with reduced_into_z(asm) as product:
-        karatsuba_product(asm, product, a, b)
+        karatsuba(asm, product, a, b, keep=0)

@@ -12,8 +12,7 @@ Source    Liu et al. (2016), with caching, as Park et al. (2021) describe it. On
           schedule is ours.
 """
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import point
+from avrkit.builder import Asm, point
 
 from ..operand_caching.cached_rows import LARGEST_CACHE
 from ..operand_caching.consecutive_operand_caching import consecutive_rows

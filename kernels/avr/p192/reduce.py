@@ -12,8 +12,7 @@ Source    NIST (1999). Departures: the sum of words 3 and 5 is computed once and
           two folds take the place of subtracting p until the result fits.
 """
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import point, store
+from avrkit.builder import Asm, point, store
 
 from .reduction import fold_twice, sum_words
 

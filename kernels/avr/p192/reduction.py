@@ -11,18 +11,9 @@ hardly ever for random inputs, so a second, shorter fold follows.
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import add
-from avrkit.targets.avr.builder.memory import (
-    Cell,
-    close_frame,
-    load,
-    open_frame,
-    point,
-    push,
-    store,
-)
-from avrkit.targets.avr.builder.registers import R1, Reg
+from avrkit.builder import R1, Asm, add, close_frame, load, open_frame, point, push, store
+from avrkit.targets.avr.builder.memory import Cell
+from avrkit.targets.avr.builder.registers import Reg
 
 N_BYTES = 24
 WORD_BYTES = 8

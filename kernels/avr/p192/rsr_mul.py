@@ -14,7 +14,7 @@ Modulo p, V^2 = 2^64 + 1 and 1 / V = V - 2^-32, and 2^-32 = 2^160 - 2^32. These 
 T is summed once and used twice, and the 384-bit product is never formed. Any G_A + G_B V = G will
 do, so no carry need pass between the two. model.py takes the same steps on integers.
 
-Up to the end of phase H, see karatsuba/two_levels.py. The T flag (not the sum T) says if M > 0.
+Up to the end of phase H, see products/two_levels.py. The T flag (not the sum T) says if M > 0.
 
     after    the registers hold           the stack holds       z holds
     sum T    T, G_B and G_B's carry       words 1 to 3 of |M|   L_A, and the rest of |M|
@@ -31,13 +31,17 @@ Source    Park et al. (2021), Algorithm 3, in its order M, L, H. Departures: the
           differences stay signed; and the carries between words are added by the first fold.
 """
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import add, add_signed_byte, subtract
-from avrkit.targets.avr.builder.memory import load, point, store
-from avrkit.targets.avr.builder.registers import R1, Reg, named
+from avrkit.builder import R1, Asm, add, load, point, store, subtract
+from avrkit.targets.avr.builder.chains import add_signed_byte
+from avrkit.targets.avr.builder.products.signs import add_flipped
+from avrkit.targets.avr.builder.products.two_levels import (
+    Words,
+    carry_of_middle,
+    nine_products,
+    sign_of_middle,
+)
+from avrkit.targets.avr.builder.registers import Reg, named
 
-from ..karatsuba.signs import add_flipped
-from ..karatsuba.two_levels import Words, carry_of_middle, nine_products, sign_of_middle
 from .rsr_reduction import AT_2_64, fold_with_carries, merge
 
 

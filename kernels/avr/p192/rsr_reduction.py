@@ -5,10 +5,10 @@ With p = 2^192 - D and D = 2^64 + 1, a *fold* replaces c 2^192 + r by the congru
 
 from collections.abc import Mapping
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import add, add_carries, cleared, subtract
-from avrkit.targets.avr.builder.memory import Cell, load
-from avrkit.targets.avr.builder.registers import R0, R1, Reg, named
+from avrkit.builder import R0, R1, Asm, add, load, subtract
+from avrkit.targets.avr.builder.chains import add_carries, cleared
+from avrkit.targets.avr.builder.memory import Cell
+from avrkit.targets.avr.builder.registers import Reg, named
 
 AT_2_32, AT_2_64, AT_V, AT_2_160 = 4, 8, 12, 20  # The byte of S that has each of these weights.
 

@@ -22,12 +22,12 @@ Source    The multiplication of Park et al. (2021), with both operands equal. Th
 
 from itertools import chain
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import add, cleared, subtract
-from avrkit.targets.avr.builder.memory import load, point, push, split, store
+from avrkit.builder import Asm, add, load, point, push, store, subtract
+from avrkit.targets.avr.builder.chains import cleared
+from avrkit.targets.avr.builder.memory import split
+from avrkit.targets.avr.builder.products.signs import absolute_difference
+from avrkit.targets.avr.builder.products.squares import Square, store_parts
 
-from ..karatsuba.signs import absolute_difference
-from ..squaring.karatsuba import Square, store_parts
 from .rsr_reduction import fold_with_carries, merge
 
 

@@ -10,8 +10,7 @@ Timing    No branches. Addresses depend on the pointers only.
 Source    The prime is from NIST (1999). The schedule is ours.
 """
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import subtract
+from avrkit.builder import Asm, subtract
 
 from .sums import sum_and_fold
 

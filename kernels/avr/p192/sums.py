@@ -12,9 +12,9 @@ that c is known when the lower 8 start. Then c at byte 0 costs nothing: it is th
 
 from collections.abc import Callable, Sequence
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import Byte, load_last, point, store
-from avrkit.targets.avr.builder.registers import R1, Reg
+from avrkit.builder import R1, Asm, point, store
+from avrkit.targets.avr.builder.memory import Byte, load_last
+from avrkit.targets.avr.builder.registers import Reg
 
 Chain = Callable[[Asm, Sequence[Reg], Sequence[Byte], bool], None]  # `add` or `subtract`.
 AT_2_64 = 8  # The byte of that weight.

@@ -27,13 +27,12 @@ Source    Blümel, Laue and Huss (2005), "Improved Multiplication". Its order is
 
 from collections.abc import Sequence
 
+from avrkit.builder import R0, Asm, add, carry_mask, load, point, push, seek, store, subtract
 from avrkit.errors import InputError
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import add, carry_mask, cleared, subtract
-from avrkit.targets.avr.builder.memory import Cell, Pushed, load, point, push, seek, split, store
-from avrkit.targets.avr.builder.registers import R0, Reg, named
-
-from ..common.rows import add_segment, first_row
+from avrkit.targets.avr.builder.chains import cleared
+from avrkit.targets.avr.builder.memory import Cell, Pushed, split
+from avrkit.targets.avr.builder.products.rows import add_segment, first_row
+from avrkit.targets.avr.builder.registers import Reg, named
 
 # A column's sum and two factors take 4d + 1 registers, a row takes 3 more, and zero and a mask
 # one each. The pointers and `mul` leave 24.

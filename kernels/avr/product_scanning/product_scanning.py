@@ -10,9 +10,8 @@ Timing    No branches. Addresses depend on the pointers only.
 Source    Comba (1990); Seo and Kim (2014), Figure 1(b).
 """
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import load_byte, point, store_byte
-from avrkit.targets.avr.builder.registers import R0, R1, named
+from avrkit.builder import R0, R1, Asm, load_byte, point, store_byte
+from avrkit.targets.avr.builder.registers import named
 
 
 def product_scanning(asm: Asm, n: int) -> None:

@@ -11,9 +11,9 @@ Source    Seo and Kim (2014), Figure 1(a). Our first row writes z and does not r
           needs no clearing, and there are 2n^2 loads where they count 2n^2 + n.
 """
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import Cell, load_byte, point, store_byte
-from avrkit.targets.avr.builder.registers import R0, R1, Reg
+from avrkit.builder import R0, R1, Asm, load_byte, point, store_byte
+from avrkit.targets.avr.builder.memory import Cell
+from avrkit.targets.avr.builder.registers import Reg
 
 
 def operand_scanning(asm: Asm, n: int) -> None:

@@ -15,11 +15,10 @@ Source    Scott and Szczechowiak (2007), as described by Seo and Kim (2014), Fig
 
 from itertools import chain
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import point
+from avrkit.builder import Asm, point
 from avrkit.targets.avr.builder.operand_cache import OperandCache
+from avrkit.targets.avr.builder.products.accumulator import Accumulator
 
-from ..common.accumulator import Accumulator
 from .hybrid_order import store_word, word_columns
 from .options import check_width
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import Cell, store
+from avrkit.builder import Asm, store
+from avrkit.targets.avr.builder.memory import Cell
 from avrkit.targets.avr.builder.operand_cache import Pair
-
-from ..common.accumulator import Accumulator
+from avrkit.targets.avr.builder.products.accumulator import Accumulator
 
 
 def word_columns(n: int, d: int) -> list[list[Pair]]:

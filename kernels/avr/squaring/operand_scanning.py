@@ -11,12 +11,12 @@ Source    Yang et al., as described by Seo and Kim (2014), Figure 3(a). That is 
           hardware, so the schedule is inferred: we double once, after the last row.
 """
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import load_byte, move_to, point, seek
+from avrkit.builder import Asm, load_byte, point, seek
+from avrkit.targets.avr.builder.memory import move_to
 from avrkit.targets.avr.builder.operand_cache import OperandCache
+from avrkit.targets.avr.builder.products.triangle import diagonal, double_in_place
 
 from ..schoolbook.operand_scanning import add_row, first_row
-from .triangle import diagonal, double_in_place
 
 
 def sqr_operand_scanning(asm: Asm, n: int) -> None:

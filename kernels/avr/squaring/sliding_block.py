@@ -16,12 +16,16 @@ Source    Seo et al. (2013), as described by Seo and Kim (2014), Figure 3(d). Th
 
 from itertools import chain
 
-from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import point, store
+from avrkit.builder import Asm, point, store
 from avrkit.targets.avr.builder.operand_cache import OperandCache, Pair
+from avrkit.targets.avr.builder.products.triangle import (
+    diagonal,
+    double_in_place,
+    scan_columns,
+    triangle_columns,
+)
 
 from .options import check_width
-from .triangle import diagonal, double_in_place, scan_columns, triangle_columns
 
 WIDEST = 11  # 2e bytes of a and three of sum, out of 25 registers.
 # The best e for each n, where it is not the widest: one more load beats one more saved register.

@@ -1,10 +1,10 @@
 """`Asm`: collects a generator's instructions and wraps them as a function that C can call."""
 
-import inspect
 import linecache
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,23 +12,38 @@ from avrkit.errors import BuildError
 from avrkit.machine.phases import phase_symbol
 from avrkit.spec.contracts import Contract, Role
 from avrkit.targets.avr.builder.instructions import Instructions
+from avrkit.targets.avr.builder.misuse import generator_frame, misuse
 from avrkit.targets.avr.builder.registers import R1, Pool, Reg
 from avrkit.targets.avr.convention import CALLEE_SAVED, argument_registers
 
 
-class _Line(NamedTuple):
+class Line(NamedTuple):
+    """An instruction, with its phase and the place in the source that it came from."""
+
     text: str
     phase: tuple[str, ...]
     file: str
     number: int
 
 
+class Callee(NamedTuple):
+    """A kernel that the generator calls, which follows it in the same file."""
+
+    code: tuple[bytes, int]  # The program that it is copied from, and its entry there.
+    lines: list[Line]
+    texts: Mapping[str, str]  # The files that its lines name.
+
+
 class Asm(Instructions):
+    """What a generator is given. It has a method for each instruction, and lends out registers."""
+
     def __init__(self, contract: Contract) -> None:
         self.contract = contract
         self.pool = Pool()
-        self.stack: list[object] = []  # What `memory` has put on the stack, oldest first.
-        self._lines: list[_Line] = []
+        # What `memory` has put on the stack, oldest first, with the error if it is left there.
+        self.stack: dict[object, str] = {}
+        self.callees: dict[str, Callee] = {}  # By their labels.
+        self._lines: list[Line] = []
         self._phase: tuple[str, ...] = ()
         self._zero: Reg | None = None
         self._file_names: dict[str, str] = {}
@@ -41,15 +56,18 @@ class Asm(Instructions):
         }
 
     def take(self, name: str, count: int, upper: bool = False) -> list[Reg]:
+        """Free registers, in aligned pairs where possible. With `upper`, from r16-r31."""
         return self.pool.take(name, count, upper)
 
     def take_one(self, name: str, upper: bool = False) -> Reg:
         return self.pool.take(name, 1, upper)[0]
 
     def take_pair(self, name: str) -> list[Reg]:
+        """An even register and the next, as `movw` needs."""
         return self.pool.take_pair(name)
 
     def release(self, *registers: Reg) -> None:
+        """Give registers back. Using one afterwards is an error."""
         self.pool.release(registers)
 
     def keep_zero(self) -> None:
@@ -60,14 +78,14 @@ class Asm(Instructions):
     @property
     def zero(self) -> Reg:
         if self._zero is None:
-            raise BuildError("No register holds zero yet; call asm.keep_zero() first.")
+            raise misuse("No register holds zero yet; call asm.keep_zero() first.")
         return self._zero
 
     @contextmanager
     def phase(self, name: str, index: int | None = None) -> Iterator[None]:
         """Name the instructions inside, for the figures. Phases nest."""
         if not re.fullmatch(r"[A-Za-z0-9 ]+", name):
-            raise BuildError(f"Name a phase with letters, digits and spaces only, not {name!r}.")
+            raise misuse(f"Name a phase with letters, digits and spaces only, not {name!r}.")
         outer = self._phase
         self._phase = (*outer, name if index is None else f"{name} {index}")
         try:
@@ -76,12 +94,10 @@ class Asm(Instructions):
             self._phase = outer
 
     def emit(self, text: str, comment: str = "") -> None:
-        frame = inspect.currentframe()
-        assert frame
-        while frame.f_back and frame.f_globals.get("__package__") == __package__:
-            frame = frame.f_back  # Skip the builder's frames, to find the generator's line.
+        """Append one line of assembly, unchecked."""
+        frame = generator_frame(within_products=True)
         line = f"        {text:<20}; {comment}" if comment else f"        {text}"
-        self._lines.append(_Line(line, self._phase, frame.f_code.co_filename, frame.f_lineno))
+        self._lines.append(Line(line, self._phase, frame.f_code.co_filename, frame.f_lineno))
 
     def function(self, symbol: str, generator: Callable[..., None]) -> tuple[str, str]:
         """Add the calling convention. Returns the assembly for people, and for the assembler.
@@ -89,31 +105,42 @@ class Asm(Instructions):
         The second has the same instructions, with each one's phase and generator line.
         """
         if self.stack:
-            raise BuildError(f"{symbol} ends with data on the stack; pop all that it pushes.")
+            raise BuildError(next(reversed(self.stack.values())))
         saved = [number for number in CALLEE_SAVED if number in self.pool.ever_taken]
         home = generator.__code__.co_filename, generator.__code__.co_firstlineno
         exit_code = [*(f"pop  r{n}" for n in reversed(saved)), f"clr  {R1}", "ret"]
         lines = [
-            *(_Line(f"        push r{number}", ("entry",), *home) for number in saved),
+            *(Line(f"        push r{number}", ("entry",), *home) for number in saved),
             *self._lines,
-            *(_Line(f"        {text}", ("exit",), *home) for text in exit_code),
+            *(Line(f"        {text}", ("exit",), *home) for text in exit_code),
         ]
+        functions = {symbol: lines} | {label: each.lines for label, each in self.callees.items()}
         self._file_names = _short_names(lines)
-        head = ["        .text", f"        .global {symbol}", f"        .type {symbol}, @function"]
-        head.append(f"{symbol}:")
-        tail = [f"        .size {symbol}, . - {symbol}", ""]
-        return (
-            "\n".join([*head, *_with_headings(lines), *tail]),
-            "\n".join([*head, *_with_debug_marks(lines, self._file_names), *tail]),
-        )
+        head = f"        .text\n        .global {symbol}\n"
+        files: dict[str, int] = {}
+        serials = count()
+        listing = marked = head
+        for label, body in functions.items():
+            listing += _function_text(label, _with_headings(body))
+            marked += _function_text(
+                label, _with_debug_marks(body, self._file_names, files, serials)
+            )
+        return listing, marked
 
     def generator_texts(self) -> dict[str, str]:
-        """The Python that emitted the instructions, by its file names in the debug information."""
-        names = self._file_names
-        return {name: "".join(linecache.getlines(file)) for file, name in names.items()}
+        """The source of the instructions, by its file names in the debug information."""
+        texts = {name: "".join(linecache.getlines(file)) for file, name in self._file_names.items()}
+        for callee in self.callees.values():
+            texts |= callee.texts
+        return texts
 
 
-def _short_names(lines: list[_Line]) -> dict[str, str]:
+def _function_text(label: str, lines: Iterator[str]) -> str:
+    head = f"        .type {label}, @function", f"{label}:"
+    return "\n".join([*head, *lines, f"        .size {label}, . - {label}", ""])
+
+
+def _short_names(lines: list[Line]) -> dict[str, str]:
     """A name for each generator's file, which is the same on every machine and in every run.
 
     Jupyter invents a new path for a notebook cell each time it starts, so those are numbered.
@@ -126,7 +153,7 @@ def _short_names(lines: list[_Line]) -> dict[str, str]:
     }
 
 
-def _with_headings(lines: list[_Line]) -> Iterator[str]:
+def _with_headings(lines: list[Line]) -> Iterator[str]:
     phase = None
     for line in lines:
         if line.phase != phase and line.phase:
@@ -135,13 +162,15 @@ def _with_headings(lines: list[_Line]) -> Iterator[str]:
         yield line.text
 
 
-def _with_debug_marks(lines: list[_Line], names: dict[str, str]) -> Iterator[str]:
-    files: dict[str, int] = {}
+def _with_debug_marks(
+    lines: list[Line], names: dict[str, str], files: dict[str, int], serials: Iterator[int]
+) -> Iterator[str]:
+    """`files` and `serials` number the files and the phases, and run on through all functions."""
     phase, place = None, None
-    for serial, line in enumerate(lines):
+    for line, serial in zip(lines, serials, strict=False):
         if line.file not in files:
             files[line.file] = len(files) + 1
-            yield f'.file {len(files)} "{names[line.file]}"'
+            yield f'.file {len(files)} "{names.get(line.file, line.file)}"'
         if line.phase != phase:
             phase = line.phase
             yield f"{phase_symbol(serial, phase)}:"

@@ -7,9 +7,17 @@ registers pass through r0.
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 
-from avrkit.errors import BuildError
 from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.memory import Byte, in_register, release
+from avrkit.targets.avr.builder.memory import (
+    Byte,
+    bytes_of,
+    in_register,
+    is_aligned_pair,
+    load_byte,
+    registers_of,
+    release,
+)
+from avrkit.targets.avr.builder.misuse import misuse
 from avrkit.targets.avr.builder.registers import R0, R1, Reg
 
 LARGEST_PRODUCT = 0xFF * 0xFF  # 0xfe01, so a product's high byte always has room for a carry.
@@ -18,21 +26,26 @@ _Step = Callable[[Reg, Reg], None]
 
 
 def add(asm: Asm, total: Sequence[Reg], term: Iterable[Byte], carry: bool = False) -> None:
-    """total += term, plus C if `carry`. A shorter term is padded with zeros. C is the carry out."""
+    """total += term, plus C if `carry`. C is the carry out.
+
+    `total` is in registers. Bytes of `term` that are not pass through r0. A shorter term is padded
+    with `asm.zero`.
+    """
     _chain(asm, asm.adc if carry else asm.add, asm.adc, total, term)
 
 
 def subtract(asm: Asm, total: Sequence[Reg], term: Iterable[Byte], carry: bool = False) -> None:
-    """total -= term, and C if `carry`. A shorter term is padded with zeros. C is the borrow out."""
+    """total -= term, and C if `carry`. C is the borrow out. Otherwise as `add`."""
     _chain(asm, asm.sbc if carry else asm.sub, asm.sbc, total, term)
 
 
 def _chain(asm: Asm, first: _Step, rest: _Step, total: Sequence[Reg], term: Iterable[Byte]) -> None:
-    remaining = iter(term)
-    for i, register in enumerate(total):
+    is_lazy = isinstance(term, Iterable) and not isinstance(term, Sequence)
+    remaining = iter(term if is_lazy else bytes_of("The term", term))
+    for i, register in enumerate(registers_of(asm, "The total", total)):
         (rest if i else first)(register, in_register(asm, next(remaining, None) or asm.zero))
     if extra := len(list(remaining)):
-        raise BuildError(
+        raise misuse(
             f"A term of {len(total) + extra} bytes does not fit {len(total)}; widen the total."
         )
 
@@ -78,25 +91,31 @@ def add_signed_byte(asm: Asm, total: Sequence[Reg], byte: Reg) -> None:
 
 
 def negate_if(asm: Asm, number: Sequence[Reg], mask: Reg) -> None:
-    """number = -number if the mask is 0xff, with no branch: -x = (x ^ -1) - (-1). Changes C."""
-    for register in number:
+    """number := -number if the mask is 0xff, and stays if it is 0. Changes C."""
+    for register in registers_of(asm, "The number", number):  # -x = (x ^ -1) - (-1).
         asm.eor(register, mask)
     subtract(asm, number, [mask] * len(number))
 
 
-def masked(asm: Asm, number: Sequence[Reg], mask: Reg) -> Iterator[Reg]:
-    """The bytes of number & mask, each in r0 or r1 until the next is asked for. Keeps C."""
-    start = 0
-    while start < len(number):
-        part = number[start : start + 2]
-        if [register.number - part[0].number // 2 * 2 for register in part] != [0, 1]:
-            part = part[:1]  # Only an aligned pair is copied at once.
-        copies = [R0, R1][: len(part)]
-        copy_into(asm, copies, part)
+def masked(asm: Asm, number: Sequence[Byte], mask: Reg) -> Iterator[Reg]:
+    """number & mask, as a term for one `add` or `subtract`. The number stays as it is. Keeps C.
+
+    Each byte is made in r0 or r1, when the chain asks for it.
+    """
+    left = bytes_of("The number", number)
+    if mask in (R0, R1):
+        raise misuse("masked works in r0 and r1; keep the mask in another, as carry_mask does.")
+    while left:
+        if is_aligned_pair(left[:2]):  # Only such a pair is copied at once.
+            copies = [R0, R1]
+            copy_into(asm, copies, registers_of(asm, "The number", left[:2]))
+        else:
+            copies = [R0]
+            load_byte(asm, R0, left[0])
         for copy in copies:
             asm.and_(copy, mask)
             yield copy
-        start += len(part)
+        left = left[len(copies) :]
 
 
 def copy_into(asm: Asm, to: Sequence[Reg], number: Sequence[Reg]) -> None:

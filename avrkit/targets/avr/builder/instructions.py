@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
-from avrkit.errors import BuildError
+from avrkit.targets.avr.builder.misuse import misuse, shown
 from avrkit.targets.avr.builder.registers import Pool, Reg
 from avrkit.targets.avr.instructions import EVEN, OPS, Op
 
@@ -13,13 +13,15 @@ _OPS = {op.mnemonic: op for op in OPS}
 def _register(asm: "Instructions", op: Op, register: Reg | int) -> str:
     """A register's text. Refuses one that the instruction cannot encode, or that was released."""
     if not isinstance(register, Reg):
-        raise BuildError(f"{op.mnemonic} needs a register, not {register!r}; take() one.")
+        raise misuse(
+            f"{op.mnemonic} needs a register, not {shown(register)}; get one from asm.take or load."
+        )
     asm.pool.check(register)
     allowed = op.registers
     if register.number not in allowed:
         need = "an even register" if allowed == EVEN else f"r{allowed[0]}-r{allowed[-1]}"
         remedy = {1: "take it with upper=True", 2: "use take_pair(), or a pointer"}
-        raise BuildError(
+        raise misuse(
             f"{op.mnemonic} needs {need}, but {register.name} is {register}; "
             f"{remedy[allowed.step]}."
         )
@@ -36,7 +38,7 @@ def _emit(asm: "Instructions", mnemonic: str, *operands: Reg | int) -> None:
             continue
         limit = 1 << len(op.fields[field])
         if not isinstance(operand, int) or not 0 <= operand < limit:
-            raise BuildError(f"{mnemonic} takes a number from 0 to {limit - 1}, not {operand}.")
+            raise misuse(f"{mnemonic} takes a number from 0 to {limit - 1}, not {shown(operand)}.")
         texts.append(hex(operand) if field == "A" else str(operand))
     names = ", ".join(operand.name for operand in operands if isinstance(operand, Reg))
     asm.emit(f"{mnemonic:<5}{', '.join(texts)}", names)

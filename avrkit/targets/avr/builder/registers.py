@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from avrkit.errors import BuildError
+from avrkit.targets.avr.builder.misuse import misuse, shown
 
 
 @dataclass(eq=False)
@@ -12,6 +13,7 @@ class Reg:
 
     number: int
     name: str
+    is_pointer: bool = False  # If so, it is half of X, Y or Z, and cannot be moved.
 
     def __str__(self) -> str:
         return f"r{self.number}"
@@ -45,6 +47,8 @@ class Pool:
         `movw` copies an *aligned pair*: an even register and the next. So they come in such pairs
         where possible, and an odd one out is a register whose partner is taken already.
         """
+        if not isinstance(count, int) or count < 0:
+            raise misuse(f"{name} cannot have {shown(count)} registers; give a name, then a count.")
         free = [n for n in _ORDER if self.is_free(n) and (n >= 16 or not upper)]
         if len(free) < count:
             raise self._shortage(f"{name} needs {count} of r{16 if upper else 2}-r31", len(free))
@@ -67,7 +71,7 @@ class Pool:
         """One particular register."""
         if not self.is_free(number):
             holder = self._holders[number].name
-            raise BuildError(f"{name} needs r{number}, which holds {holder}; release that first.")
+            raise misuse(f"{name} needs r{number}, which holds {holder}; release that first.")
         self._holders[number] = Reg(number, name)
         self.ever_taken.add(number)
         return self._holders[number]
@@ -76,7 +80,7 @@ class Pool:
         for register in registers:
             self.check(register)
             if register.number < 2:
-                raise BuildError(f"{register} belongs to `mul`; do not release it.")
+                raise misuse(f"{register} belongs to `mul`; do not release it.")
             del self._holders[register.number]
 
     def holder(self, number: int) -> Reg:
@@ -87,15 +91,30 @@ class Pool:
         one.number, other.number = other.number, one.number
         self._holders |= {one.number: one, other.number: other}
 
+    def held(self) -> list[Reg]:
+        """All that are taken, in order."""
+        return [register for number, register in sorted(self._holders.items()) if number > 1]
+
     def check(self, register: Reg) -> None:
+        if not isinstance(register, Reg):
+            raise misuse(
+                f"This needs a register, not {shown(register)}; get one from asm.take or load, "
+                "and unpack a list of them with *."
+            )
         if self._holders.get(register.number) is not register:
-            raise BuildError(
-                f"{register.name} ({register}) is used after its release; release it later."
+            raise misuse(
+                f"{register.name} ({register}) is used after its release; release it later. "
+                "store and push also release, unless given keep=True."
             )
 
     def _shortage(self, need: str, free: int) -> BuildError:
-        held = ", ".join(f"{r}={r.name}" for n, r in sorted(self._holders.items()) if n > 1)
-        return BuildError(f"{need}, but {free} are free. Release or spill some of: {held}.")
+        return misuse(
+            f"{need}, but {free} are free. Release, store or push some of: {listed(self.held())}."
+        )
+
+
+def listed(registers: Iterable[Reg]) -> str:
+    return ", ".join(f"{register}={register.name}" for register in registers)
 
 
 def named(name: str, number: Sequence[Reg], start: int = 0) -> list[Reg]:

@@ -11,10 +11,19 @@ next `mul` would overwrite it. Two facts make this quick:
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from avrkit.errors import BuildError
 from avrkit.targets.avr.builder.asm import Asm
 from avrkit.targets.avr.builder.chains import add
-from avrkit.targets.avr.builder.memory import Byte, Cell, in_register, load, release, store
+from avrkit.targets.avr.builder.memory import (
+    Byte,
+    Cell,
+    bytes_of,
+    in_register,
+    load,
+    registers_of,
+    release,
+    store,
+)
+from avrkit.targets.avr.builder.misuse import misuse
 from avrkit.targets.avr.builder.registers import R0, R1, Reg, named
 
 SEGMENT_BYTES = 3  # The narrowest segment that wastes no cycle. It parks one product at a time.
@@ -33,15 +42,46 @@ def multiply(
     low_to: Sequence[Cell] = (),
     keep_x: bool = True,
 ) -> list[Reg]:
-    """x * y + window + plus, one row for each byte of x. Changes C.
+    """x * y + window + plus, in len(x) + len(y) bytes. Changes C, r0 and r1.
 
-    The window's registers are used up; y and `plus` are kept. Each row finishes one low byte,
-    which goes to `low_to` if that is given. Returns the bytes that remain in registers.
+    y and the window are in registers, and equally long. x and `plus` may be anywhere, and are
+    equally long too. The window's registers are used up, as are x's without `keep_x`.
+
+    The lowest bytes are stored in `low_to` as they are finished, and the rest are returned in
+    registers. It needs `asm.zero`, room for those, and up to four more registers.
     """
+    _check_factors(asm, x, y, window, plus, low_to)
     done = product_bytes(asm, x, y, window, plus, keep_x)
     for cell in low_to:
         store(asm, [cell], [next(done)])  # At once: the rest of the row may need its register.
     return list(done)
+
+
+def _check_factors(
+    asm: Asm,
+    x: Sequence[Byte],
+    y: Sequence[Reg],
+    window: Sequence[Reg],
+    plus: Sequence[Byte],
+    low_to: Sequence[Cell],
+) -> None:
+    kept = [*bytes_of("x", x), *registers_of(asm, "y", y), *bytes_of("plus", plus)]
+    used_up = registers_of(asm, "window", window)
+    if not x or not y:
+        raise misuse("multiply needs at least one byte of x and one of y; check their slices.")
+    if plus and not window:
+        raise misuse("multiply needs a window if it is given `plus`; pass that as the window.")
+    for name, addend, partner, factor in (("window", window, "y", y), ("plus", plus, "x", x)):
+        if addend and len(addend) != len(factor):
+            raise misuse(
+                f"{name} has {len(addend)} bytes, but {partner} has {len(factor)}; make them equal."
+            )
+    if len(bytes_of("low_to", low_to)) > len(x) + len(y):
+        raise misuse(f"The product has {len(x) + len(y)} bytes; give low_to no more cells.")
+    if not {R0, R1}.isdisjoint([*kept, *used_up]):
+        raise misuse("Every `mul` overwrites r0 and r1; load that byte into another register.")
+    if len(set(used_up).difference(kept)) < len(window):
+        raise misuse("The window is overwritten, so it needs registers of its own; load a copy.")
 
 
 def product_bytes(
@@ -54,8 +94,6 @@ def product_bytes(
     keep_plus: bool = True,
 ) -> Iterator[Reg]:
     """The bytes of x * y + window + plus, as each is done. Otherwise as `multiply`."""
-    if plus and not window:
-        raise BuildError("multiply() needs a window if given `plus`; pass that as the window.")
     spare: list[Reg] = []
     for i, source in enumerate(x):
         if not spare and not isinstance(source, Reg):

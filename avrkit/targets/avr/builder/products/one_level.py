@@ -1,6 +1,6 @@
 """One level of Karatsuba, for halves of up to ten bytes, which are multiplied by rows.
 
-In the symbols of karatsuba.py, with d = a_A - a_B and e = b_B - b_A, so that d e = -M:
+In the symbols of kernels/avr/karatsuba/, with d = a_A - a_B and e = b_B - b_A, so that d e = -M:
 
     low product       L = a_A b_A
     high product      G = a_B b_B + L_B
@@ -33,7 +33,7 @@ from avrkit.targets.avr.builder.memory import (
 )
 from avrkit.targets.avr.builder.registers import Reg, named
 
-from ..common.rows import PARKING_REGISTERS, WIDE_PARKING_REGISTERS, multiply
+from .rows import PARKING_REGISTERS, WIDE_PARKING_REGISTERS, multiply
 from .signs import correct_after, correct_from_memory
 
 SHORT_HALF_BYTES = 4  # The most for which G, d and e fit the registers; one more with X and Z.
@@ -162,7 +162,8 @@ def half_product(
     # The longest rows would leave no aligned pair for `movw`, so y's pointer is pushed meanwhile.
     address = push(asm, pointer.registers)
     upper = multiply(asm, x, factor, window, low_to=low_to)
-    return factor, restore(asm, pointer, address, upper)
+    restore(asm, pointer, address)
+    return factor, upper
 
 
 def signed_differences(

@@ -1,9 +1,9 @@
 """Two levels of Karatsuba as one schedule of nine products, for *words* of up to six bytes.
 
-The words of a are a0 ... a3, in base W, and V = W^2. With M and G as in karatsuba.py, this finds
-M, L_A, and the words that make up L_A + G = F + G_B V. The caller adds those up, into the product
-or into its residue. L and H are never formed: a word that waits in memory costs four cycles a byte,
-so each product is added onto words that the one before left in the registers.
+The words of a are a0 ... a3, in base W, and V = W^2. With M and G as in the kernel `karatsuba`,
+this finds M, L_A, and the words that make up L_A + G = F + G_B V. The caller adds those up, into
+the product or into its residue. L and H are never formed: a word that waits in memory costs four
+cycles a byte, so each product is added onto words that the one before left in the registers.
 
 No carry out of a word is propagated here. It is *deferred*: kept in a signed byte, for the caller
 to add with all the others in one pass. A deferred borrow is such a byte that is to be subtracted.
@@ -28,7 +28,7 @@ from avrkit.targets.avr.builder.chains import add, carry_mask, subtract
 from avrkit.targets.avr.builder.memory import Byte, Cell, gather, load, push, spill, split, store
 from avrkit.targets.avr.builder.registers import R0, Reg, named
 
-from ..common.rows import PARKING_REGISTERS, multiply, product_bytes
+from .rows import PARKING_REGISTERS, multiply, product_bytes
 from .signs import absolute_difference, correct_before, excess_before
 
 LONGEST_WORD_BYTES = 6  # Four words, a parked product, zero and Y must fit the registers.

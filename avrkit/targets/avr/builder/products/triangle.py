@@ -17,8 +17,8 @@ from avrkit.targets.avr.builder.memory import Cell, load, store
 from avrkit.targets.avr.builder.operand_cache import OperandCache, Pair
 from avrkit.targets.avr.builder.registers import R0, R1, Reg
 
-from ..common.accumulator import Accumulator
-from ..common.rows import keep_product
+from .accumulator import Accumulator
+from .rows import keep_product
 
 
 def idle_registers(asm: Asm) -> int:

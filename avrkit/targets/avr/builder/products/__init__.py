@@ -1,0 +1,1 @@
+"""Products and squares that many kernels share. They are under the MIT licence, kernels/LICENSE."""
