@@ -1,4 +1,4 @@
-"""Reduction by folding: where a modulus of a few powers of two sends each word of a product."""
+"""Reduction by folding: where a modulus with a simple shape sends each word of a product."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -6,8 +6,11 @@ from math import gcd
 
 from avrkit.errors import InputError
 from avrkit.spec.contracts import Contract
+from avrkit.spec.moduli import signed_bits
 
 _MOST_WORDS, _MOST_TERMS = 16, 6  # In the modulus.
+_WORD_BITS = (64, 32, 56, 48, 40, 24, 16)  # To choose from, where the modulus suggests none.
+_CLEAR_BITS = 16  # A fold that moves a word less far than this is really a multiplication.
 
 
 @dataclass(frozen=True)
@@ -16,25 +19,37 @@ class Folding:
 
     word_bits: int
     n_words: int
-    below: int  # How many words of the product the representation shifts below place 0.
-    terms: dict[int, int]  # The modulus, as a sign for each of a few places.
+    shift: int  # Bit `shift` of the product is at the bottom of place 0.
+    terms: dict[int, int]  # The modulus, as a multiple of each of a few powers of two.
+
+    @property
+    def below(self) -> int:
+        """How many words of the product lie below place 0. The lowest may be a part of one."""
+        return -(-self.shift // self.word_bits)
+
+    @property
+    def modulus(self) -> int:
+        return sum(times << bit for bit, times in self.terms.items())
 
     def landings(self, place: int) -> dict[int, int]:
         """The multiples of places within the result whose sum is congruent to this place."""
-        found = Counter({place: 1})
-        while outside := [k for k, times in found.items() if times and not 0 <= k < self.n_words]:
+        found, bits = Counter({place * self.word_bits: 1}), self.n_words * self.word_bits
+        while outside := [k for k, times in found.items() if times and not 0 <= k < bits]:
             # Take off the multiple of the modulus whose top term, or bottom one, cancels it.
-            k = max(outside) if place > 0 else min(outside)
-            end = self.n_words if place > 0 else 0
+            k, end = (max(outside), max(self.terms)) if place > 0 else (min(outside), 0)
             times = found[k] * self.terms[end]
-            found.subtract({k - end + at: times * sign for at, sign in self.terms.items()})
-        return {k: found[k] for k in sorted(found, reverse=True) if found[k]}
+            found.subtract({k - end + at: times * each for at, each in self.terms.items()})
+        places: Counter[int] = Counter()
+        for bit, times in found.items():
+            places[bit // self.word_bits] += times << bit % self.word_bits
+        return {k: places[k] for k in sorted(places, reverse=True) if places[k]}
 
     def words(self, product: int) -> dict[int, int]:
         """The product's words, by their place."""
+        spare = -self.shift % self.word_bits
         return {
-            k - self.below: product >> k * self.word_bits & (1 << self.word_bits) - 1
-            for k in range(2 * self.n_words)
+            k - self.below: product << spare >> k * self.word_bits & (1 << self.word_bits) - 1
+            for k in range(2 * self.n_words + bool(spare))
         }
 
     def total(self, product: int) -> int:
@@ -47,28 +62,30 @@ class Folding:
 
 
 def folding(contract: Contract) -> Folding:
-    if not contract.modulus:
+    p, bits, shift = contract.modulus, contract.bits, contract.shift
+    if not p:
         raise InputError(
             "This kernel has no modulus, so it folds nothing. Give one that reduces modulo P-192."
         )
-    signs = _signed_bits(contract.modulus)
-    word_bits = gcd(contract.shift, *signs)
-    is_sparse = max(signs) == contract.bits and len(signs) <= _MOST_TERMS and 0 in signs
-    if not is_sparse or contract.bits > word_bits * _MOST_WORDS:
-        raise InputError(
-            "Only a modulus that is a few powers of two, whole words apart, can be folded, as "
-            "P-192 can. This one is reduced by multiplying: draw its rhombus."
-        )
-    terms = {bit // word_bits: sign for bit, sign in signs.items()}
-    return Folding(word_bits, contract.bits // word_bits, contract.shift // word_bits, terms)
+    if shift > 2 * bits:
+        raise InputError(f"The diagram has room for a shift of up to {2 * bits}. Draw the rhombus.")
+    signs = signed_bits(p)
+    top, is_sparse = max(signs), len(signs) <= _MOST_TERMS
+    for word_bits in gcd(bits, shift, *signs), gcd(bits, *signs):
+        if is_sparse and bits <= word_bits * _MOST_WORDS:
+            return Folding(word_bits, bits // word_bits, shift, signs)
 
-
-def _signed_bits(number: int) -> dict[int, int]:
-    """The non-adjacent form, which has the fewest terms."""
-    signs, bit = {}, 0
-    while number:
-        if number % 2:
-            signs[bit] = 2 - number % 4
-            number -= signs[bit]
-        number, bit = number // 2, bit + 1
-    return signs
+    # The powers are not whole words apart, so a word lands as a multiple of itself.
+    word_bits = next((w for w in _WORD_BITS if bits % w == 0 and 3 <= bits // w <= 8), bits // 4)
+    constant = p - (1 << top)
+    is_near_a_power = 2 * constant.bit_length() <= top + 2
+    if is_near_a_power and not shift:
+        return Folding(word_bits, bits // word_bits, 0, {top: 1, 0: constant})
+    powers, clear = sorted(signs), min(_CLEAR_BITS, top // 2)
+    if is_sparse and top - powers[-2] >= clear and (not shift or powers[1] >= clear):
+        return Folding(word_bits, bits // word_bits, shift, signs)
+    which = "With a shift, this one" if is_near_a_power else "This one"
+    raise InputError(
+        "Only a modulus that is a few powers of two, as P-192 is, can be folded; or 2^k - c for a "
+        f"small c, in plain form. {which} is reduced by multiplying: draw its rhombus."
+    )

@@ -27,7 +27,8 @@ def reduction_targeted(contract: Contract, seed: int = 0) -> Iterator[Operands]:
     aim = _Aim(contract, Random(seed))
     ways = [aim.at_sum]
     if contract.operation in (Operation.MULTIPLY, Operation.SQUARE):
-        ways = [aim.at_residue, aim.near_multiples, aim.at_residue, aim.with_small_digits]
+        ways = [aim.at_residue, aim.near_multiples, aim.at_residue]
+        ways += [aim.with_small_digits] * 2
         ways += [aim.at_montgomery_sum, aim.at_quotient] * bool(contract.shift)
     for way in cycle(ways):
         operands = tuple(int(x % aim.limit) for x in way()[: len(contract.operands)])

@@ -14,9 +14,11 @@ from avrkit.show.figures.drawing.scene import (
     plot_width,
 )
 from avrkit.show.figures.drawing.text import FONT_SIZE, signed, text_width
+from avrkit.spec.moduli import modulus_text
 
 _ROW_HEIGHT = 34
 _HALF = 0.36  # Of a box's height, in rows.
+_LONG = 10_000  # A multiple of this size does not fit in a box.
 _KINDS = {
     palette.KEPT: "stays",
     palette.FOLDED: "folds away",
@@ -34,6 +36,7 @@ def draw_fold(fold: Folding, product: int, is_congruent: bool, name: str) -> Dra
     sum_row = len(outside) + 1.4
     carry = fold.total(product) >> n * bits
 
+    letters = _letters(fold, [*outside, n])
     cells: dict[str, list[_Cell]] = {colour: [] for colour in _KINDS}
     for place, word in words.items():
         colour = palette.FOLDED if place in outside else palette.KEPT
@@ -47,21 +50,21 @@ def draw_fold(fold: Folding, product: int, is_congruent: bool, name: str) -> Dra
         for k, times in fold.landings(place).items():
             colour = palette.ADDED if times > 0 else palette.SUBTRACTED
             hover = f"{_times(times, text)} at 2^{_minus(k * bits)}"
-            cells[colour].append((row, k, _times(times, text), hover))
+            cells[colour].append((row, k, _times(times, text, letters.get(abs(times))), hover))
     cells[palette.FOLDED].append((sum_row, n, "c", f"c = {carry}"))
 
-    shift = f" / 2^{fold.below * bits}" * bool(fold.below)
+    shift = f" / 2^{fold.shift}" * bool(fold.shift)
     row_names = [(0, f"product{shift}"), *((y, f"fold {text}") for y, _, text, _ in moves)]
     y = Axis(sum_row + 1.6, -1.2, ticks=[*row_names, (sum_row, "sum"), (sum_row + 1, "fold c")])
-    first, last = min(words), max(*words, n) + 1
+    first, last = min(*words, 0), max(*words, n) + 1
     step = -(-n // 7)
     ticks = [(k, _minus(k * bits)) for k in range(first, last + 1) if k % step == 0]
     x = Axis(last + 0.1, first - 0.1, "bit of the result", ticks)
-    modulus = " ".join(_power(sign, k * bits) for k, sign in sorted(fold.terms.items())[::-1])
+    defined = "".join(f", with {letter} = {_number(x)}" for x, letter in letters.items())
     scene = Scene(
         f"{name}: where the product's words land",
-        f"Modulo p = {modulus.removeprefix('+ ')}, in words of {bits} bits. For these operands the "
-        f"sum's carry is c = {_minus(carry)}, and the kernel's result is "
+        f"Modulo p = {_modulus(fold)}, in words of {bits} bits{defined}. For these operands the "
+        f"sum's carry is c = {_number(carry)}, and the kernel's result is "
         f"{'' if is_congruent else 'NOT '}congruent to the sum.",
         thinned(x, plot_width(margin_for(y))),
         y,
@@ -90,12 +93,41 @@ def _minus(number: int) -> str:
     return signed(number, "d").removeprefix("+")
 
 
-def _times(times: int, text: str) -> str:
-    return signed(times) + f"·{text}" if abs(times) > 1 else signed(times)[0] + text
+def _number(number: int) -> str:
+    """In decimal if it is short, and otherwise as powers of two or as the ends of its digits."""
+    size, zeros = abs(number), (number & -number).bit_length() - 1
+    text = str(size) if size < _LONG else modulus_text(size)
+    if size >= _LONG and zeros and size >> zeros < _LONG:
+        text = f"{size >> zeros} · 2^{zeros}".removeprefix("1 · ")
+    text = f"{text[:8]}…{text[-4:]}" if text.startswith("0x") and len(text) > 14 else text
+    return "−" * (number < 0) + text.replace("-", "−").replace("*", "·")
 
 
-def _power(sign: int, bit: int) -> str:
-    return f"{signed(sign)[0]} {f'2^{bit}' if bit else 1}"
+def _factor(size: int) -> str:
+    text = _number(size)
+    return f"({text})" if " " in text else text
+
+
+def _times(times: int, text: str, letter: str | None = None) -> str:
+    factor = f"{letter or _factor(abs(times))}·" * (abs(times) > 1)
+    return signed(times)[0] + factor + text
+
+
+def _letters(fold: Folding, places: list[int]) -> dict[int, str]:
+    """A name for each multiple that is too long for a box."""
+    sizes = {abs(times) for place in places for times in fold.landings(place).values()}
+    long = sorted(size for size in sizes if size >= _LONG)
+    return {size: f"m{k}" if len(long) > 1 else "m" for k, size in enumerate(long, 1)}
+
+
+def _modulus(fold: Folding) -> str:
+    if abs(fold.terms[0]) >= _LONG and "0x" not in modulus_text(fold.modulus):
+        return _number(fold.modulus)
+    parts = (
+        f"{signed(times)[0]} {f'2^{bit}' if bit else _factor(abs(times))}"
+        for bit, times in sorted(fold.terms.items(), reverse=True)
+    )
+    return " ".join(parts).removeprefix("+ ")
 
 
 def _sentence(fold: Folding, place: int, name: str) -> str:
@@ -105,7 +137,7 @@ def _sentence(fold: Folding, place: int, name: str) -> str:
 
 
 def _draw_cells(scene: Scene, cells: dict[str, list[_Cell]]) -> None:
-    width = scene.plot_width / abs(scene.x.stop - scene.x.start)
+    width = _place_width(scene)
     widest = max(text_width(text, 1) for alike in cells.values() for _, _, text, _ in alike)
     size, gap = min(FONT_SIZE + 1, (width - 4) / widest), 1 / width
     for colour, alike in cells.items():
@@ -127,3 +159,12 @@ def _draw_arrow(scene: Scene, row: float, place: int, fold: Folding) -> None:
         head = [tip, scene.beside(tip, -8 * way, 4), scene.beside(tip, -8 * way, -4)]
         scene.marks.append(Paths([[scene.beside((start, row), 2 * way), tip]], palette.FAINT_INK))
         scene.marks.append(Paths([head], palette.FAINT_INK, 0, palette.FAINT_INK))
+        size = abs(next(iter(landings.values())))
+        text, room = f"× {_factor(size)}", abs(stop - start) * _place_width(scene) - 20
+        if len(landings) == 1 and size > 1 and text_width(text, FONT_SIZE) < room:
+            above = scene.beside(((start + stop) / 2, row), 0, -10)
+            scene.labels.append(Label(above, text, palette.INK))
+
+
+def _place_width(scene: Scene) -> float:
+    return scene.plot_width / abs(scene.x.stop - scene.x.start)
