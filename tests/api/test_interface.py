@@ -13,7 +13,8 @@ import avrkit
 from avrkit import builder
 
 SIGNATURES = {
-    "build": "source contract='mul' bits=192 entry=None name=None **parameters",
+    "build": "source contract='mul' bits=None entry=None name=None chip=None at=None "
+    "by_value=False define=None include=None **parameters",
     "carry_ripple": "*runs names=None",
     "cycles_against_flash": "*measured",
     "excerpt": "kernel part *more",
@@ -59,7 +60,8 @@ def test_the_public_names_and_arguments():
         assert " ".join(str(p.replace(annotation=p.empty)) for p in parameters) == expected
     kernel = load("karatsuba", 96)
     assert public(kernel) == (
-        "assembly bits check chip contract export flash_bytes modulus name prove run waste"
+        "assembly bits built_with check chip contract export flash_bytes modulus name prove run "
+        "shift waste"
     )
     assert public(kernel.check()) == "cycles passed verdicts"
     assert public(kernel.waste()) == "cycles findings"
