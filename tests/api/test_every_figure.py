@@ -27,6 +27,7 @@ from avrkit.api.curves import sample_run
 from avrkit.api.explorer.side import side_of
 from avrkit.host import toolchain
 
+DENSE = 0xD35E4721  # A modulus with no shape, and so with no folds.
 SKIPS_A_ZERO = (
     "mul r23, r21\nmovw r24, r0\n",
     "clr r24\nclr r25\ntst r23\nbreq 1f\nmul r23, r21\nmovw r24, r0\n1:\n",
@@ -66,7 +67,7 @@ KINDS = {
     "addresses, z over a": lambda: avrkit.build(IN_PLACE, "mul", 8, at="a=left b=right z=left"),
     "by value": lambda: avrkit.build(BY_VALUE, "mul", 16, by_value=True),
     "a fold": lambda: folded(2**61 - 1, 8),
-    "Montgomery": lambda: montgomery(0xD35E4721, 4, 4),
+    "Montgomery": lambda: montgomery(DENSE, 4, 4),
     "wrong": lambda: small("adc r25, r27 ; first", "com r25"),
     "skips a zero": lambda: small(*SKIPS_A_ZERO).run(0x12, 0x3456),
     "differs from run to run": lambda: small(*SKIPS_AT_RANDOM),
@@ -121,6 +122,8 @@ def assert_all_are_drawn(given):
             refusal = "has no modulus"
         elif draw is avrkit.fold_diagram and kernel.name == "p192_add":
             refusal = "no double-length product"
+        elif draw is avrkit.fold_diagram and kernel.modulus == DENSE:
+            refusal = "is reduced by multiplying"
         else:
             figures[draw] = draw(given)
             assert faults(figures[draw]._scene) == []
