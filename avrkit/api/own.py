@@ -18,7 +18,14 @@ from avrkit.sources.files import Given, given_file, given_text
 from avrkit.sources.flags import Define, Flags, Include, read_flags
 from avrkit.spec.contracts import Contract
 from avrkit.spec.models import Model, model_contract
-from avrkit.spec.named_contracts import WHOLE_BYTES, contract_sizes, default_bits, make_contract
+from avrkit.spec.named_contracts import (
+    WHOLE_BYTES,
+    contract_parameters,
+    contract_sizes,
+    default_bits,
+    make_contract,
+    takes_any_field,
+)
 from avrkit.spec.numbers import Number, read_number
 from avrkit.targets.avr.chips import find_chip
 from avrkit.targets.avr.kernel import Kernel
@@ -154,12 +161,19 @@ def _generated(
             "Write `def my_kernel(asm, n):`, with any options after a `*`."
         )
     symbol = re.sub(r"\W", "", generator.__name__, flags=re.ASCII) or "kernel"
+    # An option that is named modulus or shift is the contract's too.
+    named = contract_parameters(str(contract)) if takes_any_field(contract) else ()
+    defaults = generator.__kwdefaults__ or {}
+    shared = [option for option in defaults if option in named]
+    parameters = {option: defaults[option] for option in shared} | parameters
     options = {
         option: read_number(parameters.pop(option), option, 16)
-        for option in generator.__kwdefaults__ or ()
-        if option in parameters
+        for option in defaults
+        if option in parameters and option not in shared
     }
     promised = contract_of(contract, bits, parameters)
+    if promised.field:
+        options |= {option: promised.field.parameters[option] for option in shared}
     about = inspect.getdoc(generator) or promised.equation
     kernel = Kernel(symbol, "", "", promised.name, (promised.bits,), generator, about=about)
     internals = compile_kernel(kernel, promised, options, chip)

@@ -138,6 +138,10 @@ def _parser() -> argparse.ArgumentParser:
 def _parse(words: list[str]) -> argparse.Namespace:
     """As for avr-gcc, files may stand among the options."""
     parser = _parser()
+    if any("modulus=" in word for word in words):
+        from avrkit.spec.moduli import rejoin_formulas  # It loads gmpy2, which most need not.
+
+        words = rejoin_formulas(words)
     arguments, rest = parser.parse_known_args(words)
     takes_files = hasattr(arguments, "files")
     if strange := [word for word in rest if word.startswith("-") or not takes_files]:

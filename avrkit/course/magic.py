@@ -30,6 +30,8 @@ class _Parser(argparse.ArgumentParser):
 
 def read_options(line: str) -> argparse.Namespace:
     """`name` is the variable to set, `files` are to link, and `settings` the NAME=VALUE pairs."""
+    from avrkit.spec.moduli import rejoin_formulas
+
     parser = _Parser(add_help=False, allow_abbrev=False)
     parser.add_argument("words", nargs="*")
     parser.add_argument("--as", dest="contract")
@@ -45,7 +47,7 @@ def read_options(line: str) -> argparse.Namespace:
         words = shlex.split(re.sub("–(?=[DI])", "-", line).replace("–", "--"), comments=True)
     except ValueError as error:
         parser.error(str(error).lower())
-    options = parser.parse_intermixed_args(words)
+    options = parser.parse_intermixed_args(rejoin_formulas(words))
     options.files = [word for word in options.words if _FILE.fullmatch(word)]
     names = [word for word in options.words if "=" not in word and word not in options.files]
     if len(names) > 1 or not all(map(str.isidentifier, names)):

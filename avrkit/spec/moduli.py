@@ -28,6 +28,18 @@ def read_modulus(given: Number, bits: int | None = None) -> int:
         raise
 
 
+def rejoin_formulas(words: list[str]) -> list[str]:
+    """A command's words, with `modulus=2**255 - 19` as one even if it was not quoted."""
+    joined: list[str] = []
+    for word in words:
+        follows = bool(joined) and "modulus=" in joined[-1]
+        if follows and (joined[-1].endswith(tuple("-+−*^")) or re.match(r"[-+−*^](\d|$)", word)):
+            joined[-1] += f" {word}"
+        else:
+            joined.append(word)
+    return joined
+
+
 def _read_formula(given: str) -> int:
     quoted = f"modulus = {given.strip()[:70]!r}"
     text = re.sub("[⁰¹²³⁴-⁹]+", r"^\g<0>", given[: _MOST_CHARACTERS + 1])

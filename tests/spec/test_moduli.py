@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from avrkit import InputError
-from avrkit.spec.moduli import modulus_text, read_modulus
+from avrkit.spec.moduli import modulus_text, read_modulus, rejoin_formulas
 from avrkit.spec.named_contracts import default_bits, make_contract
 
 
@@ -38,3 +38,8 @@ def test_what_is_shown_reads_back(terms):
 def test_a_field_that_cannot_be_says_why(parameters, message):
     with pytest.raises(InputError, match=message):
         make_contract("field_mul", 64, **parameters)
+
+
+def test_a_formula_with_spaces_needs_no_quotes():
+    words = ["--set", "modulus=2**224", "-", "2**96", "+1", "-D", "X", "k.S"]
+    assert rejoin_formulas(words) == ["--set", "modulus=2**224 - 2**96 +1", "-D", "X", "k.S"]

@@ -111,7 +111,7 @@ class _Aim:
             case 0 | 1:  # It runs up to a high byte.
                 power = 256 ** random.choice((n - 1, n - 1, random.randrange(n)))
                 upper = random.choice((self._free(), power)) // power * power
-                return upper + self._small(random.choice((2, gap_bits, 2 * gap_bits)))
+                return int(upper + self._small(random.choice((2, gap_bits, 2 * gap_bits))))
             case 2:  # It runs out at the top, so one more fold is needed.
                 times = random.choice((1, 1, 2, 3, 4, random.getrandbits(gap_bits)))
                 return sign * times * gap + self._small(random.choice((2, gap_bits)))
@@ -119,7 +119,7 @@ class _Aim:
         length = max(1, -(-gap_bits // 8))
         places = (length, length, random.randint(0, length), random.randint(length, 2 * length))
         power = 256 ** min(n, random.choice(places))
-        return sign * (random.choice((1, 1, 1, 2, 3)) * power + random.randint(-2, 4))
+        return sign * int(random.choice((1, 1, 1, 2, 3)) * power + random.randint(-2, 4))
 
     def _small(self, most_bits: int) -> int:
         size = self.random.getrandbits(self.random.randint(0, most_bits))

@@ -104,3 +104,11 @@ def test_a_modulus_that_is_not_folded_has_no_diagram(modulus, shift):
     kernel = avrkit.build("ret", "field_mul", modulus=modulus, shift=shift)
     with pytest.raises(avrkit.InputError, match="reduced by multiplying"):
         avrkit.fold_diagram(kernel)
+
+
+def test_a_generators_option_named_shift_is_the_contracts_too():
+    def kernel(asm, n, *, shift=32):
+        (montgomery() if shift else two_folds())(asm, n)
+
+    for given in ({}, {"shift": 0}):
+        assert avrkit.build(kernel, "field_mul", modulus="2^31 - 1", **given).run(3, 5).correct
