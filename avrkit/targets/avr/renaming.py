@@ -47,7 +47,7 @@ def require_free_name(name: object, chip: Chip) -> None:
     if re.search(r"[/\\.]", name):
         cause, remedy = (
             "looks like a path",
-            "Give the function's name alone; the folder is set apart.",
+            "Give only the function's name, such as fe_mul.",
         )
     elif not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
         cause, remedy = (

@@ -27,6 +27,10 @@ OWN = {
 }
 
 
+def slow(*values):
+    return pytest.param(*values, marks=pytest.mark.exhaustive)
+
+
 def both_pass(folder, one, two):
     """Whether the examples of both exports pass, in one program."""
     for name, kernel in {"one": one, "two": two}.items():
@@ -47,22 +51,20 @@ def both_pass(folder, one, two):
     ("one", "two"),
     [
         (("karatsuba", 64, {}), ("karatsuba", 96, {})),
-        (("opf_add", 160, {}), ("opf_add", 160, {"u": 40000})),
+        slow(("opf_add", 160, {}), ("opf_add", 160, {"u": 40000})),
         (
             ("ladder_point_add", 160, {"field": "rolled"}),
             ("glv_point_add", 160, {"field": "rolled"}),
         ),
-        pytest.param(("opf_ladder", 160, {}), ("opf_glv", 160, {}), marks=pytest.mark.exhaustive),
-        pytest.param(
-            ("opf_ladder", 160, {}), ("opf_ladder", 192, {}), marks=pytest.mark.exhaustive
-        ),
+        slow(("opf_ladder", 160, {}), ("opf_glv", 160, {})),
+        slow(("opf_ladder", 160, {}), ("opf_ladder", 192, {})),
     ],
 )
 def test_two_sizes_primes_or_curves_link_together(one, two, tmp_path):
     assert both_pass(tmp_path, *(load(name, bits, **more) for name, bits, more in (one, two)))
 
 
-@pytest.mark.parametrize("kind", OWN)
+@pytest.mark.parametrize("kind", [*list(OWN)[3:], *(slow(kind) for kind in list(OWN)[:3])])
 def test_ones_own_kernel_links_with_itself(kind, tmp_path):
     define = ["FINISH=finish"] * (len(OWN[kind]) > 1)
     kernel = avrkit.build(OWN[kind], "mul", 8, define=define)
@@ -72,7 +74,7 @@ def test_ones_own_kernel_links_with_itself(kind, tmp_path):
 
 @pytest.mark.parametrize(
     ("kernel", "name"),
-    [("karatsuba_rps", "product"), ("rps", "mul"), ("glv_point_add", "point_add")],
+    [("karatsuba_rps", "product"), ("rps", "mul"), slow("glv_point_add", "point_add")],
 )
 def test_a_name_that_the_source_uses_for_something_else(kernel, name, tmp_path):
     load(kernel).export(tmp_path, name=name)
