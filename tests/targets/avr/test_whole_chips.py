@@ -31,6 +31,7 @@ class Measured(ctypes.Structure):
         *((name, ctypes.c_uint64) for name in ("cycles", "stack_bytes", "returned")),
         *((name, ctypes.c_uint64) for name in ("ram_start", "ram_end", "flash_bytes")),
         ("z", ctypes.c_uint8 * 512),
+        ("on_entry", ctypes.c_uint8 * 0x2200),
     )
 
 
@@ -55,9 +56,16 @@ def on_the_whole_chip(kernel, chip, folder):
     return found.cycles, found.stack_bytes, int.from_bytes(found.z[:z_bytes], "little"), found
 
 
+def operands_passed(routine, data):
+    for operand, low in zip(routine.contract.operands, range(22, 8, -2), strict=False):
+        address = int.from_bytes(data[low : low + 2], "little")
+        yield int.from_bytes(data[address : address + operand.n_bytes], "little")
+
+
 def require_agreement(kernel, folder):
     *figures, found = on_the_whole_chip(kernel, kernel.chip, folder)
-    ours, chip = kernel.internals.sample, CHIPS[kernel.chip]
+    routine, chip = kernel.internals.routine, CHIPS[kernel.chip]
+    ours = routine.call(list(operands_passed(routine, found.on_entry)))
     assert ours.is_right
     assert figures == [ours.cycles, ours.stack_bytes, ours.result]
     assert found.returned == 0

@@ -6,7 +6,7 @@
 
 struct measured {
     uint64_t cycles, stack_bytes, returned, ram_start, ram_end, flash_bytes;
-    uint8_t z[512];
+    uint8_t z[512], on_entry[0x2200];
 };
 
 static unsigned pair(const avr_t *avr, unsigned low)
@@ -33,6 +33,7 @@ int measure(const char *chip, uint8_t *flash, uint32_t flash_bytes, uint32_t ent
     if (!run_to(avr, entry))
         return 0;
 
+    memcpy(out->on_entry, avr->data, avr->ramend + 1);
     unsigned z = pair(avr, 24), first_sp = pair(avr, R_SPL), lowest_sp = first_sp, caller = 0;
     for (int i = 1; i <= avr->address_size; i++)
         caller = caller << 8 | avr->data[first_sp + i];
