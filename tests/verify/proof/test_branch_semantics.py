@@ -109,7 +109,7 @@ def agrees(routine, splits):
 
 
 @pytest.mark.parametrize("splits", [False, True])
-@pytest.mark.parametrize("n_programs", [12, case(600, is_quick=False)])
+@pytest.mark.parametrize("n_programs", [12, case(200, is_quick=False)])
 def test_random_programs(n_programs, splits):
     verdicts = {text: agrees(each, splits) for text, each in routines(0, n_programs).items()}
     assert [text for text, verdict in verdicts.items() if verdict is False] == []

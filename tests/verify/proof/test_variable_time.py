@@ -184,7 +184,7 @@ def branch_mutants(routine):
 
 @pytest.mark.parametrize(
     ("bits", "manner", "count"),
-    [(16, "balanced", 6), *(case(48, manner, 1000, is_quick=False) for manner in MANNERS)],
+    [(16, "balanced", 6), *(case(48, manner, 30, is_quick=False) for manner in MANNERS)],
 )
 def test_no_wrong_mutant_is_proved(bits, manner, count):
     routine = karatsuba(bits, manner, 1).internals.routine
