@@ -157,8 +157,10 @@ def montgomery(bug=None):
         q, z = [], w.product([], [])
         for k in range(2 * n):
             w.add_column(w.a, w.b, k)
-            w.add_column(q, p, k)
-            if k < n:
+            w.add_column(q, bytes_of(asm.contract.modulus + 1, n) if p[0] == 0xFF else p, k)
+            if k < n and p[0] == 0xFF:  # q is the low byte itself, and q (p + 1) - q clears it.
+                q.append(w.put(w.sum[0]))
+            elif k < n:
                 asm.mul(w.sum[0], w.get(w.y, -pow(p[0], -1, 256) % 256))
                 q.append(w.put(R0))
                 w.add_column(q[k:], p, 0)

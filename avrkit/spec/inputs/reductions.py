@@ -99,7 +99,7 @@ class _Aim:
     def with_small_digits(self) -> Operands:
         """Each word is a small signed number, and so is each word of every sum on the way."""
         random = self.random
-        places = range(0, self.contract.bits, random.choice((8, 16, 32, 32, 32, 64)))
+        places = range(0, self.contract.bits, random.choice((8, 16, 32, 32, 32, 32, 32, 64)))
         digits = (-2, -1, -1, 1, 1, 2, *[0] * random.choice((2, 6, 24)))
         return tuple(sum(random.choice(digits) << k for k in places) for _ in "ab")
 
@@ -117,7 +117,8 @@ class _Aim:
                 return sign * times * gap + self._small(random.choice((2, gap_bits)))
         # That last fold then carries too. Its sum is below gap^2, or a few times gap.
         length = max(1, -(-gap_bits // 8))
-        places = (length, length, random.randint(0, length), random.randint(length, 2 * length))
+        highest = max(length, (gap * gap).bit_length() // 8)
+        places = (length, highest, random.randint(0, length), random.randint(length, highest))
         power = 256 ** min(n, random.choice(places))
         return sign * int(random.choice((1, 1, 1, 2, 3)) * power + random.randint(-2, 4))
 
