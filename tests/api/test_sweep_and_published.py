@@ -146,7 +146,7 @@ def test_a_sweep_over_chips_draws_a_line_for_each():
 
 
 def test_a_sweep_over_moduli_notes_a_wrong_kernel():
-    kernels = [two_folds(), two_folds("no top carry")]
+    kernels = [two_folds(), two_folds("no second fold")]
     table = avrkit.sweep(kernels, contract="field_mul", modulus=["2^31-1", 2**40 - 87])
     assert list(table.bits) == [32, 40] * 2
     assert ["wrong" in note for note in table.note] == [False, False, True, True]
