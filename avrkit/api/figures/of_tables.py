@@ -10,6 +10,7 @@ from avrkit.api.kernel import CompiledKernel
 from avrkit.api.published import published_tables
 from avrkit.api.sweep import sweep
 from avrkit.errors import InputError, unknown
+from avrkit.machine.chip import Chip
 from avrkit.show.figures.drawing.palette import MOST_SERIES
 from avrkit.show.figures.drawing.scene import Point
 from avrkit.show.figures.figure import Figure
@@ -17,7 +18,7 @@ from avrkit.show.figures.of_tables.cycles_against_flash import Cost, draw_tradeo
 from avrkit.show.figures.of_tables.published_beside_measured import Pair, draw_published
 from avrkit.show.figures.of_tables.size_sweep import draw_sweep
 from avrkit.spec.moduli import modulus_text
-from avrkit.targets.avr.chips import ATMEGA128, find_chip
+from avrkit.targets.avr.chips import find_chip
 
 if TYPE_CHECKING:
     import pandas
@@ -55,7 +56,7 @@ def size_sweep(
     sizes = {record["bits"] for record in records}
     detail = f"At {min(sizes)} bits." * (x != "bits" and len(sizes) == 1)
     detail += " Operands of n bytes have n^2 byte products." * (y != column)
-    return figure_about(draw_sweep(lines, x, y, log, detail), ATMEGA128, _facts(records))
+    return figure_about(draw_sweep(lines, x, y, log, detail), _chips(records), _facts(records))
 
 
 def cycles_against_flash(*measured: "pandas.DataFrame | CompiledKernel") -> Figure:
@@ -65,7 +66,7 @@ def cycles_against_flash(*measured: "pandas.DataFrame | CompiledKernel") -> Figu
         Cost(name, record["bits"], record["flash"], record["cycles"])
         for record, name in zip(records, _names(records, "bits"), strict=True)
     ]
-    return figure_about(draw_tradeoff(list(dict.fromkeys(costs))), ATMEGA128, _facts(records))
+    return figure_about(draw_tradeoff(list(dict.fromkeys(costs))), _chips(records), _facts(records))
 
 
 def published_beside_measured(table: "pandas.DataFrame", quantity: str = "cycles") -> Figure:
@@ -99,7 +100,7 @@ def published_beside_measured(table: "pandas.DataFrame", quantity: str = "cycles
     sources = _sources(records)
     source = f"From {sources[0]}. " if len(sources) == 1 else ""
     facts = _facts(kernels) | {"published in": "; ".join(sources)}
-    return figure_about(draw_published(pairs, quantity, detail, source), ATMEGA128, facts)
+    return figure_about(draw_published(pairs, quantity, detail, source), _chips(kernels), facts)
 
 
 def _sources(records: Sequence[_Record]) -> list[str]:
@@ -206,7 +207,10 @@ def _facts(records: Sequence[_Record]) -> dict[str, str]:
         for record in records
     )
     operands = "fixed random ones; a variable-time kernel has the mean of several runs"
-    names = (record.get("chip") for record in records)
-    chips = dict.fromkeys(find_chip(x if isinstance(x, str) else None).label for x in names)
-    chip = f"{', '.join(chips) or ATMEGA128.label}, simulated by {ATMEGA128.simulator}"
-    return {"kernels": "; ".join(kernels), "operands": operands, "chip": chip}
+    return {"kernels": "; ".join(kernels), "operands": operands}
+
+
+def _chips(records: Sequence[_Record]) -> list[Chip]:
+    """A table has a column of chips only if some are not the default."""
+    names = [record.get("chip") for record in records] or [None]
+    return [find_chip(name if isinstance(name, str) else None) for name in names]

@@ -1,6 +1,6 @@
 """What a figure is drawn from: reading its arguments, and stating its provenance."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from avrkit.api.curves import sample_run
 from avrkit.api.kernel import CompiledKernel
@@ -12,8 +12,9 @@ from avrkit.show.figures.figure import Figure
 from avrkit.targets.avr.provenance import provenance
 
 
-def figure_about(drawing: Drawing, chip: Chip, facts: Mapping[str, str]) -> Figure:
-    return Figure(drawing, lambda: {**facts, **provenance(chip), **facts})
+def figure_about(drawing: Drawing, chips: Iterable[Chip], facts: Mapping[str, str]) -> Figure:
+    distinct = list(dict.fromkeys(chips))
+    return Figure(drawing, lambda: {**facts, **provenance(distinct)})
 
 
 def figure_of(drawing: Drawing, *runs: Run, operands: str = "") -> Figure:
@@ -28,7 +29,7 @@ def figure_of(drawing: Drawing, *runs: Run, operands: str = "") -> Figure:
         "computes": "; ".join(dict.fromkeys(contract.equation for contract in contracts)),
         "operands": operands or "; ".join(listed),
     }
-    return figure_about(drawing, runs[0].internals.call.layout.chip, facts)
+    return figure_about(drawing, (run.internals.call.layout.chip for run in runs), facts)
 
 
 def given_names(names: Sequence[str], count: int) -> list[str]:

@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import re
+from collections.abc import Sequence
 from functools import cache
 
 from avrkit.host import toolchain
@@ -13,8 +14,8 @@ _COUNTING = (
 )
 
 
-def provenance(chip: Chip) -> dict[str, str]:
-    simulated = f"{chip.label}, simulated by {chip.simulator}"
+def provenance(chips: Sequence[Chip]) -> dict[str, str]:
+    simulated = f"{', '.join(chip.label for chip in chips)}, simulated by simavr"
     return {"chip": simulated, "counting": _COUNTING, "tools": _tools()}
 
 

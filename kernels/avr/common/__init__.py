@@ -1,1 +1,1 @@
-"""Building blocks that the kernels share: generators for the unrolled, macros for the rolled."""
+"""What several methods share: macros for rolled products, and the way a model names its steps."""
