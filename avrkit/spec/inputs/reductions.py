@@ -107,7 +107,7 @@ class _Aim:
         """A result that the last additions of a reduction reach only by a long carry or borrow."""
         random, n, gap = self.random, self.contract.n_bytes, self.limit % m
         gap_bits, sign = gap.bit_length(), random.choice((1, 1, -1))
-        match random.randrange(5):
+        match random.randrange(6):
             case 0 | 1:  # It runs up to a high byte.
                 power = 256 ** random.choice((n - 1, n - 1, random.randrange(n)))
                 upper = random.choice((self._free(), power)) // power * power
@@ -115,6 +115,8 @@ class _Aim:
             case 2:  # It runs out at the top, so one more fold is needed.
                 times = random.choice((1, 1, 2, 3, 4, random.getrandbits(gap_bits)))
                 return sign * times * gap + self._small(random.choice((2, gap_bits)))
+            case 3:  # And only just: that fold leaves a little more than gap.
+                return sign * (gap + random.getrandbits(random.choice((1, gap_bits))))
         # That last fold then carries too. Its sum is below gap^2, or a few times gap.
         length = max(1, -(-gap_bits // 8))
         highest = max(length, (gap * gap).bit_length() // 8)
@@ -142,7 +144,7 @@ class _Aim:
         if not self.is_square:
             return gmpy2.divm(target << self.shift, b, m), m
         p, twos, sign = self.p, gmpy2.bit_scan1(m), self.random.choice((1, -1))
-        step = 1 << min(3, twos)  # An odd square is 1 modulo 8.
+        step = 1 << min(3, twos) if twos > 1 else 1  # An odd square is 1 modulo 8.
         first = target + (1 - target) % step
         for near in range(first, first + step * _NEAREST_SQUARES * self.is_prime, step):
             if gmpy2.jacobi(near << self.shift, p) == 1:
@@ -154,8 +156,8 @@ class _Aim:
 
 
 def _root_modulo_power(x: int, bits: int) -> int:
-    """A square root modulo 2^bits of x, once its low three bits are made 001."""
-    root = 1
+    """A square root modulo 2^bits of x, once its low three bits are made 001 if need be."""
+    root = 1 if bits > 1 else x % 2
     for k in range(3, bits):
         root |= ((root * root - x) >> k & 1) << k - 1
     return root
