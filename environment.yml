@@ -5,6 +5,7 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - amaranth>=0.5.4,<0.6
   - anywidget>=0.9
   - charset-normalizer>=3.3
   - gmpy2>=2.2

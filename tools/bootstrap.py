@@ -9,6 +9,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import venv
 from pathlib import Path
 
@@ -58,7 +59,9 @@ def _forget_half_installed(prefix: Path) -> None:
 def ensure_environment(prefix: Path) -> None:
     python = prefix / "bin/python"
     stamp = prefix / ".avrkit-installed"
-    wanted = f"{CHECKOUT} {hashlib.sha256((CHECKOUT / 'pyproject.toml').read_bytes()).hexdigest()}"
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))
+    installed = repr([project["project"], project["tool"]["setuptools"]["package-dir"]])
+    wanted = f"{CHECKOUT} {hashlib.sha256(installed.encode()).hexdigest()}"
 
     def is_ready() -> bool:
         return python.exists() and stamp.exists() and stamp.read_text() == wanted

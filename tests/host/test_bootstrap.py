@@ -7,11 +7,13 @@ from support import CHECKOUT
 
 from avrkit import SetupError
 
+PROJECT = (CHECKOUT / "pyproject.toml").read_text()
+
 
 @pytest.fixture
 def installs(tmp_path, monkeypatch):
     """A clone whose environment is real, and whose calls of pip are only recorded."""
-    (tmp_path / "pyproject.toml").write_text("one")
+    (tmp_path / "pyproject.toml").write_text(PROJECT)
     calls = []
     monkeypatch.setattr(bootstrap, "CHECKOUT", tmp_path)
     monkeypatch.setattr(bootstrap, "_install_pip", lambda python: None)
@@ -19,8 +21,9 @@ def installs(tmp_path, monkeypatch):
     return calls
 
 
-def test_packages_are_installed_once_and_again_when_pyproject_changes(installs, tmp_path):
-    for text, count in (("one", 1), ("one", 1), ("two", 2)):
+def test_packages_are_installed_once_and_again_when_the_dependencies_change(installs, tmp_path):
+    other_lints, other_packages = PROJECT.replace("SIM", "N"), PROJECT.replace("tqdm", "rich")
+    for text, count in ((PROJECT, 1), (other_lints, 1), (other_packages, 2)):
         (tmp_path / "pyproject.toml").write_text(text)
         bootstrap.ensure_environment(tmp_path / ".venv")
         assert len(installs) == count
