@@ -16,6 +16,7 @@ from avrkit.errors import DoesNotFit, InputError, unknown
 from avrkit.host import toolchain
 from avrkit.host.cache import SEAL_BYTES, cached, identity
 from avrkit.machine.chip import Chip
+from avrkit.spec.named_contracts import default_bits
 from avrkit.spec.numbers import Number
 from avrkit.targets.avr.chips import ATMEGA128, find_chip
 from avrkit.targets.avr.curve_kernel import CurveKernel
@@ -23,8 +24,6 @@ from avrkit.targets.avr.kernel import Kernel
 
 if TYPE_CHECKING:
     import ipywidgets
-
-USUAL_BITS = 192
 
 
 @cache
@@ -40,15 +39,17 @@ def find_kernel(name: str) -> Kernel:
 
 
 def load(
-    name: str, bits: Number = USUAL_BITS, *, chip: str | None = None, **parameters: Any
+    name: str, bits: Number | None = None, *, chip: str | None = None, **parameters: Any
 ) -> CompiledKernel:
     """Compile a kernel of the catalogue for operands of `bits` bits.
 
+    That is 192 by default, or for a `field_*` kernel the length of its modulus.
     The parameters set the modulus (`u` or `modulus`) and a method's options, such as a block
     width or a curve's field. `avrkit list` names each kernel's. A kernel that does not fit
     the `chip` is refused.
     """
     kernel, target = find_kernel(name), find_chip(chip)
+    bits = default_bits(kernel.contract, parameters) if bits is None else bits
     if isinstance(kernel, CurveKernel):
         return CompiledCurve(link_curve(kernel, bits, parameters, find_kernel, target))
     return CompiledKernel(compile_kernel(kernel, *kernel.configure(bits, **parameters), target))

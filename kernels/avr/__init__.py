@@ -2,6 +2,7 @@
 
 from . import (
     curves,
+    field,
     hybrid,
     karatsuba,
     montgomery,
@@ -27,5 +28,6 @@ KERNELS = (
     *montgomery.KERNELS,
     *opf.KERNELS,
     *pairwise.KERNELS,
+    *field.KERNELS,
     *curves.KERNELS,
 )

@@ -35,6 +35,8 @@ class Kernel:
     source: Callable[..., None] | Path
     constant_time: bool = True
     about: str = ""  # Heads a generator's assembly; by default, its module's docstring does.
+    # Given the size and the contract's parameters, it adds those that the kernel itself chooses.
+    settle: Callable[[int, Mapping[str, Number]], Mapping[str, Number]] = lambda bits, given: given
 
     @property
     def is_rolled(self) -> bool:
@@ -90,7 +92,7 @@ class Kernel:
             for name in self.options
             if (value := parameters.pop(name, None)) is not None
         }
-        return make_contract(self.contract, size, **parameters), options
+        return make_contract(self.contract, size, **self.settle(size, parameters)), options
 
     def files(self) -> list[Path]:
         """The source file, and all that it includes."""
