@@ -29,6 +29,7 @@ def test_a_notebook_is_saved_whole_for_static_readers(path):
     assert not any("application/vnd.jupyter.widget-view+json" in bundle for bundle in bundles)
 
 
+@pytest.mark.exhaustive
 def test_changing_a_kernel_makes_nbval_fail(tmp_path):
     """The change keeps every result and count, so only a compared figure can show it."""
     package = shutil.copytree(CHECKOUT / "avrkit", tmp_path / "avrkit")

@@ -129,7 +129,7 @@ def test_a_dense_switch_needs_no_table_in_flash():
 
 
 def test_the_command_in_an_export_gives_the_code_that_was_checked(tmp_path):
-    cases = " ".join(f"case {n}: z[{n * n}] = {n}; break;" for n in range(12))
+    cases = " ".join(f"case {n}: z[{n % 2}] ^= {n * n}; break;" for n in range(12))
     kernel = avrkit.build(f"void f(char *z, char *a) {{ switch (*a) {{ {cases} }} }}", bits=8)
     source, _, example = kernel.export(tmp_path)
     flags = re.search(r"avr-gcc (.*?) \*", example.read_text())[1].split()

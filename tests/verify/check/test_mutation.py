@@ -2,12 +2,15 @@
 
 import pytest
 from mutation import carry_mutants, is_caught
-from support import load
+from support import case, load
 
 from avrkit.verify.check.verdicts import prove
 
 
-@pytest.mark.parametrize("name", ["product_scanning", "karatsuba", "p192_rsr_mul"])
+@pytest.mark.parametrize(
+    "name",
+    ["p192_rsr_mul", *(case(name, is_quick=False) for name in ("product_scanning", "karatsuba"))],
+)
 def test_no_carry_can_go_unnoticed(name):
     routine = load(name, 192).internals.routine
     mutants = [mutant for _, mutant in carry_mutants(routine)]

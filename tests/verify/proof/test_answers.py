@@ -1,7 +1,7 @@
 """What the prover says when it does not say "proved"."""
 
 import pytest
-from support import SMALL_MUL, load
+from support import SMALL_MUL, case, load
 
 import avrkit
 
@@ -22,7 +22,7 @@ def test_a_branch_on_the_operands_is_named():
     assert ":26" in proof.obligation
 
 
-@pytest.mark.parametrize("name", ["opf_ladder", "opf_inv"])
+@pytest.mark.parametrize("name", [case("opf_ladder", is_quick=False), "opf_inv"])
 def test_other_contracts_are_sent_to_check(name):
     proof = load(name, 160).prove()
     assert proof.status == "unknown"

@@ -8,11 +8,17 @@ from support import CHECKOUT, case, load
 import avrkit
 
 PROVED = json.loads((CHECKOUT / "data/proved.json").read_text())
+# Lesson 14 proves `p192_rsr_mul`, whose proof has all the steps of Karatsuba's and more.
+QUICK = {("p192_rsr_sqr", 192), ("opf_mul_unrolled", 160)}
 
 
 @pytest.mark.parametrize(
     ("name", "bits"),
-    [case(k, bits, is_quick=bits < 160 or bits == 192) for k in PROVED for bits in PROVED[k]],
+    [
+        case(k, bits, is_quick=bits < 128 or (k, bits) in QUICK)
+        for k in PROVED
+        for bits in PROVED[k]
+    ],
 )
 def test_is_proved(name, bits):
     proof = load(name, bits).prove()

@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from support import case
 
 from avrkit.machine.layout import lay_out
 from avrkit.machine.outcome import Mode, State
@@ -93,11 +94,12 @@ def test_each_instruction(mnemonic):
 
 
 @pytest.mark.parametrize("unfolds", [False, True])
-def test_random_programs(unfolds):
+@pytest.mark.parametrize("count", [25, case(150, is_quick=False)])
+def test_random_programs(unfolds, count):
     random = Random(unfolds)
     masks = [word for word in opcodes()["sbc"] if not decode(word).reads]
     kinds = [*opcodes().values(), *[masks, opcodes()["and"], opcodes()["eor"]] * 3]
-    for _ in range(150):
+    for _ in range(count):
         words = [random.choice(random.choice(kinds)) for _ in range(5 if unfolds else 10)]
         assert agrees(words, random, unfolds), [str(decode(word)) for word in words]
 
