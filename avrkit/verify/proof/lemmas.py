@@ -22,13 +22,14 @@ _FEW_SAMPLES = 8
 _BITS_TRIED = 12
 _CARRIES_TRIED = 100
 _GUESSES = 4
+_STEPS_TO_ZERO = 300  # For a byte that is kept, and so is more likely only to be rarely nonzero.
 _WORK_OF_A_STEP = _WORK_OF_A_DEFINITION = 10
 
 
 class Lemma(StrEnum):
     NO_CARRY = "no carry"  # A dropped carry is constant, or the wraps of a signed byte cancel.
     CARRY_IS_BIT = "carry is a bit"  # A carry equals an earlier one, such as a sign.
-    ZERO_BYTE = "zero byte"  # A byte that is thrown away is zero.
+    ZERO_BYTE = "zero byte"  # A byte is zero, as the low ones of Montgomery's sum are.
     RANGE = "range"  # A count of carries is 0 or 1.
     ONE_WAY = "one way"  # No run takes one arm of a branch.
 
@@ -153,8 +154,7 @@ class Lemmas:
             self.open.add(quotient)
             if is_sign and self._facts.spans[quotient] == BIT:
                 self._note_bit(Poly.variable(quotient))
-        if self._hint.drops_byte:
-            self._show_zero(definition.remainder)
+        self._show_zero(definition.remainder)
 
     def _settle(self, quotient: int) -> bool:
         q = Poly.variable(quotient)
@@ -201,10 +201,13 @@ class Lemmas:
         narrow(self._facts, definition.remainder, [(definition.remainder, definition.equation)])
 
     def _show_zero(self, byte: int) -> None:
+        """As Montgomery's quotient makes the low bytes, which a kernel may store or use again."""
         x = Poly.variable(byte)
-        if self._samples.span(x) == (0, 0):
-            clear(self._facts, byte, self._search.expansion(x, 256))
-            self.shown[Lemma.ZERO_BYTE] += self._facts.spans[byte] == (0, 0)
+        if self._facts.spans[byte] != (0, 0) == self._samples.span(x):
+            most_steps = None if self._hint.drops_byte else _STEPS_TO_ZERO
+            clear(self._facts, byte, self._search.expansion(x, 256, most_steps))
+            if self._facts.spans[byte] == (0, 0):
+                self.shown[Lemma.ZERO_BYTE] += 1
 
     def _note_bit(self, bit: Poly) -> None:
         if bit.variables and bit not in self._bits[-_BITS_TRIED:]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import islice
 from math import gcd
 from typing import NamedTuple
 
@@ -47,16 +48,17 @@ class Search:
         if argument := self._argue(method):
             return argument
         steps = method(self._facts.spans).steps
-        return [*steps, *self._cancel(poly, modulus, steps)] if self._facts.conditions else steps
+        return [*steps, *self._cancel(poly, modulus, steps)]
 
-    def expansion(self, poly: Poly, modulus: int) -> Steps:
+    def expansion(self, poly: Poly, modulus: int, most_steps: int | None = None) -> Steps:
         """As `congruence`, but with no cases."""
-        return self._by_expansion(poly, modulus, self._facts.spans).steps
+        return self._by_expansion(poly, modulus, self._facts.spans, most_steps).steps
 
     def _cancel(self, poly: Poly, modulus: int, steps: Steps) -> Steps:
         """If the steps leave a small sum of carries, one more that shows the sum to be zero.
 
-        Such is the top byte of a number that has been compared with the modulus, and then dropped.
+        Such is the top byte of a number that has been compared with the modulus, and then dropped;
+        or of one into which a signed carry was folded, by several chains.
         """
         facts, more = self._facts, []
         goal = Goal(facts, poly, facts.spans)
@@ -150,10 +152,12 @@ class Search:
         suspects = [] if is_shown() else [v for v in sweep.met if self._is_shared(v, spans)]
         return _Outcome(is_shown(), steps[:useful], suspects)
 
-    def _by_expansion(self, poly: Poly, modulus: int, spans: Sequence[Span]) -> _Outcome:
+    def _by_expansion(
+        self, poly: Poly, modulus: int, spans: Sequence[Span], most_steps: int | None = None
+    ) -> _Outcome:
         sweep = Sweep(self._facts, poly, spans, self.solved, self.budget, keep_carries=True)
         steps = []
-        for step in sweep:
+        for step in islice(sweep, most_steps):
             steps.append(step)
             if len(sweep.goal.terms) < _FEW_TERMS and not sweep.goal.not_multiples(modulus):
                 break

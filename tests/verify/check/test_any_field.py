@@ -25,9 +25,9 @@ LONG = [
     (montgomery, "mul", 256, P256, 256, ("no top carry", "short correction")),
     (linear, "add", 256, "2^255 - 19", 0, ("one correction",)),
     (linear, "sub", 224, P224, 0, ("one correction", "short correction")),
-]
-ONLY_TESTED = [
     (sparse_signed, "mul", 256, P256, 0, FOLDS),
+    (sparse_signed, "sqr", 160, "2^160 - 2^64 + 1", 0, FOLDS),
+    (montgomery, "mul", 256, "2^255 - 19", 256, ("no top carry", "short correction")),
     (montgomery, "sqr", 160, "2^120 - 119", 160, ("no top carry", "short correction")),
 ]
 
@@ -42,9 +42,7 @@ def test_a_right_kernel_is_proved(row):
     assert built(row).prove().status == "proved"
 
 
-@pytest.mark.parametrize(
-    "row", [case(row, is_quick=row in QUICK) for row in QUICK + LONG + ONLY_TESTED]
-)
+@pytest.mark.parametrize("row", [case(row, is_quick=row in QUICK) for row in QUICK + LONG])
 def test_the_generated_inputs_alone_tell_right_from_wrong(row):
     assert not survey(built(row).internals.routine, 0, 0.1, MAX_CYCLES).wrong
     for bug in row[-1]:

@@ -6,9 +6,11 @@ from itertools import islice
 from random import Random
 
 import pytest
+from field_kernels import montgomery, sparse_signed
 from mutation import carry_mutants
 from support import SMALL_MUL, assemble, case, is_ever_wrong, load
 
+import avrkit
 from avrkit.spec.inputs.general import uniform
 from avrkit.targets.avr.check.editing import with_word
 from avrkit.targets.avr.decode import decode
@@ -51,6 +53,7 @@ def mutants(routine, count, seed):
         ("product_scanning", 32, 80),
         case("operand_scanning", 32, 60, is_quick=False),
         case("karatsuba", 32, 80, is_quick=False),
+        case("mont_fips", 32, 40, is_quick=False),
         case("sqr_karatsuba", 64, 20, is_quick=False),
         ("p192_add", 192, 12),
         case("p192_add", 192, 60, is_quick=False),
@@ -68,6 +71,20 @@ def test_no_wrong_mutant_is_proved(name, bits, count):
     )
     assert outcomes[True, True] == 0
     assert outcomes[False, True] > count * 0.7
+
+
+@pytest.mark.parametrize(
+    ("generator", "bits", "modulus", "shift", "bugs"),
+    [
+        (montgomery, 32, "2^32 - 5", 32, ["no top carry", "short correction"]),
+        (sparse_signed, 64, "2^64 - 2^32 + 1", 0, ["no second fold", "short second fold"]),
+        case(sparse_signed, 224, "2^224 - 2^96 + 1", 0, ["no top carry"], is_quick=False),
+    ],
+)
+def test_a_reduction_is_proved_only_without_its_bugs(generator, bits, modulus, shift, bugs):
+    for bug in (None, *bugs):
+        kernel = avrkit.build(generator(bug), "field_mul", bits, modulus=modulus, shift=shift)
+        assert (obligation(kernel.internals.routine) is None) == (bug is None), bug
 
 
 @pytest.mark.exhaustive
