@@ -23,6 +23,7 @@ CHOICES = ("field", "mul", "sqr")
 # The contracts that can multiply, and square, in each kind of field. A whole product is reduced
 # by the field's own kernel.
 _OPF = {"mul": ("opf_mul", "field_mul"), "sqr": ("opf_sqr", "field_sqr", "opf_mul", "field_mul")}
+_ANY = {"mul": ("field_mul",), "sqr": ("field_sqr", "field_mul")}
 _P192 = {
     "mul": ("rsr_mul", "p192_mul", "field_mul", "mul"),
     "sqr": ("rsr_sqr", "field_sqr", "sqr", "rsr_mul", "p192_mul", "field_mul", "mul"),
@@ -62,7 +63,7 @@ def _choose_parts(
     if not isinstance(field, str) or field not in kernel.fields:
         raise unknown(f"{kernel.name} field", field, kernel.fields)
     usual = kernel.fields[field]
-    allowed = _P192 if "reduce" in usual else _OPF
+    allowed = _P192 if "reduce" in usual else _OPF if "mul16" in usual else _ANY
     parts = {}
     for role, given in ({**usual} | {r: choices[r] for r in allowed if r in choices}).items():
         if role in choices:

@@ -43,13 +43,13 @@ def load(
 ) -> CompiledKernel:
     """Compile a kernel of the catalogue for operands of `bits` bits.
 
-    That is 192 by default, or for a `field_*` kernel the length of its modulus.
+    That is by default its only size, or 192, or for a `field_*` kernel the length of its modulus.
     The parameters set the modulus (`u` or `modulus`) and a method's options, such as a block
     width or a curve's field. `avrkit list` names each kernel's. A kernel that does not fit
     the `chip` is refused.
     """
     kernel, target = find_kernel(name), find_chip(chip)
-    bits = default_bits(kernel.contract, parameters) if bits is None else bits
+    bits = default_bits(kernel.contract, parameters, kernel.sizes) if bits is None else bits
     if isinstance(kernel, CurveKernel):
         return CompiledCurve(link_curve(kernel, bits, parameters, find_kernel, target))
     return CompiledKernel(compile_kernel(kernel, *kernel.configure(bits, **parameters), target))

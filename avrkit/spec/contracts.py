@@ -76,6 +76,7 @@ class Contract:
     arguments: tuple[Argument, ...]
     field: Field | None = None
     shift: int = 0  # The field's shift where its elements are multiplied, and otherwise 0.
+    factor: int = 1  # A constant by which the first operand is multiplied beforehand.
 
     @property
     def modulus(self) -> int | None:
@@ -110,7 +111,7 @@ class Contract:
     def job(self) -> tuple[object, ...]:
         """What it computes, but for the shift and for how the modulus reaches the kernel."""
         sizes = tuple(each.n_bytes for each in (self.result, *self.operands))
-        is_general = self.operation in (Operation.CURVE, Operation.MODEL)
+        is_general = self.operation in (Operation.CURVE, Operation.MODEL) or self.factor != 1
         return self.name if is_general else self.operation, sizes, self.modulus, self.reduced_result
 
     @property
@@ -150,7 +151,7 @@ class Contract:
         return None
 
     def unreduced(self, operands: Sequence[int]) -> int:
-        a, b = gmpy2.mpz(operands[0]), operands[-1]
+        a, b = gmpy2.mpz(operands[0]) * self.factor, operands[-1]
         if self.operation is Operation.INVERT:
             return int(gmpy2.invert(a, self.modulus))
         linear = {Operation.ADD: a + b, Operation.SUBTRACT: a - b, Operation.REDUCE: a}

@@ -7,8 +7,23 @@ from typing import Generic, TypeVar
 from avrkit.errors import InputError, unknown
 from avrkit.spec import fields
 from avrkit.spec.contracts import Argument, Contract, Field, Operation, Role
-from avrkit.spec.curves.contracts import point_addition, point_doubling, scalar_multiplication
-from avrkit.spec.curves.curve import CURVE_BITS, Curve, glv_curve, montgomery_curve, p192_curve
+from avrkit.spec.curves.contracts import (
+    multiple_and_sum,
+    point_addition,
+    point_doubling,
+    public_key,
+    scalar_multiplication,
+    x25519,
+)
+from avrkit.spec.curves.curve import (
+    CURVE_BITS,
+    NIST_BITS,
+    Curve,
+    curve25519,
+    glv_curve,
+    montgomery_curve,
+    nist_curve,
+)
 from avrkit.spec.moduli import read_modulus
 from avrkit.spec.numbers import Number
 from avrkit.spec.primes import OPF_BITS
@@ -34,7 +49,8 @@ _RSR = _Family(fields.rsr_field, (192,))
 _MONTGOMERY = _Family(fields.montgomery_field, WHOLE_BYTES, ("modulus",))
 _REDUCED = _Family(fields.reduced_field, range(64, 2049, 8), ("modulus",))
 _OPF = _Family(fields.opf_field, OPF_BITS, ("u",))
-_P192_CURVE = _Family(p192_curve, (192,))
+_NIST_CURVES = _Family(nist_curve, NIST_BITS)
+_CURVE25519 = _Family(curve25519, (256,))
 _GLV_CURVES = _Family(glv_curve, CURVE_BITS)
 _MONTGOMERY_CURVES = _Family(montgomery_curve, CURVE_BITS, ("u",))
 
@@ -62,7 +78,10 @@ _ON_NUMBERS: dict[str, tuple[Operation, _Family[Field | None]]] = {
 }
 _SHORT_B_BITS = {"opf_mul16": 16}  # Here b is a small plain integer, and no element of the field.
 _ON_POINTS: dict[str, tuple[Callable[[str, Curve], Contract], _Family[Curve]]] = {
-    "scalar_mul": (scalar_multiplication, _P192_CURVE),
+    "scalar_mul": (scalar_multiplication, _NIST_CURVES),
+    "public_key": (public_key, _NIST_CURVES),
+    "x25519": (x25519, _CURVE25519),
+    "p25519_a24": (multiple_and_sum, _CURVE25519),
     "glv_scalar_mul": (scalar_multiplication, _GLV_CURVES),
     "glv_point_add": (point_addition, _GLV_CURVES),
     "glv_point_double": (point_doubling, _GLV_CURVES),
@@ -103,11 +122,15 @@ def contract_parameters(name: str) -> tuple[str, ...]:
     return _family(name).parameters
 
 
-def default_bits(name: object, parameters: Mapping[str, Number]) -> int:
-    """The size where none is given. That of a `field_*` contract just holds its modulus."""
+def default_bits(name: object, parameters: Mapping[str, Number], sizes: Sequence[int] = ()) -> int:
+    """The size where none is given. That of a `field_*` contract just holds its modulus.
+
+    `sizes` are a kernel's, and by default the contract's. If there is only one, that is it.
+    """
     if takes_any_field(name) and "modulus" in parameters:
         return min(fields.whole_bytes(read_modulus(parameters["modulus"])), fields.MOST_BITS)
-    return USUAL_BITS
+    sizes = sizes or (contract_sizes(str(name)) if is_contract(name) else ())
+    return sizes[0] if len(sizes) == 1 else USUAL_BITS
 
 
 def make_contract(name: str, bits: int, /, **parameters: Number) -> Contract:

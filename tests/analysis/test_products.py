@@ -64,7 +64,7 @@ def test_opf_reduction_meets_only_the_top_of_p(u):
 
 
 # These multiply by numbers of their own making, such as a reciprocal.
-NOT_A_RHOMBUS = ("opf_mul16", "opf_mul16_unrolled", "opf_inv")
+NOT_A_RHOMBUS = ("opf_mul16", "opf_mul16_unrolled", "opf_inv", "p25519_a24")
 
 
 @pytest.mark.parametrize(

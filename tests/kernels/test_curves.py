@@ -19,7 +19,7 @@ from avrkit.verify.check.trials import trials
 RAM_END = ATMEGA128.ram[-1]
 P192 = ["p192_scalar_mul", "p192_window"]
 PRODUCTS = [*P192, "opf_ladder", "opf_glv", "opf_double_and_add"]
-FORMULAS = [name for name, k in catalogue().items() if k.is_curve and name not in PRODUCTS]
+FORMULAS = [name for name in catalogue() if "_point_" in name]
 NIST_KEY_PAIRS = CHECKOUT.parent / "shared/vectors/nist_p192_key_pairs.txt"
 
 

@@ -20,6 +20,11 @@ class CurveContract(Contract, ABC):
     def n_coordinates(self) -> int:
         return 1 if self.curve.is_x_only else 2
 
+    @property
+    def points(self) -> tuple[Argument, ...]:
+        """The operands that are not the scalar."""
+        return tuple(each for each in self.operands if each.name != "k")
+
     def join(self, numbers: Sequence[int]) -> int:
         return sum(number << self.bits * i for i, number in enumerate(numbers))
 
@@ -49,7 +54,10 @@ class CurveContract(Contract, ABC):
 
 @dataclass(frozen=True, kw_only=True)
 class ScalarMultiplication(CurveContract):
-    """The kernel validates its input. For an invalid one its status is not 0, and z is zero."""
+    """k times a point, or times the generator if the contract takes no point.
+
+    The kernel validates its input. For an invalid one its status is not 0, and z is zero.
+    """
 
     @property
     def returns_status(self) -> bool:
@@ -61,8 +69,19 @@ class ScalarMultiplication(CurveContract):
     def decode(self, value: int, buffer: Argument) -> Coordinates:
         return self.split(value, buffer)
 
+    @property
+    def statuses(self) -> str:
+        """What the kernel returns, as a header says it."""
+        return (
+            f"Returns 0; or 1 for a bad k,{' or 2 for a bad point,' * bool(self.points)} and then "
+            f"z is zero. A good k is above 0 and below the order, {int(self.curve.order):#x}"
+        )
+
+    def _point(self, operands: Sequence[int]) -> Coordinates:
+        return self.split(operands[1], self.result) if self.points else self.curve.generator
+
     def objection(self, operands: Sequence[int]) -> str | None:
-        k, point = operands[0], self.split(operands[1], self.result)
+        k, point = operands[0], self._point(operands)
         if not 0 < k < self.curve.order:
             return "k is out of range. Give a scalar from 1 to kernel.order - 1."
         if fault := self.fault_in(point):
@@ -74,13 +93,35 @@ class ScalarMultiplication(CurveContract):
     def expected(self, operands: Sequence[int]) -> int:
         if self.objection(operands):
             return 0
-        k, (x, *y) = operands[0], self.split(operands[1], self.result)
+        k, (x, *y) = operands[0], self._point(operands)
         if self.curve.is_x_only:
             return self.curve.multiply_x(k, x) or 0
         return self.join(self.curve.multiply(k, (x, y[0])) or ())
 
     def accepts(self, operands: Sequence[int], result: int) -> bool:
         return result == self.expected(operands)
+
+
+@dataclass(frozen=True, kw_only=True)
+class X25519(ScalarMultiplication):
+    """RFC 7748's function, which takes any k and u. Its status is not 0 if z is zero."""
+
+    @property
+    def statuses(self) -> str:
+        return (
+            "Any k and u will do, in RFC 7748's byte order. Returns 0; or 2 if z is all zeros, "
+            "which means that u has a small order and that z is no secret"
+        )
+
+    def objection(self, operands: Sequence[int]) -> str | None:
+        if self.expected(operands):
+            return None
+        return "u has a small order, so z is all zeros and is no secret. Try kernel.generator."
+
+    def expected(self, operands: Sequence[int]) -> int:
+        k, u = operands
+        clamped = 2**254 + k % 2**254 - k % 8
+        return self.curve.multiply_x(clamped, u % 2**255 % self.curve.p) or 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -158,6 +199,29 @@ def scalar_multiplication(name: str, curve: Curve) -> Contract:
     equation = f"z = k * point{', x only,' * curve.is_x_only} on {curve.name}"
     return ScalarMultiplication(
         name, curve.bits, equation, Operation.CURVE, arguments, curve.field, curve=curve
+    )
+
+
+def public_key(name: str, curve: Curve) -> Contract:
+    equation = f"z = k * generator on {curve.name}"
+    arguments = _buffers(curve, z=2, k=1)
+    return ScalarMultiplication(
+        name, curve.bits, equation, Operation.CURVE, arguments, curve.field, curve=curve
+    )
+
+
+def x25519(name: str, curve: Curve) -> Contract:
+    equation = "z = X25519(k, u), as in RFC 7748"
+    arguments = _buffers(curve, z=1, k=1, u=1)
+    return X25519(name, curve.bits, equation, Operation.CURVE, arguments, curve.field, curve=curve)
+
+
+def multiple_and_sum(name: str, curve: Curve) -> Contract:
+    """The step of a Montgomery curve's doubling that has its constant. It is on numbers."""
+    equation = f"z = {curve.a24} * a + b (mod p), p = {curve.field.modulus_text}"
+    arguments = _buffers(curve, z=1, a=1, b=1)
+    return Contract(
+        name, curve.bits, equation, Operation.ADD, arguments, curve.field, factor=curve.a24
     )
 
 

@@ -10,11 +10,12 @@ import gmpy2
 
 from avrkit.errors import InputError
 from avrkit.spec.contracts import Field
-from avrkit.spec.fields import opf_field, p192_field
+from avrkit.spec.fields import any_field, opf_field, p192_field
 from avrkit.spec.numbers import Number, read_number
 from avrkit.spec.primes import default_u
 
 CURVE_BITS = (160, 192, 224, 256)
+NIST_BITS = (192, 256)
 Point = tuple[int, int]  # Where a result may be the point at infinity, that is None.
 
 
@@ -26,6 +27,7 @@ class Curve:
     field: Field
     generator: Point
     order: int
+    prefix: str  # Of the symbols of kernels that are generated for its field.
     a: int = 0
     b: int = 0
     A: int = 0
@@ -48,6 +50,11 @@ class Curve:
     def is_x_only(self) -> bool:
         """Whether it is a Montgomery curve, whose kernels take and give x alone."""
         return self.A != 0
+
+    @property
+    def a24(self) -> int:
+        """The constant of a Montgomery curve's doubling."""
+        return (self.A + 2) // 4
 
     def y_squared(self, x: int) -> int:
         return int(gmpy2.divm(((x + self.A) * x + self.a) * x + self.b, self.B, self.p))
@@ -88,7 +95,7 @@ class Curve:
 
 
 @cache
-def p192_curve(bits: int = 192) -> Curve:
+def p192_curve() -> Curve:
     """From NIST's FIPS 186."""
     return Curve(
         name="NIST P-192",
@@ -98,8 +105,44 @@ def p192_curve(bits: int = 192) -> Curve:
             0x07192B95FFC8DA78631011ED6B24CDD573F977A11E794811,
         ),
         order=0xFFFFFFFFFFFFFFFFFFFFFFFF99DEF836146BC9B1B4D22831,
+        prefix="p192",
         a=-3,
         b=0x64210519E59C80E70FA7E9AB72243049FEB8DEECC146B9B1,
+    )
+
+
+@cache
+def p256_curve() -> Curve:
+    """From NIST's FIPS 186."""
+    return Curve(
+        name="NIST P-256",
+        field=any_field(256, 2**256 - 2**224 + 2**192 + 2**96 - 1),
+        generator=(
+            0x6B17D1F2E12C4247F8BCE6E563A440F277037D812DEB33A0F4A13945D898C296,
+            0x4FE342E2FE1A7F9B8EE7EB4A7C0F9E162BCE33576B315ECECBB6406837BF51F5,
+        ),
+        order=0xFFFFFFFF00000000FFFFFFFFFFFFFFFFBCE6FAADA7179E84F3B9CAC2FC632551,
+        prefix="p256",
+        a=-3,
+        b=0x5AC635D8AA3A93E7B3EBBD55769886BC651D06B0CC53B0F63BCE3C3E27D2604B,
+    )
+
+
+def nist_curve(bits: int) -> Curve:
+    return {192: p192_curve, 256: p256_curve}[bits]()
+
+
+@cache
+def curve25519(bits: int = 256) -> Curve:
+    """From RFC 7748. It has 8 * order points, and its twist has 4 times a prime."""
+    return Curve(
+        name="Curve25519",
+        field=any_field(bits, 2**255 - 19),
+        generator=(9, 0x20AE19A1B8A086B4E01EDD2C7748D14C923D4D7E6D7C61B229E9C5A27ECED3D9),
+        order=2**252 + 0x14DEF9DEA2F79CD65812631A5CF5D3ED,
+        prefix="p25519",
+        a=1,
+        A=486662,
     )
 
 
@@ -127,6 +170,7 @@ def _over_opf(equation: str, row: dict[str, Any]) -> Curve:
         field=field,
         generator=(int(row["x"], 16), int(row["y"], 16)),
         order=int(row["order"], 16),
+        prefix=f"opf{field.bits}",
     )
 
 

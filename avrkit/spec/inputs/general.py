@@ -133,7 +133,7 @@ def _aim_at_residue(random: Random, contract: Contract, free: int) -> Operands |
         case Operation.SQUARE:
             return (spread(square_root(target, p)),)
         case Operation.ADD:
-            return spread(target - free), free
+            return spread(int(gmpy2.divm(target - free, contract.factor, p))), free
         case Operation.SUBTRACT:
             return spread(target + free), free
         case Operation.INVERT if gmpy2.gcd(target, p) == 1:

@@ -1,7 +1,7 @@
 """`CurveKernel`: an entry of the catalogue that is C, linked with the kernels of a field."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from avrkit.machine.phases import phase_symbol
@@ -9,7 +9,7 @@ from avrkit.sources.source import Source
 from avrkit.spec.contracts import Argument, Contract, Role
 from avrkit.spec.curves.contracts import CurveContract
 from avrkit.spec.curves.curve import Curve
-from avrkit.spec.named_contracts import field_contract
+from avrkit.spec.named_contracts import field_contract, takes_any_field
 from avrkit.targets.avr.c_text import c_prototype, flash_array
 from avrkit.targets.avr.kernel import Kernel, inlined, read_files
 
@@ -73,10 +73,18 @@ class CurveKernel(Kernel):
 
 
 def part_of(kernel: Kernel, over: Contract) -> Part:
+    """The kernel, made for the field of the curve in `over`."""
+    assert isinstance(over, CurveContract)
+    name, field = kernel.name, over.curve.field
     contract = field_contract(kernel.contract, over)
+    if takes_any_field(kernel.contract):
+        # Each field has symbols of its own, so that two curves link into one program.
+        kernel = replace(kernel, name=f"{over.curve.prefix}_{name}")
+        if not field.shift:  # The curve has no form of its own, so the kernel takes its fastest.
+            contract, _ = kernel.configure(field.bits, modulus=field.modulus)
     files = kernel.write(contract, {}).standalone
     arguments = kernel.arguments_read(contract)
-    return Part(kernel.name, kernel.name, contract, arguments, files, kernel.constant_time)
+    return Part(name, kernel.name, contract, arguments, files, kernel.constant_time)
 
 
 def _parameters(contract: CurveContract, constants: Constants, parts: Mapping[str, Part]) -> str:

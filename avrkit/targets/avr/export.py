@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
 from statistics import fmean
+from typing import TypeGuard
 
 from avrkit.errors import InputError
 from avrkit.machine.routine import Call
@@ -115,11 +116,8 @@ def _header(name: str, contract: Contract, arguments: tuple[Argument, ...], cost
         for each in arguments
     )
     if isinstance(contract, ScalarMultiplication):
-        facts += (
-            ".\n   Returns 0; or 1 for a bad k, or 2 for a bad point, and then z is zero. A good k"
-            f"\n   is above 0 and below the order, {int(contract.curve.order):#x}"
-        )
-    generator = _generator(name, contract) if isinstance(contract, CurveContract) else ""
+        facts += ".\n" + textwrap.indent(textwrap.fill(contract.statuses, 93), " " * 3)
+    generator = _generator(name, contract) if _takes_a_point(contract) else ""
     includes = "#include <avr/pgmspace.h>\n" * bool(generator) + "#include <stdint.h>"
     return f"""\
 #ifndef {name.upper()}_H
@@ -146,8 +144,8 @@ extern "C" {{
 """
 
 
-def _first_point(contract: CurveContract) -> Argument:
-    return contract.operands[isinstance(contract, ScalarMultiplication)]
+def _takes_a_point(contract: Contract) -> TypeGuard[CurveContract]:
+    return isinstance(contract, CurveContract) and bool(contract.points)
 
 
 def _multiple(contract: CurveContract, k: int, buffer: Argument) -> int:
@@ -162,7 +160,7 @@ def _multiple(contract: CurveContract, k: int, buffer: Argument) -> int:
 
 
 def _generator(name: str, contract: CurveContract) -> str:
-    buffer = _first_point(contract)
+    buffer = contract.points[0]
     array = _array(f"{name}_generator_P", _multiple(contract, 1, buffer), buffer.n_bytes)
     return f"""
 /* Sets `{buffer.name}` to the curve's generator, from flash. Unless called, it costs nothing. */
@@ -189,8 +187,8 @@ def _on_the_generator(sample: Call, contract: CurveContract) -> Call:
 
 def _example(name: str, arguments: tuple[Argument, ...], sample: Call) -> str:
     contract, generator = sample.routine.contract, None
-    if isinstance(contract, CurveContract):
-        sample, generator = _on_the_generator(sample, contract), _first_point(contract)
+    if _takes_a_point(contract):
+        sample, generator = _on_the_generator(sample, contract), contract.points[0]
     z = contract.result
     inputs = [*zip(contract.operands, sample.operands, strict=True)]
     inputs += [(constant, constant.value) for constant in contract.constants]

@@ -8,15 +8,30 @@ from avrkit.spec.curves.curve import CURVE_BITS
 from avrkit.targets.avr.curve_kernel import CurveKernel
 from avrkit.targets.avr.kernel import Kernel
 
-from .. import opf, p192
+from .. import field, opf, p192
 from .constants import (
+    common_constants,
     glv_constants,
     montgomery_constants,
     p192_ladder_constants,
     weierstrass_constants,
 )
+from .p25519_a24 import p25519_a24
 
-_FIELD_KERNELS = {kernel.name: kernel for kernel in (*opf.KERNELS, *p192.KERNELS)}
+_OWN_FIELD_KERNELS = (
+    Kernel(
+        name="p25519_a24",
+        title="121666 a + b modulo 2^255 - 19, for the doubling of X25519",
+        reference="Bernstein (2006)",
+        contract="p25519_a24",
+        sizes=(256,),
+        source=p25519_a24,
+    ),
+)
+_FIELD_KERNELS = {
+    kernel.name: kernel
+    for kernel in (*opf.KERNELS, *p192.KERNELS, *field.KERNELS, *_OWN_FIELD_KERNELS)
+}
 
 
 def _in_c(name: str, **details: Any) -> CurveKernel:
@@ -37,6 +52,7 @@ def _p192_field(mul: str, sqr: str) -> dict[str, Kernel]:
 
 
 _BASIC = ("mul", "sqr", "add", "sub")
+_GENERATED = _field(**{role: f"field_{role}" for role in _BASIC})
 _over_opf = partial(
     _in_c,
     sizes=CURVE_BITS,
@@ -67,6 +83,17 @@ _on_p192 = partial(
 )
 
 KERNELS = (
+    *_OWN_FIELD_KERNELS,
+    _in_c(
+        "x25519",
+        title="X25519, the key exchange of RFC 7748, by Montgomery's ladder",
+        reference="Bernstein (2006)",
+        contract="x25519",
+        sizes=(256,),
+        fields={"unrolled": _GENERATED | _field(a24="p25519_a24")},
+        calls=(*_BASIC, "a24"),
+        constants=common_constants,
+    ),
     _on_p192(
         "p192_scalar_mul",
         title="Scalar multiplication on NIST P-192, by a ladder that keeps no Z",

@@ -12,6 +12,9 @@
    that a mask has only two values, which might lead it to branch. */
 #define FUNCTION static __attribute__((noinline, noclone, unused))
 
+/* For a piece that two kernels share, but that a profile should count as part of its caller. */
+#define INLINE static inline __attribute__((always_inline))
+
 typedef uint8_t mask;
 typedef uint8_t number[N];
 

@@ -15,29 +15,30 @@ def _elements(curve: Curve, shift: int, **values: int) -> dict[str, bytes]:
     return {name: _bytes((x << shift) % curve.p, curve.bits // 8) for name, x in values.items()}
 
 
-def _common(curve: Curve, shift: int) -> dict[str, int | bytes]:
+def common_constants(curve: Curve, shift: int) -> dict[str, int | bytes]:
     n = curve.bits // 8
     return {
         "N": n,
         "ORDER_BITS": curve.order.bit_length(),
         "ORDER": _bytes(curve.order, n),
         "PRIME": _bytes(curve.p, n),
+        "MOST_MULTIPLES": (256**n - 1) // curve.p,
         **_elements(curve, shift, ONE=1, R_SQUARED=1 << shift),
     }
 
 
 def montgomery_constants(curve: Curve, shift: int) -> Constants:
     return {
-        **_common(curve, shift),
+        **common_constants(curve, shift),
         "U": curve.field.parameters["u"],
-        "A24": int(curve.A + 2) // 4,
+        "A24": curve.a24,
         **_elements(curve, shift, CURVE_A=curve.A, CURVE_B=curve.B),
     }
 
 
 def weierstrass_constants(curve: Curve, shift: int) -> Constants:
     return {
-        **_common(curve, shift),
+        **common_constants(curve, shift),
         "A_IS_MINUS_THREE": int(curve.a == -3),
         **_elements(curve, shift, CURVE_A=curve.a, CURVE_B=curve.b),
     }

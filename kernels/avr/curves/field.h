@@ -14,11 +14,12 @@ FUNCTION void field_copy(element z, const element a)
     memcpy(z, a, N);
 }
 
-/* Leaves a below p. One subtraction will do, since 2p > 2^(8N). */
+/* Leaves a below p. MOST_MULTIPLES is (2^(8N) - 1) / p, which is 2 for 2^255 - 19 and else 1. */
 FUNCTION void make_canonical(element a)
 {
     number less;
-    copy_if(~subtract_bytes(less, a, fetch(less, PRIME)), a, less, N);
+    for (uint8_t i = 0; i < MOST_MULTIPLES; i++)
+        copy_if(~subtract_bytes(less, a, fetch(less, PRIME)), a, less, N);
 }
 
 FUNCTION void to_field(element z, const number x)
@@ -71,6 +72,23 @@ FUNCTION void square_then_multiply(element z, const element a, uint8_t count, co
     }
     field_mul(spare, power, b);
     field_copy(z, spare);
+}
+
+/* z := a^(2^m - 1). Each bit of m doubles the run of ones in the exponent, and may add one. */
+FUNCTION void raise_to_ones(element z, const element a, uint8_t m)
+{
+    uint8_t bit = 0x80, ones = 1;
+    while (!(m & bit))
+        bit >>= 1;
+    field_copy(z, a);
+    while (bit >>= 1) {
+        square_then_multiply(z, z, ones, z);
+        ones *= 2;
+        if (m & bit) {
+            square_then_multiply(z, z, 1, a);
+            ones++;
+        }
+    }
 }
 
 #endif

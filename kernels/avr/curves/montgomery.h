@@ -30,9 +30,13 @@ FUNCTION void point_double(xz_point *z, const plus_minus *a)
     field_sqr(minus_squared, a->minus);
     field_mul(z->X, plus_squared, minus_squared);
     field_sub(E, plus_squared, minus_squared);
+#ifdef field_a24 /* The field has one kernel for a24 a + b. */
+    field_a24(plus_squared, E, minus_squared);
+#else
     const uint16_t a24 = A24;
     field_mul16(z->Z, E, (const uint8_t *)&a24);
     field_add(plus_squared, minus_squared, z->Z);
+#endif
     field_mul(z->Z, E, plus_squared);
 }
 
@@ -48,6 +52,37 @@ FUNCTION void point_add(xz_point *z, const plus_minus *a, const plus_minus *b, c
     field_sub(t, f, g);
     field_sqr(f, t);
     field_mul(z->Z, x, f);
+}
+
+INLINE void from_x(xz_point *z, const element x)
+{
+    field_copy(z->X, x);
+    fetch(z->Z, ONE);
+}
+
+/* (low, high) := (2 low, low + high). */
+FUNCTION void ladder_step(xz_point *low, xz_point *high, const element x)
+{
+    plus_minus a, b;
+    spread(&a, low);
+    spread(&b, high);
+    point_add(high, &a, &b, x);
+    point_double(low, &a);
+}
+
+/* Reads the bits of k from `above` - 1 down to `lowest`. With j the bits read so far, and P the
+   point whose x is given, it keeps low = jP and high = (j + 1)P. */
+INLINE void climb(xz_point *low, xz_point *high, const element x, const number k, uint8_t above,
+                  uint8_t lowest)
+{
+    mask swapped = 0;
+    for (uint8_t i = above; i-- != lowest;) {
+        mask bit = bit_of(k, i);
+        swap_if(bit ^ swapped, low, high, sizeof *low);
+        swapped = bit;
+        ladder_step(low, high, x);
+    }
+    swap_if(swapped, low, high, sizeof *low);
 }
 
 #endif

@@ -17,23 +17,6 @@
 
 #define U_BITS 16
 
-/* z := a^(2^m - 1). Each bit of m doubles the run of ones in the exponent, and may add one. */
-FUNCTION void raise_to_ones(element z, const element a, uint8_t m)
-{
-    uint8_t bit = 0x80, ones = 1;
-    while (!(m & bit))
-        bit >>= 1;
-    field_copy(z, a);
-    while (bit >>= 1) {
-        square_then_multiply(z, z, ones, z);
-        ones *= 2;
-        if (m & bit) {
-            square_then_multiply(z, z, 1, a);
-            ones++;
-        }
-    }
-}
-
 /* z := a^((p - 3) / 2). By Euler's criterion, that is 1 / a for a square and -1 / a otherwise.
    With m = 8N - U_BITS - 1, the exponent is (u - 1) 2^m + (2^m - 1). */
 FUNCTION void signed_inverse(element z, const element a)
@@ -85,16 +68,6 @@ FUNCTION mask finish(number z, const xz_point *product, const element x)
     return is_square;
 }
 
-/* (low, high) := (2 low, low + high). */
-FUNCTION void ladder_step(xz_point *low, xz_point *high, const element x)
-{
-    plus_minus a, b;
-    spread(&a, low);
-    spread(&b, high);
-    point_add(high, &a, &b, x);
-    point_double(low, &a);
-}
-
 uint8_t opf_ladder(uint8_t *z, const uint8_t *k, const uint8_t *point)
 {
     element x;
@@ -103,17 +76,8 @@ uint8_t opf_ladder(uint8_t *z, const uint8_t *k, const uint8_t *point)
     /* `low` starts at infinity, which a leading zero of k leaves unchanged. */
     xz_point low = {{0}, {0}}, high;
     fetch(low.X, ONE);
-    field_copy(high.X, x);
-    fetch(high.Z, ONE);
-
-    mask swapped = 0;
-    for (uint8_t i = ORDER_BITS; i--;) {
-        mask bit = bit_of(k, i);
-        swap_if(bit ^ swapped, &low, &high, sizeof low);
-        swapped = bit;
-        ladder_step(&low, &high, x);
-    }
-    swap_if(swapped, &low, &high, sizeof low);
+    from_x(&high, x);
+    climb(&low, &high, x, k, ORDER_BITS, 0);
 
     mask good_point = finish(z, &low, x) & is_below_constant(point, PRIME);
     return verdict(z, N, is_valid_scalar(k), good_point);

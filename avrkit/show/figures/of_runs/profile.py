@@ -27,7 +27,7 @@ _WORK = {
     "mul": "multiplication",
     "sqr": "squaring",
     "reduce": "reduction",
-    **dict.fromkeys(("add", "sub", "mul16"), "linear"),
+    **dict.fromkeys(("add", "sub", "mul16", "a24"), "linear"),
     "inv": "inversion",
 }
 _PRODUCTS = ("multiplication", "squaring", "reduction")

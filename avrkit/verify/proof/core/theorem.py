@@ -43,7 +43,7 @@ class Theorem:
         # z is made of bytes, so it is below 256^n whatever they are.
         self.result = number(execution.read_buffer(contract.result.name))
         operands = [number(operand) for operand in execution.operands]
-        wanted = FORMULAS[contract.operation](operands[0], operands[-1])
+        wanted = FORMULAS[contract.operation](operands[0] * contract.factor, operands[-1])
         self.error = self.result * (1 << contract.shift) - wanted
         self.modulus = contract.modulus or 256**contract.result.n_bytes
         # Numbers in [0, 256^n) that are congruent modulo 256^n are equal.
