@@ -11,7 +11,10 @@ from avrkit.host.folders import locked, writing_to
 
 _NETWORK_SECONDS = 1800
 # libsimavr-dev depends on simulated displays and LEDs, which would bring in all of OpenGL.
-_UNWANTED = re.compile(r"libsimavrparts")
+# clang depends on Objective-C's runtime, and on a library for editors.
+_UNWANTED = re.compile(r"libsimavrparts|libobjc|libclang1-")
+# These find one another by relative paths, so they are fetched even if the system has some.
+_KEPT_TOGETHER = re.compile(r".*avr|(clang|lld|libclang-common)-\d")
 
 
 def has_apt() -> bool:
@@ -70,14 +73,14 @@ def _is_installed(package: str) -> bool:
 
 
 def _with_dependencies(packages: Sequence[str], options: list[str]) -> list[str]:
-    wanted = list(packages)
-    for package in wanted:  # Grows as it goes.
-        listing = _call(["apt-cache", *options, "depends", "--important", package])
+    wanted, n_asked = list(packages), 0
+    while n_asked < len(wanted):  # apt-cache is slow to start, so it is asked about many at once.
+        listing = _call(["apt-cache", *options, "depends", "--important", *wanted[n_asked:]])
+        n_asked = len(wanted)
         for name in re.findall(r"^ +Depends: ([a-z0-9][\w.+-]*)$", listing, re.MULTILINE):
             if name in wanted or _UNWANTED.match(name):
                 continue
-            # The AVR packages find one another by relative paths, so they stay together.
-            if "avr" in name or not _is_installed(name):
+            if _KEPT_TOGETHER.match(name) or not _is_installed(name):
                 wanted.append(name)
     return wanted
 

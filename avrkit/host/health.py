@@ -8,6 +8,7 @@ from pathlib import Path
 from avrkit.errors import SetupError
 from avrkit.host import programs, toolchain
 from avrkit.host.folders import cache_folder, writing_to
+from avrkit.host.llvm import llvm
 
 _ROOM_BYTES = 4_000_000
 _SYSTEM_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EIO, errno.EAGAIN, errno.ENFILE)
@@ -25,7 +26,7 @@ def require_no_system_error(log: str, source: str) -> None:
     for cause in map(os.strerror, _SYSTEM_ERRORS):
         if cause in log and cause not in source:
             raise SetupError(
-                f"This computer stopped avr-gcc ({cause}). Check that {cache_folder()} has room, "
+                f"This computer stopped the build ({cause}). Check that {cache_folder()} has room, "
                 "or set AVRKIT_CACHE to another folder, and try again."
             )
 
@@ -40,3 +41,18 @@ def require_working_tools(work: Path) -> None:
             f"{gcc.path} cannot build even an empty program. Run `avrkit doctor`, and install the "
             f"AVR tools again.\n{done.stderr.strip()[:500]}".strip()
         )
+
+
+def require_working_llvm(work: Path) -> None:
+    """Build code that is known to be right."""
+    tools = llvm()
+    (work / "+right.s").write_text("ret\n")
+    for command in (
+        [str(tools.clang), "--target=msp430", "-c", "+right.s", "-o", "+right.o"],
+        [str(tools.lld), "+right.o", "-o", "+right"],
+    ):
+        if (done := programs.run(command, work, tools.env)).returncode:
+            raise SetupError(
+                f"{command[0]} cannot build even an empty program. Run `avrkit doctor --chip "
+                f"msp430f1611`, and install LLVM again.\n{done.stderr.strip()[:500]}".strip()
+            )

@@ -15,7 +15,7 @@ SYSTEM_PREFIXES = ("/usr/local", "/usr", "/opt/homebrew", "/opt/local")
 _REMEDY = "Run `avrkit setup` to fetch it, or `avrkit doctor` for other ways."
 
 
-def _library_folders(prefix: Path) -> list[Path]:
+def library_folders(prefix: Path) -> list[Path]:
     multiarch = sysconfig.get_config_var("MULTIARCH") or "*-linux-gnu*"
     return [*prefix.glob(f"lib/{multiarch}"), prefix / "lib64", prefix / "lib"]
 
@@ -45,7 +45,7 @@ class Simavr:
 def find_avr_gcc() -> AvrGcc | None:
     prefix = tools_folder() / "avr-gcc" / "usr"
     if (prefix / "bin/avr-gcc").exists():
-        folders = os.pathsep.join(map(str, _library_folders(prefix)))
+        folders = os.pathsep.join(map(str, library_folders(prefix)))
         return AvrGcc(prefix / "bin/avr-gcc", {"LD_LIBRARY_PATH": folders})
     found = shutil.which("avr-gcc")
     return AvrGcc(Path(found).absolute(), {}) if found else None
@@ -57,7 +57,7 @@ def find_simavr() -> Simavr | None:
     for prefix in (Path(name).absolute() for name in prefixes):
         headers = prefix / "include/simavr"
         for name in ("libsimavr.so", "libsimavr.dylib", "libsimavr.a"):
-            for folder in _library_folders(prefix):
+            for folder in library_folders(prefix):
                 if (folder / name).exists() and (headers / "sim_avr.h").exists():
                     return Simavr(headers, folder / name)
     if chosen:

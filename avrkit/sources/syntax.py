@@ -11,6 +11,8 @@ from avrkit.sources.text import QUOTED
 
 NAME = r"[A-Za-z_]\w*+"
 _PIECE = re.compile(rf"{QUOTED}|/\*|//|;|(?<=\s)#")
+_PIECE_AMONG_IMMEDIATES = re.compile(rf"{QUOTED}|/\*|//|;|(?<=\s)#(?=\s++[A-Za-z]|\s*+$)")
+_AS_ON_AVR = str.maketrans({"$": ".", "{": " $ "})
 _LABEL = re.compile(r"\s*+([\w.\\@()]++)\s*+:")
 _NESTING = re.compile(r"""["'(]""")
 _WORD = re.compile(r"[\w.]++")
@@ -47,8 +49,14 @@ class Statement:
         return f"{labels}{self.word:<4} {', '.join(self.operands)}".rstrip()
 
 
-def read_lines(text: str, file: str, defined: Iterable[str] = ()) -> list[Line]:
-    """`defined` are the names that the preprocessor knows before the first line."""
+def read_lines(
+    text: str, file: str, defined: Iterable[str] = (), *, has_immediates: bool = False
+) -> list[Line]:
+    """`defined` are the names that the preprocessor knows before the first line.
+
+    If it `has_immediates`, as the MSP430's syntax does, `#5` is a constant, `$` is the address of
+    the instruction and `{` parts statements. Those two come out as the AVR's `.` and `$`.
+    """
     lines: list[Line] = []
     conditions = _Conditions(text, defined)
     in_block = continued = False
@@ -62,7 +70,11 @@ def read_lines(text: str, file: str, defined: Iterable[str] = ()) -> list[Line]:
                 line.code, _, line.comment = raw.partition("#")
                 continue
             raw, line.is_directive = f"#{match[1]}{match[2].lower()}{match[3]}", True
-        in_block = _split(raw, line, in_block)
+        in_block = _split(
+            raw, line, in_block, _PIECE_AMONG_IMMEDIATES if has_immediates else _PIECE
+        )
+        if has_immediates and ("$" in line.code or "{" in line.code):
+            line.code = outside_strings(lambda code: code.translate(_AS_ON_AVR), line.code)
         continued = line.is_directive and (in_block or raw.rstrip().endswith("\\"))
         if continued:
             line.code = line.code.rstrip().removesuffix("\\") + "\\"
@@ -78,7 +90,7 @@ def read_lines(text: str, file: str, defined: Iterable[str] = ()) -> list[Line]:
     return lines
 
 
-def _split(raw: str, line: Line, in_block: bool) -> bool:
+def _split(raw: str, line: Line, in_block: bool, pieces: re.Pattern[str]) -> bool:
     """Split `raw` into the line's code and comment. Says whether a /* comment is left open."""
     code, comments, at = [], [], 0
     while True:
@@ -89,7 +101,7 @@ def _split(raw: str, line: Line, in_block: bool) -> bool:
                 break
             in_block, at = False, end + 2
             code.append(" ")
-        if not (piece := _PIECE.search(raw, at)):
+        if not (piece := pieces.search(raw, at)):
             code.append(raw[at:])
             break
         code.append(raw[at : piece.start()])

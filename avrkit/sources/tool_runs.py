@@ -1,5 +1,6 @@
 """Running a compiler, assembler or linker, and telling the source's faults from the computer's."""
 
+import json
 import os
 import re
 import signal
@@ -7,7 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PurePath
 
 from avrkit.errors import SetupError
-from avrkit.host import programs
+from avrkit.host import health, programs
+from avrkit.host.cache import SEAL_BYTES, cached
 
 # With -H, a C preprocessor names each file that it opens, after a dot for each level of nesting.
 _OPENED = re.compile(r"^\.++[!x]? (.*)\n?", re.MULTILINE)
@@ -16,10 +18,19 @@ _NOT_OPENED = re.compile(
 )
 _OUT_OF_MEMORY = re.compile(r"(?i)out of memory|memory exhausted|can(no|')t (allocate|extend)")
 _MAX_LOG_CHARACTERS = 50_000
+_AT_A_LINE = re.compile(r"(?m)^.*:\d+: (?:[Ee]rror:|undefined reference|multiple definition)")
+
+Files = Mapping[str, str | bytes]  # By name. The main one is first.
 
 
 class Rejected(Exception):
-    """A tool found fault with the code. The argument is what it printed."""
+    """A tool found fault with the code. The argument is what it printed.
+
+    A second argument, if there is one, has the same faults placed within macros' bodies.
+    """
+
+    def __str__(self) -> str:
+        return str(self.args[0])
 
 
 class Trespassed(Exception):
@@ -28,6 +39,35 @@ class Trespassed(Exception):
 
 class Exhausted(Exception):
     """A tool went past a limit, which the argument names."""
+
+
+def cached_build(
+    files: Files,
+    options: object,
+    make: Callable[[Path], tuple[bytes, str]],
+    require_working_tools: Callable[[Path], None],
+) -> tuple[bytes, str]:
+    """The output and log that `make` gives in a folder of `files`.
+
+    After a failure that names no line, the last argument rules out that the tools are to blame.
+    """
+
+    def make_entry(work: Path) -> Path:
+        for name, content in files.items():
+            (work / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        try:
+            output, log = make(work)
+        except (Rejected, Exhausted, Trespassed) as error:
+            health.require_no_system_error(str(error), repr(files))
+            if not _AT_A_LINE.search(str(error)):
+                require_working_tools(work)
+            raise
+        (work / "+.built").write_bytes(json.dumps(log).encode() + b"\n" + output)
+        return work / "+.built"
+
+    entry = cached((list(files.items()), options), ".built", make_entry).read_bytes()[:-SEAL_BYTES]
+    log, _, output = entry.partition(b"\n")
+    return output, json.loads(log)
 
 
 def run_tool(

@@ -1,16 +1,14 @@
 """Compiling and linking with avr-gcc: the one path for our kernels and a user's."""
 
-import json
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from avrkit.errors import BuildError
 from avrkit.host import health, toolchain
-from avrkit.host.cache import SEAL_BYTES, cached, identity
+from avrkit.host.cache import identity
 from avrkit.host.programs import Limits
 from avrkit.machine.chip import Chip
-from avrkit.sources.tool_runs import Exhausted, Rejected, Trespassed, run_tool
+from avrkit.sources.tool_runs import Files, Rejected, cached_build, run_tool
 from avrkit.targets.avr.chips import ATMEGA128
 from avrkit.targets.avr.program import AvrProgram
 from avrkit.targets.avr.toolchain import confinement
@@ -28,9 +26,6 @@ _FLAGS = (
     "-fno-lto",  # An object's data for link-time optimisation can run programs.
     "-fno-use-linker-plugin",
 )
-_AT_A_LINE = re.compile(r"(?m)^.*:\d+: (?:[Ee]rror:|undefined reference|multiple definition)")
-
-Files = Mapping[str, str | bytes]  # By name. The main one is first.
 
 
 def build(files: Files, chip: Chip = ATMEGA128) -> AvrProgram:
@@ -86,23 +81,6 @@ def preprocess(files: Files, chip: Chip, limits: Limits, *options: str) -> str:
 def _cached(
     files: Files, options: object, make: Callable[[Path], tuple[bytes, str]]
 ) -> tuple[bytes, str]:
-    """The output and log that `make` gives in a folder of `files`."""
-
-    def make_entry(work: Path) -> Path:
-        for name, content in files.items():
-            (work / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        try:
-            output, log = make(work)
-        except (Rejected, Exhausted, Trespassed) as error:
-            health.require_no_system_error(str(error), repr(files))
-            if not _AT_A_LINE.search(str(error)):
-                health.require_working_tools(work)
-            raise
-        (work / "+.built").write_bytes(json.dumps(log).encode() + b"\n" + output)
-        return work / "+.built"
-
     gcc = identity(toolchain.avr_gcc().path)
-    ingredients = (list(files.items()), options, confinement.C_WARNINGS, gcc)
-    entry = cached(ingredients, ".built", make_entry).read_bytes()[:-SEAL_BYTES]
-    log, _, output = entry.partition(b"\n")
-    return output, json.loads(log)
+    ingredients = (options, confinement.C_WARNINGS, gcc)
+    return cached_build(files, ingredients, make, health.require_working_tools)

@@ -1,0 +1,1 @@
+"""From source to a program, with clang and lld, and with guards against their faults."""
