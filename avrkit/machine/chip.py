@@ -1,6 +1,6 @@
 """`Chip`: the facts about a processor that all later steps read as data."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 
@@ -12,6 +12,7 @@ class Convention:
     zeros: tuple[int, ...]  # They are zero on entry, and must be zero on return.
     status: int  # A small result is returned here.
     return_mnemonic: str
+    most_in_registers: int | None = None  # Any further argument takes a limb of the stack.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,10 +33,13 @@ class Chip:
     limb: str  # What people call one, such as "byte".
     n_registers: int
     pointers: Mapping[str, tuple[int, ...]]  # The registers that have a name as a pointer.
-    # By bit number in the status register, with what each means. C is the carry, and I allows
-    # interrupts.
+    # With what each means. C is the carry, and I allows interrupts.
     flags: Mapping[str, str]
     convention: Convention
+    # Those that hold a kernel's values, which figures show. Events may use others on the way.
+    register_names: Mapping[int, str]
+    flag_bits: Sequence[int] = range(8)  # Where each flag lies in the status register.
+    carry_means_borrow: bool = True  # If not, a subtraction sets C when it does not borrow.
 
     @property
     def limb_bytes(self) -> int:
@@ -56,7 +60,7 @@ class Chip:
         return -(-n_bytes // self.limb_bytes)
 
     def flag_mask(self, flag: str) -> int:
-        return 1 << list(self.flags).index(flag)
+        return 1 << self.flag_bits[list(self.flags).index(flag)]
 
     def hex(self, limb: int) -> str:
         return f"{limb % (1 << self.limb_bits):0{2 * self.limb_bytes}x}"

@@ -1,12 +1,17 @@
 """Reading a linked ELF file that nobody vouches for. simavr's own loader drops sections."""
 
 import io
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import PurePosixPath
+from types import SimpleNamespace
+from typing import IO, Any
 
 from elftools.common.exceptions import ELFError
+from elftools.construct import Construct
+from elftools.dwarf.lineprogram import LineProgram
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import Section, SymbolTableSection
 
@@ -14,7 +19,7 @@ from avrkit.errors import BuildError, DoesNotFit
 
 # A line table's folders are dropped. To keep one, as in a/mul.S, a line mark writes this for the /.
 KEPT_SLASH = "%2F"
-_ALLOCATED, _COMPRESSED = 0x2, 0x800
+_ALLOCATED, _EXECUTABLE, _COMPRESSED = 0x2, 0x4, 0x800
 _MAX_SECTIONS = 5_000
 _MAX_SYMBOLS = 100_000
 _MAX_LINE_TABLE_BYTES = 500_000  # Flash full of instructions takes less.
@@ -59,9 +64,10 @@ class Elf:
         allocated = (each for each in self._sections if each["sh_flags"] & _ALLOCATED)
         return [each for each in allocated if each["sh_size"] and each["sh_addr"] in space]
 
-    def extent(self, space: range) -> range:
+    def extent(self, space: range, of_code: bool = False) -> range:
         """From the first byte to the last of the sections that start in `space`."""
-        spans = [(each["sh_addr"], each["sh_size"]) for each in self._loaded(space)]
+        sections = (x for x in self._loaded(space) if x["sh_flags"] & _EXECUTABLE or not of_code)
+        spans = [(each["sh_addr"], each["sh_size"]) for each in sections]
         first = min((start for start, _ in spans), default=space.start)
         return range(first, max((start + size for start, size in spans), default=first))
 
@@ -97,12 +103,7 @@ class Elf:
         with suppress(Exception):  # The program runs as well without the lines of a damaged table.
             if not self._file.has_section(".debug_line"):
                 return rows
-            dwarf, room = self._file.get_dwarf_info(), _MAX_LINE_TABLE_BYTES
-            for unit in islice(dwarf.iter_CUs(), _MAX_SECTIONS):
-                if not (table := dwarf.line_program_for_CU(unit)):
-                    continue
-                if (room := room - table["unit_length"]) < 0:
-                    break
+            for table in islice(self._line_programs(), _MAX_SECTIONS):
                 paths = (file.name.decode(errors="replace") for file in table["file_entry"])
                 names = [PurePosixPath(path.replace("\\", "/")).name for path in paths]
                 names = [name.replace(KEPT_SLASH, "/") for name in names]
@@ -113,3 +114,28 @@ class Elf:
                     elif row:
                         rows.append((row.address, f"{names[row.file - first_file]}:{row.line}"))
         return rows
+
+    def _line_programs(self) -> Iterator[LineProgram]:
+        """pyelftools finds them through .debug_info, and fails there on addresses of 2 bytes.
+
+        So each is reached by its offset, through a stand-in for its compilation unit.
+        """
+        dwarf, offset = self._file.get_dwarf_info(), 0
+        structs, size = SimpleNamespace(**vars(dwarf.structs)), len(self.section(".debug_line") or b"")
+        structs.the_Dwarf_target_addr = _Address("")
+        structs.initial_length_field_size = dwarf.structs.initial_length_field_size
+        while offset < size:
+            die = SimpleNamespace(attributes={"DW_AT_stmt_list": SimpleNamespace(value=offset)})
+            unit: Any = SimpleNamespace(structs=structs, get_top_DIE=lambda die=die: die)
+            table = dwarf.line_program_for_CU(unit)
+            if not table or (offset := table.program_end_offset) > _MAX_LINE_TABLE_BYTES:
+                return
+            yield table
+
+
+class _Address(Construct):
+    """The operand of DW_LNE_set_address. The length before its opcode gives its size."""
+
+    def _parse(self, stream: IO[bytes], context: object) -> int:
+        stream.seek(-2, io.SEEK_CUR)
+        return int.from_bytes(stream.read(stream.read(2)[0] - 1), "little")

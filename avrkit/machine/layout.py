@@ -10,7 +10,7 @@ from avrkit.errors import DoesNotFit, InputError
 from avrkit.machine.chip import Chip, Convention
 from avrkit.machine.entry import AS_C, Placement
 from avrkit.machine.outcome import State
-from avrkit.spec.contracts import Contract, Role
+from avrkit.spec.contracts import Argument, Contract, Role
 
 _GAP = 64  # Beyond the reach of an offset from a pointer, so that an overrun meets no other buffer.
 _READ_ONLY, _WRITABLE = b"\1", b"\3"
@@ -31,6 +31,12 @@ class Layout:
     def static(self) -> range:
         return range(self.chip.ram.start, self.chip.ram.start + len(self.static_data))
 
+    @cached_property
+    def stacked(self) -> dict[int, Argument]:
+        """The arguments that C passes on the stack, by address."""
+        first, size = self.stack.stop + self.chip.return_bytes, self.chip.limb_bytes
+        return {first + size * k: x for k, x in enumerate(_stacked(self.chip, self.contract))}
+
     @property
     def convention(self) -> Convention:
         """What the routine must keep."""
@@ -48,6 +54,8 @@ class Layout:
             access[span.start : span.stop] = (_WRITABLE if name in ("", z) else _READ_ONLY) * len(
                 span
             )
+        for address in self.stacked:
+            access[address : address + self.chip.limb_bytes] = _WRITABLE * self.chip.limb_bytes
         return bytes(access)
 
     def may_store(self, address: int) -> bool:
@@ -75,6 +83,11 @@ class Layout:
                     self.cells(buffer.name), self.chip.limbs(content), strict=True
                 ):
                     self.chip.limbs(data)[cell] = limb
+        for address, argument in self.stacked.items():
+            span = self.buffers.get(argument.name)
+            if argument.is_passed and (span or argument.role is Role.SETTING):
+                cell = address // self.chip.limb_bytes
+                self.chip.limbs(data)[cell] = span.start if span else argument.value
 
     def read(self, state: State, name: str) -> int:
         if span := self.buffers.get(name):
@@ -112,6 +125,11 @@ class Layout:
         if 0 <= address - self.stack.stop < chip.return_bytes:
             return "the return address"
         return f"address {address:#x}" + (", in the stack" if address in self.stack else "")
+
+
+def _stacked(chip: Chip, contract: Contract) -> tuple[Argument, ...]:
+    most = chip.convention.most_in_registers
+    return () if most is None else contract.arguments[most:]
 
 
 def _distance(address: int, span: range) -> int:
@@ -205,7 +223,8 @@ def _arrange(
     starts = accumulate([free_start, *(span.stop + gap for span in spans)], max)
     stops = [*(span.start for span in spans), chip.ram.stop]
     room = max(map(range, starts, stops), key=len)
-    stack = range(room.start, room.stop - chip.return_bytes)
+    above = chip.return_bytes + chip.limb_bytes * len(_stacked(chip, contract))
+    stack = range(room.start, room.stop - above)
     if sp_low is not None:
         stack = range(stack.start, stack.stop - (stack.stop - 1 - sp_low) % 256)
     if stack.stop < stack.start:

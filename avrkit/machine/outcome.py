@@ -30,6 +30,9 @@ class Stop(IntEnum):
     STACK_OVERFLOW = 11
     STACK_UNDERFLOW = 12
     TRACE_CAP = 13
+    ODD_ADDRESS = 14
+    TOO_EARLY = 15  # It touches a multiplier that is still at work.
+    MIXED_WIDTHS = 16
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class State:
     data: bytes
     sreg: int  # The status register.
     pc: int
-    sp: int
+    sp: int  # The address of the highest free limb of the stack.
 
 
 class Culprit(NamedTuple):

@@ -33,6 +33,7 @@ TOY = Chip(
     pointers={},
     flags={"I": "interrupts enabled", "Z": "zero", "C": "carry"},
     convention=Convention(saved=(0, 1), zeros=(), status=12, return_mnemonic="leave"),
+    register_names={n: f"r{n}" for n in range(16)},
 )
 CARRY = TOY.flag_mask("C")
 POINTERS = {"z": 12, "a": 13, "b": 14}

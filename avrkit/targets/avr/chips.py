@@ -39,6 +39,7 @@ ATMEGA128 = Chip(
     pointers={name: (low, low + 1) for name, low in POINTERS.items()},
     flags=_FLAG_MEANINGS,
     convention=Convention(CALLEE_SAVED, (ZERO_REGISTER,), STATUS_REGISTER, "ret"),
+    register_names={n: f"r{n}" for n in range(32)},
 )
 ATMEGA328P = replace(
     ATMEGA128,

@@ -1,6 +1,8 @@
 """Saying why the guard stopped a kernel, at which line, and what to do about it."""
 
 from avrkit.errors import KernelFault
+from avrkit.machine.actions import Kind
+from avrkit.machine.faults import BALANCE, common_cause, leaving
 from avrkit.machine.layout import Layout
 from avrkit.machine.outcome import Outcome, Stop
 from avrkit.targets.avr.chips import EIND, RAMPZ
@@ -8,15 +10,14 @@ from avrkit.targets.avr.decode import Instruction
 from avrkit.targets.avr.instructions import Effect
 from avrkit.targets.avr.program import AvrProgram
 
-_BALANCE = "Check that every push has its pop, and that a frame is given back whole."
-
 
 def explain(outcome: Outcome, program: AvrProgram, layout: Layout) -> KernelFault:
     pc = outcome.culprit(program.code).pc
     instruction = program.instruction(pc)
     shown = f"`{program.quote(pc)}`" if instruction else f"the word {program.words[pc]:#06x}"
     if outcome.stop is Stop.OUTSIDE_CODE:
-        cause = _leaving(instruction.op.effect if instruction else Effect.NONE)
+        is_skip = instruction and instruction.op.effect is Effect.SKIP
+        cause = leaving(Kind.COPY if is_skip else program.action(pc).kind)
     elif _has_huge_frame(outcome, layout):
         depth, chip = (layout.stack.stop - 1 - outcome.state.sp) % 0x10000, layout.chip
         cause = (
@@ -24,8 +25,6 @@ def explain(outcome: Outcome, program: AvrProgram, layout: Layout) -> KernelFaul
             f"{len(layout.stack):,} of the {chip.label}'s {len(chip.ram):,} bytes of RAM. Use a "
             "smaller frame, or check how SP is set."
         )
-    elif outcome.stop in (Stop.BAD_LOAD, Stop.BAD_STORE):
-        cause = _access(outcome, layout)
     elif outcome.stop is Stop.IO and instruction and _is_far(instruction, layout):
         cause = (
             "touches an I/O register for far flash. A kernel may use only SREG, SPL and SPH. Keep "
@@ -50,37 +49,8 @@ def _is_far(instruction: Instruction, layout: Layout) -> bool:
     return flash_bytes is not None and layout.chip.flash_bytes > flash_bytes
 
 
-def _leaving(effect: Effect) -> str:
-    if effect is Effect.RETURN:
-        return f"returns to an address outside the code. {_BALANCE}"
-    if effect in (Effect.JUMP, Effect.CALL, Effect.BRANCH):
-        return "leads outside the code. Check its target, and that the code ends with `ret`."
-    return "is the last instruction, so the kernel ran off the end of its code. End it with `ret`."
-
-
-def _access(outcome: Outcome, layout: Layout) -> str:
-    verb = "load from" if outcome.stop is Stop.BAD_LOAD else "store to"
-    address = outcome.address
-    if address in layout.stack:
-        return (
-            f"would {verb} address {address:#x}, which is not above SP, where an interrupt may "
-            "overwrite it. Push, or lower SP, first."
-        )
-    place = layout.describe(address)
-    if any(address in span for span in layout.buffers.values()):
-        return f"would {verb} {place}, but operands are read-only. Use z or the stack as scratch."
-    return (
-        f"would {verb} {place}. A kernel may use only its buffers, stack and static data: "
-        "check the pointer and its offset."
-    )
-
-
 def _other(outcome: Outcome, layout: Layout) -> str:
     return {
-        Stop.BUDGET: f"is as far as it got in {outcome.cycles:,} cycles, and the budget is spent. "
-        "Look for a loop here that never ends, or raise max_cycles.",
-        Stop.TRACE_CAP: f"is as far as it got in {outcome.steps:,} instructions, and the trace is "
-        "full. Use the count or the profile, which have no such limit.",
         Stop.INVALID: f"is no whole instruction of the {layout.chip.label}. Keep data out of the "
         "code's path.",
         Stop.UNDEFINED: "moves the pointer that it also loads or stores, and the chip's result is "
@@ -90,8 +60,6 @@ def _other(outcome: Outcome, layout: Layout) -> str:
         "may not do. Remove it.",
         Stop.BAD_FLASH_LOAD: f"would load from flash address {outcome.address:#x}, outside the "
         "program. Check Z, which counts bytes.",
-        Stop.STACK_OVERFLOW: f"finds the stack overflowed: it has room for {len(layout.stack)} "
-        "bytes. Look for endless recursion, a push in a loop, or too large a frame.",
         Stop.STACK_UNDERFLOW: f"finds SP at {outcome.state.sp:#x}, though it started at "
-        f"{layout.stack.stop - 1:#x}, and would disturb the caller's stack. {_BALANCE}",
-    }[outcome.stop]
+        f"{layout.stack.stop - 1:#x}, and would disturb the caller's stack. {BALANCE}",
+    }.get(outcome.stop) or common_cause(outcome, layout)

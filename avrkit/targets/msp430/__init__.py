@@ -1,0 +1,1 @@
+"""The 16-bit MSP430, whose multiplier is a peripheral."""
