@@ -121,7 +121,10 @@ class Elf:
         So each is reached by its offset, through a stand-in for its compilation unit.
         """
         dwarf, offset = self._file.get_dwarf_info(), 0
-        structs, size = SimpleNamespace(**vars(dwarf.structs)), len(self.section(".debug_line") or b"")
+        structs, size = (
+            SimpleNamespace(**vars(dwarf.structs)),
+            len(self.section(".debug_line") or b""),
+        )
         structs.the_Dwarf_target_addr = _Address("")
         structs.initial_length_field_size = dwarf.structs.initial_length_field_size
         while offset < size:

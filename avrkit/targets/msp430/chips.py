@@ -46,7 +46,8 @@ MSP430F1611 = Msp430Chip(
     },
     flag_bits=(0, 1, 2, 3, 8),
     carry_means_borrow=False,
-    register_names=_CPU | {OP1L: "OP1", OP2L: "OP2", RES0: "RESLO", RES1: "RESHI", SUMEXT: "SUMEXT"},
+    register_names=_CPU
+    | {OP1L: "OP1", OP2L: "OP2", RES0: "RESLO", RES1: "RESHI", SUMEXT: "SUMEXT"},
     convention=Convention(CALLEE_SAVED, (), ARGUMENT_REGISTERS[0], "ret", len(ARGUMENT_REGISTERS)),
     flash=range(0x4000, 0xFFE0),
     is_extended=False,

@@ -60,14 +60,17 @@ class Msp430Routine(Verifiable):
         """
         program, chip, pc = self.program, self.program.chip, self.entry
         ret, pop = (decode([word]) for word in (_RET, _POP))
-        assert ret and pop
+        assert ret
+        assert pop
         cycles, unchanged = ret.cycles_on(chip), set(CALLEE_SAVED)
         while (action := program.action(pc)).kind not in (*TRANSFERS, Kind.FORBIDDEN):
             instruction = program.instruction(pc)
             assert instruction
             if action.kind is Kind.PUSH and (saved := unchanged.intersection(action.reads)):
                 is_multiple = instruction.op.form is Form.MULTIPLE
-                cycles += 2 * (2 + len(saved)) if is_multiple else action.cycles + pop.cycles_on(chip)
+                cycles += (
+                    2 * (2 + len(saved)) if is_multiple else action.cycles + pop.cycles_on(chip)
+                )
                 unchanged -= saved
             unchanged -= set(action.writes)
             pc += action.words

@@ -100,7 +100,9 @@ def _misuse(port: str, instruction: Instruction) -> str:
     return "turns on fractions or saturation, which are not modelled. Leave those bits clear."
 
 
-def _too_early(port: str, outcome: Outcome, instruction: Instruction, program: Msp430Program) -> str:
+def _too_early(
+    port: str, outcome: Outcome, instruction: Instruction, program: Msp430Program
+) -> str:
     unit = multiplier_state(outcome.state)
     if unit["awaits_op2h"]:
         return f"touches {port} between the writes to OP2L and OP2H. Write OP2H first."

@@ -34,7 +34,11 @@ def _rule(word: int, chip: Msp430Chip) -> tuple[int, ...]:
     instruction = decode([word])
     if instruction is None or not instruction.exists_on(chip):
         return (0, Stop.INVALID, *[0] * (len(_BYTES) - 1))
-    op, source, target = instruction.op, instruction.source or _ABSENT, instruction.target or _ABSENT
+    op, source, target = (
+        instruction.op,
+        instruction.source or _ABSENT,
+        instruction.target or _ABSENT,
+    )
     from_cycle, to_cycle = instruction.read_cycles
     return (
         *(OPS.index(op), Stop.UNDEFINED * instruction.is_undefined, instruction.is_byte),
