@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 from avrkit.machine.entry import AS_C
 from avrkit.machine.routine import Routine
 from avrkit.spec.contracts import Argument, Role
-from avrkit.targets.avr.builder.asm import Asm, Callee, Line
+from avrkit.targets.avr.builder.asm import Asm, Callee
 from avrkit.targets.avr.builder.memory import Cell, argument, buffer_of, live_registers
 from avrkit.targets.avr.builder.misuse import misuse, shown
 from avrkit.targets.avr.convention import CALLEE_SAVED, argument_places
 from avrkit.targets.avr.instructions import Effect
 from avrkit.targets.avr.program import AvrProgram
+from avrkit.targets.listing import Line
 
 _LEAD_ELSEWHERE = (Effect.JUMP, Effect.CALL, Effect.BRANCH)
 _USE_FIXED_ADDRESSES = ("lpm", "elpm", "ijmp", "icall", "eijmp", "eicall")
