@@ -1,11 +1,12 @@
 """`Verifiable`: what the check and the prover ask of a target, beyond running a routine."""
 
 from abc import abstractmethod
+from typing import Any
 
 from avrkit.machine.routine import Call, Routine
 from avrkit.verify.check.trials import Trial
+from avrkit.verify.proof.core.execution import Execution
 from avrkit.verify.proof.core.facts import Facts
-from avrkit.verify.proof.core.theorem import Execution
 
 
 class Verifiable(Routine):
@@ -22,7 +23,7 @@ class Verifiable(Routine):
         return []
 
     @abstractmethod
-    def execution(self, facts: Facts, interrupts: bool | None) -> Execution:
+    def execution(self, facts: Facts, interrupts: bool | None) -> Execution[Any]:
         """Its code, about to run on variables. Whether `interrupts` are enabled may be one too.
 
         A target with no semantics for the prover raises `Stuck`, and its kernels are only tested.

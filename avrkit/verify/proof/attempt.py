@@ -38,15 +38,16 @@ class Attempt:
         self.execution = routine.execution(self.facts, interrupts)
         samples = self.samples(operands)
         self._search = Search(self.facts, samples, budget)
-        branches, addresses = branches or Branches(), self.execution.addresses
-        self.lemmas = Lemmas(self._path, samples, self._search, hints, branches, addresses)
+        given = self._path, samples, self._search, hints, branches or Branches()
+        self.lemmas = Lemmas(*given, self.execution.addresses, self.execution.base)
 
     def samples(self, operands: Sequence[Operands]) -> Samples:
+        base = self.execution.base
         given = {
-            variable: [sample[which] >> 8 * place & 255 for sample in operands]
+            variable: [sample[which] // base**place % base for sample in operands]
             for which, operand in enumerate(self.execution.operands)
-            for place, byte in enumerate(operand)
-            for variable in byte.variables
+            for place, limb in enumerate(operand)
+            for variable in limb.variables
         }
         return Samples(self.facts, given)
 

@@ -45,10 +45,12 @@ class Lemmas:
         hints: Hints,
         branches: Branches,
         addresses: set[int],
+        base: int,
     ) -> None:
         self._path, self._facts, self._branches = path, path.facts, branches
         self._samples, self._search, self._hints = samples, search, hints
         self._addresses = addresses  # The variables that depend on nothing but addresses.
+        self._base = base  # Of a number's limbs.
         self._bits: list[Poly] = []  # Signs and masks, which a later carry may equal.
         self._steps, self._pc, self._hint = 0, -1, Hint()
         self._visits: dict[int, int] = {}
@@ -139,7 +141,7 @@ class Lemmas:
     def _examine(self, definition: Definition, quotient: int) -> None:
         low, high = definition.dividend.span(self._facts.spans)
         is_sign = high - low < 2 * SMALL and len(definition.dividend.variables) == 1
-        is_dropped = self._hint.drops_carry and definition.divisor == 256
+        is_dropped = self._hint.drops_carry and definition.divisor == self._base
         if self._path.open_joins:  # Little holds of it in the runs that avoid the arm.
             if is_dropped:
                 self._dropped_in_arms.add(quotient)
@@ -205,7 +207,7 @@ class Lemmas:
         x = Poly.variable(byte)
         if self._facts.spans[byte] != (0, 0) == self._samples.span(x):
             most_steps = None if self._hint.drops_byte else _STEPS_TO_ZERO
-            clear(self._facts, byte, self._search.expansion(x, 256, most_steps))
+            clear(self._facts, byte, self._base, self._search.expansion(x, self._base, most_steps))
             if self._facts.spans[byte] == (0, 0):
                 self.shown[Lemma.ZERO_BYTE] += 1
 

@@ -99,7 +99,7 @@ def agrees(routine, splits):
             values = samples.values(Poly.variable(variable))
             holds += [low <= values, values <= high]
         for run in np.flatnonzero(np.all(holds, axis=0)):
-            results[run].append(samples.values(number(z))[run])
+            results[run].append(samples.values(number(z, 256))[run])
 
     try:
         prove_every_path(follow)

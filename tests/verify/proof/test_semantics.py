@@ -19,7 +19,8 @@ from avrkit.targets.avr.simulator.core import execute
 from avrkit.targets.avr.simulator.guard import make_rules
 from avrkit.verify.proof.core.arithmetic import Arithmetic
 from avrkit.verify.proof.core.facts import Facts
-from avrkit.verify.proof.core.polynomial import BIT, BYTE, Poly
+from avrkit.verify.proof.core.polynomial import BIT, Poly
+from avrkit.verify.proof.core.values import now
 from avrkit.verify.proof.samples import Samples
 
 LAYOUT = lay_out(ATMEGA128, make_contract("mul", 8), b"")
@@ -67,12 +68,12 @@ def on_simavr(words, start):
 
 def agrees(words, random, unfolds=False):
     facts = Facts()
-    first = [Poly.variable(facts.unknown(span)) for span in [BYTE] * 32 + [BIT] * 8]
+    first = [Poly.variable(facts.unknown(span)) for span in [(0, 255)] * 32 + [BIT] * 8]
     flags = dict(zip(FLAGS, first[32:], strict=True))
     chip = alu.Alu(Arithmetic(facts, Guide(unfolds)), first[:32], flags)
     for word in words:
         chip.execute(decode(word))
-    last = [alu.now(x) for x in (*chip.registers, *(chip.flags[flag] for flag in FLAGS))]
+    last = [now(x) for x in (*chip.registers, *(chip.flags[flag] for flag in FLAGS))]
 
     starts = [
         [*random.choices(EDGES if run % 2 else range(256), k=32), *random.choices(BIT, k=8)]

@@ -20,8 +20,10 @@ from avrkit.verify.proof.attempt import Attempt
 from avrkit.verify.proof.budget import Budget
 from avrkit.verify.proof.core import checker
 from avrkit.verify.proof.core.facts import Facts
-from avrkit.verify.proof.core.polynomial import BYTE, Poly
+from avrkit.verify.proof.core.polynomial import Poly
 from avrkit.verify.proof.hints import Hints
+
+BYTE = (0, 255)
 
 
 def obligation(routine, seconds=20, like=None):
@@ -129,6 +131,6 @@ def test_a_false_argument_shows_nothing():
     steps = [(carry, total.equation)]
     for argument in (steps, checker.Cases(carry, {0: steps})):
         checker.narrow(facts, carry, argument)
-        checker.clear(facts, byte, argument)
+        checker.clear(facts, byte, 256, argument)
         assert checker.equate(facts, Poly.variable(carry), argument) is None
     assert (facts.spans[carry], facts.spans[byte]) == ((0, 1), BYTE)

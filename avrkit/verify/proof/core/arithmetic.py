@@ -1,16 +1,16 @@
-"""`Arithmetic`: division and bitwise `and` of polynomials, exactly, by adding definitions.
+"""`Arithmetic`: products and divisions of polynomials, exactly, by adding definitions.
 
-Every instruction is made of these two. An addition, for one, is a division by 256: the quotient
-is the carry, and the remainder is the byte.
+Every instruction is made of these two. An addition of bytes, for one, is a division by 256: the
+quotient is the carry, and the remainder is the byte.
 """
 
 from collections.abc import Callable, Container, Mapping
-from itertools import groupby, product
+from itertools import product
 from math import gcd
 from typing import Protocol
 
 from avrkit.verify.proof.core.facts import Definition, Facts, meet
-from avrkit.verify.proof.core.polynomial import BIT, BYTE, Poly, Span
+from avrkit.verify.proof.core.polynomial import BIT, Poly, Span
 
 SMALL = 100  # A sum with fewer values than this is taken for a count of carries, not for data.
 _MOST_BITS_TRIED = 4
@@ -83,7 +83,7 @@ class Arithmetic:
         low, high = self.span(whole)
         parts = (quotients[0] - high, quotients[1] - low)
         part, remainder = self.divide_within(rest, divisor, parts)
-        return self._bounded(whole + part, quotients), remainder
+        return self.bounded(whole + part, quotients), remainder
 
     def split(
         self, x: Poly, divisor: int, also: Callable[[int], bool] = lambda _: False
@@ -98,33 +98,14 @@ class Arithmetic:
             whole += more
         return whole, rest
 
-    def half_of_even_byte(self, x: Poly) -> Poly:
-        """The caller answers for x being one."""
+    def half_of_even(self, x: Poly, halves: Span) -> Poly:
+        """The caller answers for x being even, and for the span of its half."""
         if (half := x.over(2)) is None:
-            definition = self.facts.define(x, (0, 0), 2, (0, 127))
+            definition = self.facts.define(x, (0, 0), 2, halves)
             self._guide.defined(definition)
             assert definition.quotient is not None
             half = Poly.variable(definition.quotient)
         return half
-
-    def both(self, x: Poly, y: Poly) -> Poly:
-        """x & y, for bytes."""
-        if x == y:
-            return x
-        for mask, other in ((x, y), (y, x)):
-            if (bit := mask.over(255)) is not None:  # A byte that 255 divides is 0 or 255.
-                return self.times(self.select_by(bit), other)
-        for pattern, other in ((x.constant, y), (y.constant, x)):
-            if pattern is not None:
-                return self._fields(other, pattern)
-        pairs = (self.times(self.bit(x, i), self.bit(y, i)) * (1 << i) for i in range(8))
-        return sum(pairs, Poly())
-
-    def byte(self, x: Poly) -> Poly:
-        """x, which the caller knows to be a byte. A mask stays one."""
-        x = x.simplified(self.facts.spans)
-        bit = x.over(255)
-        return self.name(x, BYTE) if bit is None else 255 * self._bounded(bit, BIT)
 
     def bit(self, x: Poly, place: int) -> Poly:
         return self.divide(self.divide(x, 1 << place)[0], 2)[1]
@@ -138,27 +119,18 @@ class Arithmetic:
         return self._selectors[bit]
 
     def select_by(self, bit: Poly) -> Poly:
-        """The bit, in a form to multiply bytes by."""
+        """The bit, in a form to multiply limbs by."""
         bit = self.in_few_bits(bit)
         self.facts.selectors |= bit.variables
         self._guide.selecting_by(bit)
         return bit
 
-    def _fields(self, x: Poly, pattern: int) -> Poly:
-        total, place = Poly(), 0
-        for is_kept, run in groupby(pattern >> i & 1 for i in range(pattern.bit_length())):
-            width = len(list(run))
-            x, field = self.divide(x, 1 << width)
-            total += field * (is_kept << place)
-            place += width
-        return total
-
     def _are_few_bits(self, variables: set[int]) -> bool:
         spans = self.facts.spans
         return len(variables) <= _MOST_BITS_TRIED and all(spans[v] == BIT for v in variables)
 
-    def _bounded(self, x: Poly, span: Span) -> Poly:
-        """x, in a form from which interval arithmetic finds the span."""
+    def bounded(self, x: Poly, span: Span) -> Poly:
+        """x, in a form from which intervals find the span. The caller answers for that."""
         own = self.span(x)
         if meet(own, span) == own:
             return x

@@ -165,9 +165,9 @@ def equate(facts: Facts, zero: Poly, argument: Argument) -> int | None:
     return facts.record(zero) if bounds(facts, zero, argument) == (0, 0) else None
 
 
-def clear(facts: Facts, variable: int, argument: Argument) -> None:
-    """Make a variable zero, if it is a byte and the argument shows that 256 divides it."""
+def clear(facts: Facts, variable: int, base: int, argument: Argument) -> None:
+    """Make a variable zero, if it is a digit in this base, and the argument shows a multiple."""
     low, high = facts.spans[variable]
-    is_byte = low >= 0 and high < 256
-    if is_byte and not not_multiples(facts, Poly.variable(variable), 256, argument):
+    is_digit = low >= 0 and high < base
+    if is_digit and not not_multiples(facts, Poly.variable(variable), base, argument):
         facts.spans[variable] = (0, 0)

@@ -2,7 +2,7 @@
 
 If that were all, each arm would keep a carry chain of its own, about which little holds in the runs
 that avoid the arm. So the two chains are made into one, as if the kernel had used masks. Where
-x = s - 256 * p and y = t - 256 * q, the joined byte is the remainder of c * s + (1 - c) * t, and
+x = s - B * p and y = t - B * q, the joined limb is the remainder of c * s + (1 - c) * t, and
 the quotient is c * p + (1 - c) * q. That equation, a *link*, takes p and q out of the next sum.
 """
 
@@ -20,7 +20,7 @@ _MOST_BETWEEN = 48  # Variables, between a bit and the conditions that it is mad
 
 
 class _Sum(NamedTuple):
-    """A byte, as total - 256 * carry."""
+    """A limb, as total - base * carry."""
 
     total: Poly
     carry: Poly
@@ -30,8 +30,8 @@ class _Sum(NamedTuple):
 class Join:
     """Made before the arms are executed. In each pair, the first is from the arm for bit = 0."""
 
-    def __init__(self, bit: Poly, math: Arithmetic, guide: PathGuide) -> None:
-        self._math, self._facts, self._guide = math, math.facts, guide
+    def __init__(self, bit: Poly, math: Arithmetic, guide: PathGuide, base: int) -> None:
+        self._math, self._facts, self._guide, self._base = math, math.facts, guide, base
         self._bit = math.in_few_bits(bit)
         self._facts.conditions |= self._bit.variables
         self._first = len(self._facts.spans)  # The variables from here on are the arms' own,
@@ -41,34 +41,34 @@ class Join:
     def either(self, if_clear: Poly, if_set: Poly) -> Poly:
         return self._linked(if_clear + self._math.times(self._bit, if_set - if_clear))
 
-    def bytes(self, pairs: Sequence[tuple[Poly, Poly]]) -> list[Poly]:
-        """All the bytes that differ, once both arms have been executed."""
+    def limbs(self, pairs: Sequence[tuple[Poly, Poly]]) -> list[Poly]:
+        """All the limbs that differ, once both arms have been executed."""
         self._own = range(self._first, len(self._facts.spans))
-        sums = {pair: [self._as_sum(byte) for byte in pair] for pair in pairs}
+        sums = {pair: [self._as_sum(limb) for limb in pair] for pair in pairs}
         waiting = sorted(sums, key=lambda pair: max((pair[0] - pair[1]).variables, default=0))
         joined = {}
         while waiting:
-            # A byte comes after those whose carries it takes in.
+            # A limb comes after those whose carries it takes in.
             totals = ((pair, self.either(*(s.total for s in sums[pair]))) for pair in waiting)
             pair = next((pair for pair, total in totals if not self._own_terms(total)), waiting[0])
             waiting.remove(pair)
-            joined[pair] = self._byte(*sums[pair])
+            joined[pair] = self._limb(*sums[pair])
         return [joined[pair] for pair in pairs]
 
-    def _as_sum(self, byte: Poly) -> _Sum:
-        definitions = self._facts.definitions
+    def _as_sum(self, limb: Poly) -> _Sum:
+        definitions, base = self._facts.definitions, self._base
 
         def is_own_byte(variable: int) -> bool:
             if variable not in self._own or not (definition := definitions.get(variable)):
                 return False
-            return variable == definition.remainder and definition.divisor in (0, 256)
+            return variable == definition.remainder and definition.divisor in (0, base)
 
-        whole, total = self._math.split(byte, 256, is_own_byte)
+        whole, total = self._math.split(limb, base, is_own_byte)
         low, high = self._math.span(total)
-        return _Sum(total, 0 - whole, meet(self._math.span(0 - whole), (low // 256, high // 256)))
+        return _Sum(total, 0 - whole, meet(self._math.span(0 - whole), (low // base, high // base)))
 
-    def _byte(self, if_clear: _Sum, if_set: _Sum) -> Poly:
-        math, spans = self._math, (if_clear.carries, if_set.carries)
+    def _limb(self, if_clear: _Sum, if_set: _Sum) -> Poly:
+        math, base, spans = self._math, self._base, (if_clear.carries, if_set.carries)
         total = self.either(if_clear.total, if_set.total)
         carry = self.either(if_clear.carry, if_set.carry)
         if any(len(m) > 1 and not self._bit.variables.isdisjoint(m) for m in total.terms):
@@ -76,18 +76,18 @@ class Join:
         self._guide.joining(if_clear.carry + if_set.carry)
         low, high = math.span(total)
         if high - low < SMALL:
-            quotient, byte = math.divide(total, 256)
+            quotient, limb = math.divide(total, base)
         else:
             # Each arm's carry is counted from its least value, so a borrow and a carry make a bit.
             lows, width = [low for low, _ in spans], max(high - low for low, high in spans)
             if max(high for _, high in spans) - min(lows) == width:
                 lows = [min(lows)] * 2
             least = lows[0] + self._bit * (lows[1] - lows[0])
-            quotient, byte = math.divide_within(total - 256 * least, 256, (0, width))
+            quotient, limb = math.divide_within(total - base * least, base, (0, width))
             quotient += least
         if self._own_terms(carry):
             self._links.append(carry - quotient)
-        return byte
+        return limb
 
     def _linked(self, x: Poly) -> Poly:
         """The same value, with as few of the arms' own variables as the links allow."""

@@ -36,7 +36,7 @@ class PathGuide(Guide, Protocol):
     def assumed(self, variable: int, value: int) -> None: ...
 
     def joining(self, carries: Poly) -> None:
-        """The next byte to be defined stands for bytes of the arms that left these carries."""
+        """The next limb to be defined stands for limbs of the arms that left these carries."""
 
 
 class Path:

@@ -8,7 +8,6 @@ Monomial = tuple[int, ...]  # Variables in rising order, repeated for powers. ()
 Span = tuple[int, int]  # The least and the greatest value, both included.
 
 BIT: Span = (0, 1)
-BYTE: Span = (0, 255)
 
 
 class Poly:
@@ -108,7 +107,7 @@ def _terms(x: Poly | int) -> Iterable[tuple[Monomial, int]]:
     return x.terms.items() if isinstance(x, Poly) else [((), x)]
 
 
-def number(digits: Iterable[Poly], base: int = 256) -> Poly:
+def number(digits: Iterable[Poly], base: int) -> Poly:
     """The value of digits, least significant first."""
     return Poly(
         (monomial, c * base**place)

@@ -1,12 +1,12 @@
 """The contract as a statement about polynomials, and the check that ends a proof."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Any
 
 from avrkit.spec.contracts import Contract, Operation
 from avrkit.verify.proof.core.checker import Argument, bounds, not_multiples
+from avrkit.verify.proof.core.execution import Execution
 from avrkit.verify.proof.core.facts import Facts, Stuck
-from avrkit.verify.proof.core.paths import Path, PathGuide
 from avrkit.verify.proof.core.polynomial import Monomial, Poly, number
 
 FORMULAS: dict[Operation, Callable[[Poly, Poly], Poly]] = {
@@ -18,31 +18,14 @@ FORMULAS: dict[Operation, Callable[[Poly, Poly], Poly]] = {
 }
 
 
-class Execution(Protocol):
-    """One run of machine code that stands for all on a path. A target's is trusted."""
-
-    pc: int
-    steps: int
-    operands: list[list[Poly]]  # Their bytes, each a variable.
-    addresses: set[int]  # The variables that stand for where the buffers and the stack lie.
-
-    def run(self, guide: PathGuide, path: Path) -> None:
-        """Go from the entry to the return, or raise `Stuck`."""
-
-    def read_buffer(self, name: str) -> list[Poly]: ...
-
-    def check_convention(self) -> None:
-        """Raise `Stuck` unless it has left the chip as the caller expects."""
-
-
 class Theorem:
     """What must hold of an execution that has returned: that `modulus` divides `error`."""
 
-    def __init__(self, contract: Contract, execution: Execution, facts: Facts) -> None:
+    def __init__(self, contract: Contract, execution: Execution[Any], facts: Facts) -> None:
         self._contract, self._facts = contract, facts
-        # z is made of bytes, so it is below 256^n whatever they are.
-        self.result = number(execution.read_buffer(contract.result.name))
-        operands = [number(operand) for operand in execution.operands]
+        # z is made of limbs, so it is below 256^n whatever they are.
+        self.result = number(execution.read_buffer(contract.result.name), execution.base)
+        operands = [number(operand, execution.base) for operand in execution.operands]
         wanted = FORMULAS[contract.operation](operands[0] * contract.factor, operands[-1])
         self.error = self.result * (1 << contract.shift) - wanted
         self.modulus = contract.modulus or 256**contract.result.n_bytes

@@ -4,14 +4,16 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from avrkit.machine.layout import Layout
-from avrkit.spec.contracts import Role
-from avrkit.targets.avr.proof.alu import Value
+from avrkit.spec.contracts import Argument, Role
 from avrkit.verify.proof.core.facts import Facts, Stuck
-from avrkit.verify.proof.core.polynomial import BYTE, Poly
+from avrkit.verify.proof.core.polynomial import Poly
+from avrkit.verify.proof.core.values import Value
 
 
 @dataclass
 class Region:
+    """Offsets count bytes. A cell holds a limb, and goes by the offset of its first byte."""
+
     name: str
     base: Poly
     offsets: Collection[int]
@@ -20,44 +22,53 @@ class Region:
 
 
 class Memory:
-    """No region that may be written overlaps another. Those that are only read may coincide."""
+    """No region that may be written overlaps another. Those that are only read may coincide.
+
+    Each starts at a multiple of the limb's size.
+    """
 
     def __init__(self, facts: Facts, layout: Layout) -> None:
         chip, contract = layout.chip, layout.contract
-        self._facts, first, last = facts, chip.ram[0], chip.ram[-1]
+        self._facts, self._chip, first, last = facts, chip, chip.ram[0], chip.ram[-1]
+        self.base = 1 << chip.limb_bits
         self.buffers = {
             buffer.name: Region(
                 buffer.name,
-                self._unknown(first, last + 1 - buffer.n_bytes),
+                self._any_address(first, last + 1 - buffer.n_bytes),
                 range(buffer.n_bytes),
                 range(buffer.n_bytes if buffer.role is Role.RESULT else 0),
             )
             for buffer in contract.buffers
             if not layout.placement.is_fixed(buffer.name)
         }
-        # Its base is SP on entry. That the stack has room to grow is assumed.
-        top, below = self._unknown(first, last - chip.return_bytes), range(first - last, 1)
+        # Its base is the highest free cell on entry. That the stack has room to grow is assumed.
+        top, below = self._any_address(first, last - chip.return_bytes), range(first - last, 1)
         self.stack = Region("the stack", top, below, below)
         self._fixed = {name: layout.buffers[name] for name in layout.placement.addresses}
         usable = {at for span in (layout.static, *self._fixed.values()) for at in span}
         writable = {at for at in usable if layout.may_store(at)}
-        self._static = Region("static data", Poly(), usable, writable)
-        self._regions = {r.base: r for r in (*self.buffers.values(), self.stack, self._static)}
+        self.static = Region("static data", Poly(), usable, writable)
+        self._regions = {r.base: r for r in (*self.buffers.values(), self.stack, self.static)}
         for constant in contract.constants:
             if constant.name in layout.buffers:
                 region, offsets = self.place_of(constant.name)
-                digits = map(Poly.of, constant.value.to_bytes(constant.n_bytes, "little"))
-                region.cells.update(zip(offsets, digits, strict=True))
+                region.cells.update(zip(offsets, self.limbs_of(constant), strict=True))
 
     @property
     def regions(self) -> list[Region]:
         return list(self._regions.values())
 
+    def any_limb(self) -> Poly:
+        return Poly.variable(self._facts.unknown((0, self.base - 1)))
+
+    def limbs_of(self, constant: Argument) -> list[Poly]:
+        content = constant.value.to_bytes(constant.n_bytes, "little")
+        return list(map(Poly.of, self._chip.limbs(content)))
+
     def place_of(self, name: str) -> tuple[Region, list[int]]:
-        """The region of a buffer, and the offsets of its bytes."""
-        if name in self._fixed:
-            return self._static, list(self._fixed[name])
-        return self.buffers[name], list(self.buffers[name].offsets)
+        """The region of a buffer, and the offsets of its limbs."""
+        region = self.static if name in self._fixed else self.buffers[name]
+        return region, list(self._fixed.get(name, region.offsets))[:: self._chip.limb_bytes]
 
     def locate(self, address: Poly) -> tuple[Region, int]:
         """The region and the offset within it of an address, which is taken modulo 2^16."""
@@ -78,7 +89,7 @@ class Memory:
     def read(self, region: Region, offset: int) -> Value:
         self._check(region, offset)
         if offset not in region.cells:
-            region.cells[offset] = self._unknown(*BYTE)
+            region.cells[offset] = self.any_limb()
         return region.cells[offset]
 
     def write(self, region: Region, offset: int, value: Value) -> None:
@@ -88,12 +99,15 @@ class Memory:
         region.cells[offset] = value
 
     def forget_stack_from(self, offset: int) -> None:
-        """An interrupt may overwrite this byte of the stack, and all below it."""
+        """An interrupt may overwrite this cell of the stack, and all below it."""
         self.stack.cells = {at: value for at, value in self.stack.cells.items() if at > offset}
 
     def _check(self, region: Region, offset: int) -> None:
         if offset not in region.offsets:
             raise Stuck(f"the address lies outside {region.name}")
+        if offset % self._chip.limb_bytes:
+            raise Stuck(f"the address of a {self._chip.limb} is odd")
 
-    def _unknown(self, low: int, high: int) -> Poly:
-        return Poly.variable(self._facts.unknown((low, high)))
+    def _any_address(self, low: int, high: int) -> Poly:
+        size = self._chip.limb_bytes
+        return size * Poly.variable(self._facts.unknown((low // size, high // size)))
