@@ -39,8 +39,8 @@ def places(name, bits=192, depth=None):
 
 
 ONE_LEVEL = [(bits, 1) for bits in range(32, 161, 16)]
-TWO_LEVELS = [(bits, 2) for bits in range(32, 193, 32)]
-MANY_LEVELS = [(224, 2), (256, 2), (64, 3), (192, 3), (128, 4), (256, 5)]
+TWO_LEVELS = [(bits, 2) for bits in range(32, 257, 32)]
+MANY_LEVELS = [(64, 3), (256, 3), (192, 3), (128, 4), (256, 5)]
 QUICK = {(64, 1), (80, 1), (96, 1), (160, 1), (64, 2), (192, 2), (256, 2), (64, 3)}
 
 
@@ -62,7 +62,7 @@ HEADERS = {
     ("karatsuba", 64, 1): {"high product": {"r": "G_A G_B"}, "low product": {"z": "L_A"}},
     ("karatsuba", 96, 1): {"high product": {"stack": "G_A G_B"}, "differences": {"r": "d"}},
     ("karatsuba", 160, 1): {"high product": {"z": "G_A", "stack": "G_B"}},
-    ("karatsuba", 256, 2): {
+    ("karatsuba", 64, 3): {
         "differences": {"z": "x y", "stack": "mask"},
         "M": {"z": "M_A", "stack": "mask M_B"},
         "L": {"z": "L_A", "stack": "L_B"},
@@ -70,7 +70,7 @@ HEADERS = {
     },
     ("p192_mul",): {"combine": {"stack": "z"}, "sum words": {"r": "S"}, "fold": {"r": "z"}},
     ("p192_rsr_mul",): {
-        "differences": {"r": "x0 y", "stack": "d", "z": "x1", "T": "is_positive"},
+        "differences": {"r": "x0 y", "z": "x1 d", "T": "is_positive"},
         "M": {"stack": "upper_words", "z": "m0 borrow", "T": "is_positive"},
         "L": {"r": "l1 h1", "stack": "beta beta_borrow", "z": "L_A"},
         "H": {"r": "l2 l3 h3 delta borrow", "stack": "beta"},

@@ -9,7 +9,7 @@ from ..common.steps import Note, ignore, within
 
 def karatsuba(a: int, b: int, n: int, depth: int, note: Note = ignore) -> int:
     """a * b, for n-byte operands."""
-    if depth == 2 and n <= 24:
+    if depth == 2:
         return two_levels(a, b, 256 ** (n // 4), note)
     return many_levels(a, b, n, depth, note)
 

@@ -33,6 +33,7 @@ Source    Park et al. (2021), Algorithm 3, in its order M, L, H. Departures: the
 
 from avrkit.builder import R1, Asm, add, load, point, store, subtract
 from avrkit.targets.avr.builder.chains import add_signed_byte
+from avrkit.targets.avr.builder.memory import gather
 from avrkit.targets.avr.builder.products.signs import add_flipped
 from avrkit.targets.avr.builder.products.two_levels import (
     Words,
@@ -77,7 +78,8 @@ def sum_t(asm: Asm, words: Words) -> tuple[list[Reg], list[Reg], Reg]:
 
     T = F + G_B = (beta + sigma) + (delta + sigma - borrow) W, where sigma = l2 + l3 + h3.
     """
-    beta, delta, l2, l3, h3, borrow = words
+    beta, delta, saved_l2, l3, h3, borrow = words
+    l2 = gather(asm, saved_l2[::-1])[::-1]
     sigma = [*l2, R1]
     asm.clr(R1)
     add(asm, [*l3, R1], h3)

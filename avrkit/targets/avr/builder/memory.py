@@ -226,10 +226,15 @@ def _move(asm: Asm, pointer: Pointer, distance: int) -> None:
         asm.sbci(high, -distance >> 8 & 0xFF)
 
 
+def is_live(asm: Asm, pointer: Pointer) -> bool:
+    """Whether a pointer still has its registers."""
+    low = pointer.registers[0]
+    return not asm.pool.is_free(low.number) and asm.pool.holder(low.number) is low
+
+
 def live_registers(asm: Asm, pointer: Pointer) -> list[Reg]:
     """A pointer's registers, unless they were released."""
-    low = pointer.registers[0]
-    if asm.pool.is_free(low.number) or asm.pool.holder(low.number) is not low:
+    if not is_live(asm, pointer):
         raise misuse(
             f"{pointer.letter} was released, and no longer points at {pointer.name}. Use those "
             "cells earlier, or point at them again from a pushed address and use the new cells."

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from avrkit.errors import InputError
 from avrkit.targets.avr.builder.asm import Asm
 from avrkit.targets.avr.builder.chains import add, add_carries, add_signed_byte, subtract
-from avrkit.targets.avr.builder.memory import Cell, load, split, store, store_byte
-from avrkit.targets.avr.builder.registers import R1, Reg
+from avrkit.targets.avr.builder.memory import Cell, gather, load, split, store, store_byte
+from avrkit.targets.avr.builder.registers import R0, R1, Reg, named
 
 from .many_levels import many_levels
 from .one_level import LONGEST_HALF_BYTES, one_level
@@ -80,7 +80,9 @@ def karatsuba_upper_half(
     return upper
 
 
-def combine_nine_products(asm: Asm, z: list[Cell], middle: Middle, words: Words) -> list[Reg]:
+def combine_nine_products(
+    asm: Asm, z: list[Cell], middle: Middle, words: Words
+) -> list[Reg | Cell]:
     """a b = L_A + F V + (F + G_B - L_A) V^2 + G_B V^3 - M V. Returns its upper half.
 
     word of that half   0        1        2            3
@@ -90,7 +92,7 @@ def combine_nine_products(asm: Asm, z: list[Cell], middle: Middle, words: Words)
     word = len(words.l2)
     half = 2 * word
     l_a, second_quarter, _, _ = split(z, half)
-    f, g_b, g_carry = sum_f(asm, words)
+    f, g_b, g_carry = sum_f(asm, words, scratch=z[6 * word :])
     (f_carry,) = load(asm, "carry of F", f[half:])  # F is used twice, and so is its carry.
     is_positive = R1  # No other register is free.
     asm.clr(is_positive)
@@ -101,28 +103,38 @@ def combine_nine_products(asm: Asm, z: list[Cell], middle: Middle, words: Words)
         store_byte(asm, cell, m_byte)
     add_flipped(asm, f[:half], middle.magnitude[half:], is_positive)
     asm.adc(f[half], is_positive)
-    add(asm, f, g_b)
     subtract(asm, f, l_a)
-
     m_carry = carry_of_middle(asm, middle, is_positive)
     asm.add(m_carry, g_carry)
-    upper = [*f[:half], *g_b]
-    carries = {0: f_carry, word: m_carry, 2 * word: f[half], 3 * word: g_carry}
-    add_carries(asm, upper, carries)  # The product fits, so nothing carries out.
-    return upper
+
+    add(asm, f[:word], g_b[:word])
+    asm.adc(m_carry, asm.zero)
+    add_signed_byte(asm, f[:word], f_carry)
+    asm.adc(m_carry, R0)
+    n_stored = max(0, sum(isinstance(byte, Cell) for byte in g_b) - asm.pool.free_registers)
+    stored = z[2 * half :][:n_stored]
+    store(asm, stored, f[:n_stored])
+    top = gather(asm, g_b)
+    add(asm, f[word:], top[word:])
+    upper = [*f[word:half], *top]
+    add_carries(asm, upper, {0: m_carry, word: f[half], 2 * word: g_carry})
+    return [*stored, *f[n_stored:word], *upper]  # The product fits, so nothing carried out.
 
 
-def sum_f(asm: Asm, words: Words) -> tuple[list[Reg], list[Reg], Reg]:
+def sum_f(asm: Asm, words: Words, scratch: list[Cell]) -> tuple[list[Reg], list[Reg | Cell], Reg]:
     """F, with a signed byte on top; G_B; and the deferred carry into G_B's upper word."""
-    beta, delta, l2, l3, h3, borrow = words
+    beta, delta, saved_l2, l3, h3, borrow = words
     add(asm, delta, l3)
-    add(asm, delta, l2)
     add(asm, l3, h3)
     asm.sbc(borrow, asm.zero)
     asm.neg(borrow)
+    n_stored = max(0, len(h3) + 1 - asm.pool.free_registers)
+    store(asm, scratch[:n_stored], h3[:n_stored])
+    l2 = named("l2", gather(asm, saved_l2[::-1])[::-1])
+    add(asm, delta, l2)
 
     asm.clr(R1)
     add(asm, [*l2, R1], beta[:-1])
     subtract(asm, [R1], beta[-1:])
     add_signed_byte(asm, delta, R1)  # -4 V < F < 4 V, so its signed top byte holds it.
-    return [*l2, *delta], [*l3, *h3], borrow
+    return [*l2, *delta], [*l3, *scratch[:n_stored], *h3[n_stored:]], borrow

@@ -139,7 +139,7 @@ def keep_product(asm: Asm) -> list[Reg]:
 
 def first_row(asm: Asm, x: Reg, y: Sequence[Reg]) -> Iterator[Reg]:
     """The bytes of x * y, as each is done. In one segment, if that many products can be parked."""
-    width = len(y) if asm.pool.free_pairs >= len(y) - 1 else SEGMENT_BYTES
+    width = len(y) if asm.pool.free_pairs >= len(y) - 1 else 4 if len(y) == 8 else SEGMENT_BYTES
     top: list[Reg] = []
     for j in range(0, len(y), width):
         row = first_segment(asm, x, y[j : j + width], top)
@@ -176,8 +176,7 @@ def add_row(
     start = 0
     while start < len(y):
         part = slice(start, start + segment_width(asm, len(y) - start))
-        row = add_segment(asm, window[part], x, y[part], top[0] if top else extra)
-        asm.release(*top)
+        row = add_segment(asm, window[part], x, y[part], top[0] if top else extra, bool(top))
         yield from row[:-1]
         top, start = row[-1:], part.stop  # The top byte is the next segment's extra byte.
     yield from top
@@ -185,15 +184,20 @@ def add_row(
 
 def segment_width(asm: Asm, remaining: int) -> int:
     """Leftover bytes join the last segment if registers allow, or else make a slow, short one."""
-    if remaining >= 2 * SEGMENT_BYTES:
-        return SEGMENT_BYTES
-    if remaining > SEGMENT_BYTES and asm.pool.free_registers < WIDE_PARKING_REGISTERS:
-        return SEGMENT_BYTES if remaining == SEGMENT_BYTES + 2 else 1
-    return remaining
+    if remaining == 5:
+        return 5 if asm.pool.free_registers >= WIDE_PARKING_REGISTERS else 3
+    if remaining in (4, 8):
+        return 4 if asm.pool.free_registers >= 3 or remaining == 4 else 3
+    return min(3, remaining)
 
 
 def add_segment(
-    asm: Asm, window: Sequence[Reg], x: Reg, y: Sequence[Reg], extra: Byte | None
+    asm: Asm,
+    window: Sequence[Reg],
+    x: Reg,
+    y: Sequence[Reg],
+    extra: Byte | None,
+    free_extra: bool = False,
 ) -> list[Reg]:
     """k bytes of window + x * k bytes of y + one extra byte, on two carry chains.
 
@@ -201,7 +205,9 @@ def add_segment(
     overflows.
     """
     if len(y) == 2 and isinstance(extra, Reg) and not asm.pool.free_pairs:
-        return add_two_products(asm, window, x, y, extra)
+        total = add_two_products(asm, window, x, y, extra)
+        release(asm, [extra] * free_extra)
+        return total
     *lower, last = window
     parked, top = park(asm, x, y[-1], beside=extra)
     # Either register can take this sum. Free the one that leaves a whole pair for the next park.
@@ -213,6 +219,7 @@ def add_segment(
         # The chain of odd products starts at byte 1, which leaves byte 0 for the extra.
         head = [extra] if start and extra else []
         add_end_to_end(asm, total[start - len(head) :], head, x, y[start:-1:2], tail)
+        release(asm, head * free_extra)
     return total
 
 

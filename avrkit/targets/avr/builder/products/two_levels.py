@@ -19,19 +19,20 @@ Y points to z and `asm.zero` is 0 throughout. From "differences" on, the T flag 
     z:  | l0 (at first x1) |    l1    | word 0 of |M| | addresses of a and b | ... |M|'s borrow ...
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from avrkit.targets.avr.builder import memory
 from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import add, carry_mask, subtract
+from avrkit.targets.avr.builder.chains import add, carry_mask, copy_into, masked, subtract
 from avrkit.targets.avr.builder.memory import Byte, Cell, gather, load, push, spill, split, store
 from avrkit.targets.avr.builder.registers import R0, Reg, named
 
+from .factors import Factor, make_room
 from .rows import PARKING_REGISTERS, multiply, product_bytes
-from .signs import absolute_difference, correct_before, excess_before
+from .signs import absolute_difference, mask_in_place
 
-LONGEST_WORD_BYTES = 6  # Four words, a parked product, zero and Y must fit the registers.
+LONGEST_WORD_BYTES = 8  # Three words, a row's registers, zero and Y must fit the registers.
 ROW_REGISTERS = PARKING_REGISTERS + 1  # A parked product, and the new top byte of the window.
 
 
@@ -47,7 +48,7 @@ class Words(NamedTuple):
 
     beta: Sequence[Byte]  # A word and its deferred borrow.
     delta: list[Reg]  # A word and its sign, as a mask.
-    l2: list[Reg]
+    l2: Sequence[Byte]  # On the stack, with its high byte on top.
     l3: list[Reg]
     h3: list[Reg]
     borrow: Reg
@@ -61,16 +62,13 @@ def nine_products(
     l0, l1, m0 = split(z[: 3 * word], word)
     a_address, b_address, *_ = split(z[3 * word :], 2)
     with asm.phase("set up"):
-        # X and Z hold numbers whenever they can: that saves more than it costs to load them again.
-        memory.seek(asm, a[0])
-        a_mark = memory.bookmark(asm, a[0].pointer, a_address)
-        b_mark = memory.bookmark(asm, b[0].pointer, b_address)
-    middle = middle_products(asm, a, b, m0, m_borrow, saved_x1=l0)
-    return middle, low_and_high_products(asm, a, b, l0, l1, a_mark, b_mark)
+        factors = Factor(asm, a, a_address), Factor(asm, b, b_address)
+    middle = middle_products(asm, *factors, m0, m_borrow, scratch=l0 + l1)
+    return middle, low_and_high_products(asm, *factors, l0, l1)
 
 
 def middle_products(
-    asm: Asm, a: list[Cell], b: list[Cell], m0: list[Cell], m_borrow: Cell, saved_x1: list[Cell]
+    asm: Asm, a: Factor, b: Factor, m0: list[Cell], m_borrow: Cell, scratch: list[Cell]
 ) -> Middle:
     """|M| = x y, for x = |a_A - a_B| and y = |b_B - b_A|, by a level of Karatsuba on their words.
 
@@ -78,14 +76,16 @@ def middle_products(
     |M| = m0 + (m0 + g0 + d e) W + (g0 + g1) W^2 + g1 W^3.
     """
     word = len(m0)
+    saved_x1, saved_d = split(scratch, word)
     with asm.phase("differences"):
-        x, sign = absolute_difference(asm, a[: 2 * word], a[2 * word :], free_pointer=True)
+        x, sign = absolute_difference(asm, *split(a.cells, 2 * word), free_pointer=True)
         x0, x1 = x[:word], x[word:]
         store(asm, saved_x1, x1, keep=True)
         subtract(asm, x1, x0)
-        saved_d = push(asm, [*x1, carry_mask(asm, "s")])
+        store(asm, saved_d, x1)
+        saved_s = push(asm, [carry_mask(asm, "s")])
         # b's halves are taken the other way round, so the signs differ if M > 0.
-        y, b_sign = absolute_difference(asm, b[2 * word :], b[: 2 * word], free_pointer=True)
+        y, b_sign = absolute_difference(asm, *split(b.cells, 2 * word)[::-1], free_pointer=True)
         asm.eor(sign, b_sign)
         asm.bst(sign, 0)
         asm.release(sign, b_sign)
@@ -100,29 +100,35 @@ def middle_products(
             saved_e = spill(asm, [*y0, carry_mask(asm, "t")], word + ROW_REGISTERS)
             g0, g1 = word_product(asm, saved_x1, y1, window)
         with asm.phase("middle product"):
-            (*e, t), (*d, s) = gather(asm, saved_e), gather(asm, saved_d)
+            (*e, t), (s,) = gather(asm, saved_e), gather(asm, saved_s)
             m3 = push(asm, g1, keep=True)
             add(asm, g1, g0)
             borrow = carry_mask(asm, "borrow")
-            correct_before(asm, g1, borrow, d, s, e, t)
-            *addend, saved_borrow = spill(asm, [*g1, borrow], ROW_REGISTERS)
-            m1_m2 = multiply(asm, d, e, window=g0, plus=m0, keep_x=False)
-            add(asm, m1_m2[word:], addend)
-            (borrow,) = gather(asm, [saved_borrow])
-            asm.sbc(borrow, asm.zero)  # -2 to 2.
-            memory.release(asm, [*e, *addend])
+            subtract(asm, g1, masked(asm, e, s))
+            asm.and_(s, t)  # That is -s t. Keeps C.
+            asm.adc(borrow, s)
+            asm.release(s)
+            saved = spill(asm, [*g1, borrow, t], word + ROW_REGISTERS)
+            d = load(asm, "d", saved_d)
+            m1_m2 = multiply(asm, e, d, window=g0, plus=m0, keep_x=False)
+            add(asm, m1_m2[word:], saved[:word])
+            memory.release(asm, saved[:word])
+            borrow, t = gather(asm, saved[word:])
+            asm.sbc(borrow, asm.zero)
+            subtract_masked(asm, m1_m2[word:], borrow, d, t)  # -2 to 2.
             store(asm, [m_borrow], [borrow])
             return Middle([*m0, *push(asm, m1_m2), *m3], m_borrow)
 
 
+def subtract_masked(asm: Asm, high: list[Reg], borrow: Reg, factor: list[Reg], mask: Reg) -> None:
+    mask_in_place(asm, factor, mask)
+    subtract(asm, high, factor)
+    asm.adc(borrow, asm.zero)
+    asm.release(*factor, mask)
+
+
 def low_and_high_products(
-    asm: Asm,
-    a: list[Cell],
-    b: list[Cell],
-    l0: list[Cell],
-    l1_cells: list[Cell],
-    a_mark: memory.Bookmark,
-    b_mark: memory.Bookmark,
+    asm: Asm, a: Factor, b: Factor, l0: list[Cell], l1_cells: list[Cell]
 ) -> Words:
     """The six products of L and H. Each pair below is the low and the high word of a sum.
 
@@ -135,70 +141,93 @@ def low_and_high_products(
     Likewise (l3, h3) brings in a second copy of n3, and delta = n2 - n3 removes that.
     """
     word = len(l0)
-    (a0, a1, a2, a3), (b0, b1, b2, b3) = split(a, word), split(b, word)
     with asm.phase("L"):
         with asm.phase("low product"):
-            memory.reopen(asm, a_mark, b_mark)
+            b0, a0 = b.word(0), a.word(0)
             x, y = load(asm, "a0", a0), load(asm, "b0", b0)
+            make_room(asm, word + PARKING_REGISTERS + (word > 7), b, a)
             h0 = multiply(asm, x, y, low_to=l0)
-        n0, n1, borrow = difference_product(asm, x, a1, y, b1, h0)
+        n0, n1, borrow = difference_product(asm, x, y, h0, a, b, 1)
         with asm.phase("high product"):
             subtract(asm, n1, n0)
             asm.adc(borrow, asm.zero)
             beta = push(asm, [*n1, borrow])
-            memory.reopen(asm, a_mark, b_mark)
-            memory.seek(asm, a1[0])
-            l1, h1 = word_product(asm, a1, load(asm, "b1", b1), n0, plus=l0)
+            y = load(asm, "b1", b.word(1))
+            k = min(word, 8 - word + 4 * (word < 7)) if word < 8 else 0
+            k = word if word < 7 else 0
+            done = multiply(asm, a.word(1), y, n0, plus=l0, low_to=l1_cells[: word - k])
+            asm.release(*y)
+            l1, h1 = [*l1_cells[: word - k], *done[:k]], done[k:]
             store(asm, l1_cells, l1, keep=True)
 
     with asm.phase("H"):
         with asm.phase("low product"):
             # There is no room for all of a2 until l1 is used up, nor for l2, which is pushed.
-            x, y = [], load(asm, "b2", b2)
-            done = product_bytes(asm, load_lazily(asm, a2, x), y, h1, plus=l1, keep_plus=False)
-            saved_l2 = [push(asm, [next(done)])[0] for _ in range(word)]
+            x, y = [], load(asm, "b2", b.word(2))
+            a2: Iterable[Reg] = load_lazily(asm, a.word(2), x)
+            if word > 6:
+                b.close()
+            if word > 7:
+                a2 = list(a2)
+                a.close()
+            done = product_bytes(asm, a2, y, h1, plus=l1, keep_plus=False)
+            l2 = [push(asm, [next(done)])[0] for _ in range(word)]
             h2 = list(done)
-        n2, n3, borrow = difference_product(asm, x, a3, y, b3, h2)
+        n2, n3, borrow = difference_product(asm, x, y, h2, a, b, 3)
         with asm.phase("high product"):
             subtract(asm, n2, n3)
             sign = carry_mask(asm, "sign of delta")
             saved = spill(asm, [*n2, sign, borrow], 2 * word + ROW_REGISTERS)
-            y, x = load_through_z(asm, b_mark, b3), load_through_z(asm, a_mark, a3)
+            y = load(asm, "b3", b.word(3))
+            b.close()
+            x = load(asm, "a3", a.word(3))
+            a.close()
             l3, h3 = word_product(asm, x, y, n3)
             *delta, borrow = gather(asm, saved)
-            l2 = named("l2", gather(asm, saved_l2[::-1])[::-1])  # Its high byte is on top.
     borrow.name = "borrow"
     return Words(beta, named("delta", delta), l2, named("l3", l3), named("h3", h3), borrow)
 
 
 def difference_product(
-    asm: Asm, x0: list[Reg], x1: list[Cell], y0: list[Reg], y1: list[Cell], h: list[Reg]
+    asm: Asm, x: list[Reg], y: list[Reg], h: list[Reg], a: Factor, b: Factor, i: int
 ) -> tuple[list[Reg], list[Reg], Reg]:
-    """(x0 - x1)(y1 - y0) + (1 + W) h, as two words and a deferred borrow of -1 to 1.
+    """(x - a_i)(b_i - y) + (1 + W) h, as two words and a deferred borrow of -1 to 1.
 
-    Uses up x0, y0 and h, and frees X and Z.
+    Uses up x, y and h, and frees X and Z.
     """
+    word = len(x)
     with asm.phase("differences"):
-        d = x0
-        subtract(asm, d, x1)
-        s = carry_mask(asm, "s")
-        e: list[Reg] = []
-        for cells in split(y1, 2):  # Two bytes at a time, as there is no room for another word.
-            pair, old = load(asm, "e", cells), y0[len(e) : len(e) + 2]
-            subtract(asm, pair, old, carry=bool(e))
-            asm.release(*old)
-            e += pair
+        d, e = named("d", x), []
+        for cell, old in zip(b.word(i), y, strict=True):  # There is no room for another word.
+            e += load(asm, f"e[{len(e)}]", [cell])
+            subtract(asm, e[-1:], [old], carry=len(e) > 1)
+            asm.release(old)
+        b.close()
         t = carry_mask(asm, "t")
-        asm.release(*x1[0].pointer.registers, *y1[0].pointer.registers)
+        subtract(asm, d, a.word(i))
+        a.close()
+        s = carry_mask(asm, "s")
     with asm.phase("middle product"):
-        excess = excess_before(asm, d, s, e, t)
-        subtract(asm, excess, h)  # The excess will be subtracted, so this adds h W.
-        *subtrahend, saved_borrow = spill(asm, excess, ROW_REGISTERS)
-        low, high = word_product(asm, d, e, h)
+        n_pushed = min(word, max(0, word + ROW_REGISTERS - asm.pool.free_registers - 2))
+        pushed = []
+        for byte, h_byte in zip(masked(asm, d[:n_pushed], t), h, strict=False):
+            subtract(asm, [byte], [h_byte], carry=bool(pushed))
+            pushed += push(asm, [byte], keep=True)
+        kept = asm.take("excess", word - n_pushed)
+        copy_into(asm, kept, d[n_pushed:])
+        mask_in_place(asm, kept, t)
+        subtract(asm, kept, h[n_pushed:], carry=bool(pushed))
+        asm.and_(t, s)
+        asm.sbc(t, asm.zero)
+        saved = spill(asm, [t, s], ROW_REGISTERS)
+        product = multiply(asm, d, e, h, keep_x=False)
+        low, high = product[:word], product[word:]
+        borrow, s = gather(asm, saved)
+        subtract_masked(asm, high, borrow, e, s)
+        subtrahend = [*gather(asm, pushed[::-1])[::-1], *kept]
         subtract(asm, high, subtrahend)
-        (borrow,) = gather(asm, [saved_borrow])
         asm.adc(borrow, asm.zero)
-        memory.release(asm, subtrahend)
+        asm.release(*subtrahend)
     return low, high, borrow
 
 
@@ -216,14 +245,6 @@ def load_lazily(asm: Asm, cells: list[Cell], kept: list[Reg]) -> Iterator[Reg]:
     for pair in split(cells, 2):
         kept += load(asm, pair[0].pointer.name, pair)
         yield from kept[-len(pair) :]
-
-
-def load_through_z(asm: Asm, mark: memory.Bookmark, cells: list[Cell]) -> list[Reg]:
-    """Load a top word through Z, which unlike X takes a displacement, and free Z again."""
-    memory.reopen(asm, mark._replace(letter="Z"))
-    word = load(asm, f"{mark.pointer.name}3", cells)
-    asm.release(*mark.pointer.registers)
-    return word
 
 
 def sign_of_middle(asm: Asm, mask: Reg) -> None:
