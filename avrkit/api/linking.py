@@ -13,6 +13,7 @@ from avrkit.spec.contracts import Contract
 from avrkit.spec.curves.contracts import PointOperation
 from avrkit.spec.named_contracts import field_contract
 from avrkit.spec.numbers import Number
+from avrkit.spec.primes import P192
 from avrkit.targets.avr.curve_kernel import CurveKernel, Part, part_of
 from avrkit.targets.avr.kernel import Kernel
 from avrkit.targets.avr.renaming import renamed
@@ -23,7 +24,7 @@ CHOICES = ("field", "mul", "sqr")
 # The contracts that can multiply, and square, in each kind of field. A whole product is reduced
 # by the field's own kernel.
 _OPF = {"mul": ("opf_mul", "field_mul"), "sqr": ("opf_sqr", "field_sqr", "opf_mul", "field_mul")}
-_ANY = {"mul": ("field_mul",), "sqr": ("field_sqr", "field_mul")}
+_ANY = {"mul": ("field_mul", "mul"), "sqr": ("field_sqr", "sqr", "field_mul", "mul")}
 _P192 = {
     "mul": ("rsr_mul", "p192_mul", "field_mul", "mul"),
     "sqr": ("rsr_sqr", "field_sqr", "sqr", "rsr_mul", "p192_mul", "field_mul", "mul"),
@@ -63,7 +64,7 @@ def _choose_parts(
     if not isinstance(field, str) or field not in kernel.fields:
         raise unknown(f"{kernel.name} field", field, kernel.fields)
     usual = kernel.fields[field]
-    allowed = _P192 if "reduce" in usual else _OPF if "mul16" in usual else _ANY
+    allowed = _OPF if "reduce" not in usual else _P192 if contract.modulus == P192 else _ANY
     parts = {}
     for role, given in ({**usual} | {r: choices[r] for r in allowed if r in choices}).items():
         if role in choices:

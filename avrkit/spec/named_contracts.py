@@ -23,6 +23,7 @@ from avrkit.spec.curves.curve import (
     glv_curve,
     montgomery_curve,
     nist_curve,
+    p256_curve,
 )
 from avrkit.spec.moduli import read_modulus
 from avrkit.spec.numbers import Number
@@ -71,6 +72,8 @@ _ON_NUMBERS: dict[str, tuple[Operation, _Family[Field | None]]] = {
     "opf_sub": (Operation.SUBTRACT, _OPF),
     "opf_mul16": (Operation.MULTIPLY, _OPF),
     "opf_inv": (Operation.INVERT, _OPF),
+    "p256_reduce": (Operation.REDUCE, _Family(lambda bits: p256_curve().field, (256,))),
+    "p25519_reduce": (Operation.REDUCE, _Family(lambda bits: curve25519().field, (256,))),
     "field_mul": (Operation.MULTIPLY, _ANY_FIELD),
     "field_sqr": (Operation.SQUARE, _ANY_FIELD),
     "field_add": (Operation.ADD, _ANY_FIELD),

@@ -64,7 +64,14 @@ def test_opf_reduction_meets_only_the_top_of_p(u):
 
 
 # These multiply by numbers of their own making, such as a reciprocal.
-NOT_A_RHOMBUS = ("opf_mul16", "opf_mul16_unrolled", "opf_inv", "p25519_a24")
+NOT_A_RHOMBUS = (
+    "opf_mul16",
+    "opf_mul16_unrolled",
+    "opf_inv",
+    "p25519_a24",
+    "p25519_reduce",
+    "p256_reduce",
+)
 
 
 @pytest.mark.parametrize(

@@ -31,8 +31,8 @@ class Part:
 
 @dataclass(frozen=True, kw_only=True)
 class CurveKernel(Kernel):
-    """The C includes "parameters.h", which is generated. That has the curve's constants, and a
-    macro for each of the field's roles: `field_mul`, `field_add` and so on.
+    """The C includes "parameters.h", which is generated. That has the kernel's name as `KERNEL`,
+    the curve's constants, and a macro for each of the field's roles: `field_mul` and so on.
     """
 
     fields: Mapping[str, Mapping[str, Kernel]]  # The kernel in each role. The first is the default.
@@ -62,7 +62,7 @@ class CurveKernel(Kernel):
         assert isinstance(self.source, Path)
         constants = self.constants(contract.curve, parts["mul"].contract.shift)
         ours = read_files(*self.files())
-        ours["parameters.h"] = _parameters(contract, constants, parts)
+        ours["parameters.h"] = _parameters(self.name, contract, constants, parts)
         linked = self.linked(parts).values()
         theirs = {name: text for part in linked for name, text in part.files.items()}
         main = {self.name + self.source.suffix: inlined(self.source.name, dict(ours))}
@@ -87,9 +87,11 @@ def part_of(kernel: Kernel, over: Contract) -> Part:
     return Part(name, kernel.name, contract, arguments, files, kernel.constant_time)
 
 
-def _parameters(contract: CurveContract, constants: Constants, parts: Mapping[str, Part]) -> str:
+def _parameters(
+    name: str, contract: CurveContract, constants: Constants, parts: Mapping[str, Part]
+) -> str:
     lines = [f"/* Generated for {contract.curve.name}. */", "#include <stdint.h>", ""]
-    lines += [_definition(name, value) for name, value in constants.items()]
+    lines += [f"#define KERNEL {name}", *map(_definition, constants, constants.values())]
     prototypes = (
         c_prototype(part.symbol, part.contract, part.arguments) for part in parts.values()
     )

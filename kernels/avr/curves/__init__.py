@@ -1,5 +1,6 @@
 """Scalar multiplication on elliptic curves: C over the field kernels."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,34 +9,43 @@ from avrkit.spec.curves.curve import CURVE_BITS
 from avrkit.targets.avr.curve_kernel import CurveKernel
 from avrkit.targets.avr.kernel import Kernel
 
-from .. import field, opf, p192
+from .. import field, opf, p192, rps
 from .constants import (
-    common_constants,
+    comb_constants,
     glv_constants,
     montgomery_constants,
-    p192_ladder_constants,
+    nist_constants,
+    nist_ladder_constants,
     weierstrass_constants,
+    x25519_constants,
 )
-from .p25519_a24 import p25519_a24
+from .field_kernels import multiple_and_sum, reduction
 
-_OWN_FIELD_KERNELS = (
-    Kernel(
-        name="p25519_a24",
-        title="121666 a + b modulo 2^255 - 19, for the doubling of X25519",
-        reference="Bernstein (2006)",
-        contract="p25519_a24",
+
+def _by_fold(name: str, title: str, source: Callable[..., None]) -> Kernel:
+    return Kernel(
+        name=name,
+        title=title,
+        reference="Solinas (1999)",
+        contract=name,
         sizes=(256,),
-        source=p25519_a24,
-    ),
+        source=source,
+    )
+
+
+_BY_FOLD = (
+    _by_fold("p25519_a24", "121666 a + b modulo 2^255 - 19, for X25519", multiple_and_sum),
+    _by_fold("p25519_reduce", "Reduction of a product modulo 2^255 - 19", reduction),
+    _by_fold("p256_reduce", "Reduction of a product modulo the prime of P-256", reduction),
 )
 _FIELD_KERNELS = {
     kernel.name: kernel
-    for kernel in (*opf.KERNELS, *p192.KERNELS, *field.KERNELS, *_OWN_FIELD_KERNELS)
+    for kernel in (*opf.KERNELS, *p192.KERNELS, *field.KERNELS, *rps.KERNELS, *_BY_FOLD)
 }
 
 
-def _in_c(name: str, **details: Any) -> CurveKernel:
-    return CurveKernel(name=name, source=Path(__file__).with_name(f"{name}.c"), **details)
+def _in_c(name: str, file: str = "", **details: Any) -> CurveKernel:
+    return CurveKernel(name=name, source=Path(__file__).with_name(file or f"{name}.c"), **details)
 
 
 def _field(**names: str) -> dict[str, Kernel]:
@@ -51,8 +61,13 @@ def _p192_field(mul: str, sqr: str) -> dict[str, Kernel]:
     return _field(mul=mul, sqr=sqr, add="p192_add", sub="p192_sub", reduce="p192_reduce")
 
 
+def _generated_fields(**more: str) -> dict[str, dict[str, Kernel]]:
+    """The fastest, and one that takes little flash."""
+    unrolled = _field(**{role: f"field_{role}" for role in _BASIC}, **more)
+    return {"unrolled": unrolled, "rolled": unrolled | _field(mul="rps", sqr="sqr_rps")}
+
+
 _BASIC = ("mul", "sqr", "add", "sub")
-_GENERATED = _field(**{role: f"field_{role}" for role in _BASIC})
 _over_opf = partial(
     _in_c,
     sizes=CURVE_BITS,
@@ -73,7 +88,6 @@ _glv_product = partial(
 )
 _on_p192 = partial(
     _in_c,
-    contract="scalar_mul",
     sizes=(192,),
     fields={
         "rsr": _p192_field("p192_rsr_mul", "p192_rsr_sqr"),
@@ -81,30 +95,53 @@ _on_p192 = partial(
     },
     calls=_BASIC,
 )
+_on_p256 = partial(
+    _in_c, sizes=(256,), fields=_generated_fields(reduce="p256_reduce"), calls=_BASIC
+)
+
+
+def _ladder(curve: str) -> dict[str, Any]:
+    return {
+        "title": f"Scalar multiplication on NIST {curve}, by a ladder that keeps no Z",
+        "reference": "Hamburg (2020)",
+        "contract": "scalar_mul",
+        "file": "nist_scalar_mul.c",
+        "constants": nist_ladder_constants,
+    }
+
+
+def _combs(curve: str) -> dict[str, Any]:
+    return {
+        "title": f"A multiple of the generator of NIST {curve}, by signed combs in flash",
+        "reference": "Lim and Lee (1994); Hamburg (2012)",
+        "contract": "public_key",
+        "file": "nist_public_key.c",
+        "constants": comb_constants,
+    }
+
 
 KERNELS = (
-    *_OWN_FIELD_KERNELS,
+    *_BY_FOLD,
     _in_c(
         "x25519",
         title="X25519, the key exchange of RFC 7748, by Montgomery's ladder",
         reference="Bernstein (2006)",
         contract="x25519",
         sizes=(256,),
-        fields={"unrolled": _GENERATED | _field(a24="p25519_a24")},
+        fields=_generated_fields(a24="p25519_a24", reduce="p25519_reduce"),
         calls=(*_BASIC, "a24"),
-        constants=common_constants,
+        constants=x25519_constants,
     ),
-    _on_p192(
-        "p192_scalar_mul",
-        title="Scalar multiplication on NIST P-192, by a ladder that keeps no Z",
-        reference="Hamburg (2020)",
-        constants=p192_ladder_constants,
-    ),
+    _on_p256("p256_scalar_mul", **_ladder("P-256")),
+    _on_p256("p256_public_key", **_combs("P-256")),
+    _on_p192("p192_scalar_mul", **_ladder("P-192")),
+    _on_p192("p192_public_key", **_combs("P-192")),
     _on_p192(
         "p192_window",
         title="Scalar multiplication on NIST P-192, by signed windows and a masked table",
         reference="Joye and Tunstall (2009)",
-        constants=weierstrass_constants,
+        contract="scalar_mul",
+        constants=nist_constants,
     ),
     _on_montgomery(
         "opf_ladder",

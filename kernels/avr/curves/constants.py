@@ -5,6 +5,8 @@ import gmpy2
 from avrkit.spec.curves.curve import Curve
 from avrkit.targets.avr.curve_kernel import Constants
 
+from .model import COMBS, comb_entries, division_steps
+
 
 def _bytes(value: int, n_bytes: int) -> bytes:
     """In two's complement, if it is negative."""
@@ -15,7 +17,7 @@ def _elements(curve: Curve, shift: int, **values: int) -> dict[str, bytes]:
     return {name: _bytes((x << shift) % curve.p, curve.bits // 8) for name, x in values.items()}
 
 
-def common_constants(curve: Curve, shift: int) -> dict[str, int | bytes]:
+def _common(curve: Curve, shift: int) -> dict[str, int | bytes]:
     n = curve.bits // 8
     return {
         "N": n,
@@ -29,7 +31,7 @@ def common_constants(curve: Curve, shift: int) -> dict[str, int | bytes]:
 
 def montgomery_constants(curve: Curve, shift: int) -> Constants:
     return {
-        **common_constants(curve, shift),
+        **_common(curve, shift),
         "U": curve.field.parameters["u"],
         "A24": curve.a24,
         **_elements(curve, shift, CURVE_A=curve.A, CURVE_B=curve.B),
@@ -38,15 +40,47 @@ def montgomery_constants(curve: Curve, shift: int) -> Constants:
 
 def weierstrass_constants(curve: Curve, shift: int) -> Constants:
     return {
-        **common_constants(curve, shift),
+        **_common(curve, shift),
         "A_IS_MINUS_THREE": int(curve.a == -3),
         **_elements(curve, shift, CURVE_A=curve.a, CURVE_B=curve.b),
     }
 
 
-def p192_ladder_constants(curve: Curve, shift: int) -> Constants:
+def _inversion(curve: Curve, shift: int) -> Constants:
+    """What inverse.h needs. It is given x 2^shift, and must return 2^shift / x."""
+    steps = division_steps(curve.bits)
+    scale = int(gmpy2.divm(1 << shift, 1 << steps, curve.p))
+    weights = {f"{i}": scale << shift + i * curve.bits for i in range(3)}
+    return {
+        "STEPS": steps,
+        "WEIGHTS": b"".join(_elements(curve, shift, **weights).values()),
+        **_elements(curve, shift, MINUS_BIAS=-scale << 3 * curve.bits - 1),
+    }
+
+
+def x25519_constants(curve: Curve, shift: int) -> Constants:
+    return {**_common(curve, shift), **_inversion(curve, shift)}
+
+
+def nist_constants(curve: Curve, shift: int) -> Constants:
+    return {**weierstrass_constants(curve, shift), **_inversion(curve, shift)}
+
+
+def nist_ladder_constants(curve: Curve, shift: int) -> Constants:
     more = _elements(curve, shift, SIX=6, ONE_HALF=(curve.p + 1) // 2)
-    return {**weierstrass_constants(curve, shift), **more}
+    return {**nist_constants(curve, shift), **more}
+
+
+def comb_constants(curve: Curve, shift: int) -> Constants:
+    """The tables of nist_public_key.c. In each, the same byte of all entries lies together."""
+    tables = b""
+    for comb in range(COMBS):
+        entries = []
+        for multiple in comb_entries(curve.bits, comb):
+            x, y = curve.multiply(multiple, curve.generator) or (0, 0)
+            entries.append(b"".join(_elements(curve, shift, x=x, y=y).values()))
+        tables += b"".join(map(bytes, zip(*entries, strict=True)))
+    return {**nist_constants(curve, shift), "COMBS": COMBS, "COMB_TABLES": tables}
 
 
 def glv_constants(curve: Curve, shift: int) -> Constants:

@@ -17,6 +17,40 @@
 
 #define U_BITS 16
 
+/* z := a^(2^count) * b, for count >= 1: one step of raising to a fixed power. Any of the
+   three may be the same. */
+FUNCTION void square_then_multiply(element z, const element a, uint8_t count, const element b)
+{
+    element buffers[2];
+    uint8_t *power = buffers[0], *spare = buffers[1];
+    field_sqr(power, a);
+    while (--count) {
+        uint8_t *last = power;
+        field_sqr(spare, last);
+        power = spare;
+        spare = last;
+    }
+    field_mul(spare, power, b);
+    field_copy(z, spare);
+}
+
+/* z := a^(2^m - 1). Each bit of m doubles the run of ones in the exponent, and may add one. */
+FUNCTION void raise_to_ones(element z, const element a, uint8_t m)
+{
+    uint8_t bit = 0x80, ones = 1;
+    while (!(m & bit))
+        bit >>= 1;
+    field_copy(z, a);
+    while (bit >>= 1) {
+        square_then_multiply(z, z, ones, z);
+        ones *= 2;
+        if (m & bit) {
+            square_then_multiply(z, z, 1, a);
+            ones++;
+        }
+    }
+}
+
 /* z := a^((p - 3) / 2). By Euler's criterion, that is 1 / a for a square and -1 / a otherwise.
    With m = 8N - U_BITS - 1, the exponent is (u - 1) 2^m + (2^m - 1). */
 FUNCTION void signed_inverse(element z, const element a)

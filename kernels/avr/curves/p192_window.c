@@ -13,14 +13,13 @@
    Timing    Branches and addresses depend on the pointers only, for bad operands too.
    Source    Joye and Tunstall (2009) for digits that are never zero; Montgomery (1987) for many
              inversions at the cost of one. */
-#include "jacobian.h"
-#include "p192_inverse.h"
+#include "odd_digits.h"
 
-#define ENTRIES 8 /* Entry j is (2j + 1) * point. */
+/* Fills the table from its first entry, so that entry j is (2j + 1) * point.
 
-/* Fills the table from its first entry. Scaling x by Z^2 and y by Z^3 maps this curve to another,
-   where addition has the same formula. Scaling by the Z of 2P makes 2P affine there, so that the
-   cheap point_add can step from each odd multiple to the next. */
+   Scaling x by Z^2 and y by Z^3 maps this curve to another, where addition has the same formula.
+   Scaling by the Z of 2P makes 2P affine there, so that the cheap point_add can step from each odd
+   multiple to the next. */
 FUNCTION void fill_table(affine_point table[ENTRIES])
 {
     jacobian_point twice, multiples[ENTRIES];
@@ -54,59 +53,38 @@ FUNCTION void fill_table(affine_point table[ENTRIES])
     }
 }
 
-/* z := (2 * nibble - 15) * point. */
-FUNCTION void read_table(affine_point *z, const affine_point table[ENTRIES], uint8_t nibble)
+/* z := d_i * point. */
+FUNCTION void read_table(affine_point *z, const affine_point table[ENTRIES], const number odd,
+                         uint8_t i)
 {
-    mask is_negative = ~bit_of(&nibble, 3);
-    uint8_t wanted = (nibble ^ is_negative) % ENTRIES;
+    term_choice wanted = choose_term(odd, TERM_BITS * i, 1);
     *z = table[0];
     for (uint8_t j = 1; j < ENTRIES; j++)
-        copy_if(is_zero_byte(j ^ wanted), z, &table[j], sizeof *z);
-    negate_if(is_negative, z);
-}
-
-/* Nibble i of m = 2^191 + (k - 1) / 2. Then k = 2m - (2^192 - 1), whose digits are 2 m_i - 15. */
-FUNCTION uint8_t nibble_of(const number k, uint8_t i)
-{
-    uint8_t nibble = 0;
-    for (uint8_t bit = 4 * i + 4; bit > 4 * i; bit--)
-        nibble = 2 * nibble + (bit == ORDER_BITS ? 1 : bit_of(k, bit) & 1);
-    return nibble;
+        copy_if(is_zero_byte(j ^ wanted.entry), z, &table[j], sizeof *z);
+    negate_if(wanted.is_negative, z);
 }
 
 uint8_t p192_window(uint8_t *z, const uint8_t *k, const uint8_t *point)
 {
     affine_point table[ENTRIES], term;
     mask good_point = read_point(&table[0], point);
-
-    /* kP = (ORDER - k)(-P), and one of the two scalars is odd. */
     number odd;
-    subtract_bytes(odd, fetch(odd, ORDER), k);
-    copy_if(bit_of(k, 0), odd, k, N);
-    negate_if(~bit_of(k, 0), &table[0]);
+    negate_if(make_odd(odd, k), &table[0]);
     fill_table(table);
 
-    jacobian_point sum, twice;
-    uint8_t i = ORDER_BITS / 4 - 1;
-    read_table(&term, table, nibble_of(odd, i));
+    /* Until the last addition, the sum is from 16 to about ORDER / 16 times P, so it is never
+       plus or minus a term. In the last, the sum can equal the term, as it does for ORDER - 2. */
+    jacobian_point sum;
+    uint8_t i = ORDER_BITS / TERM_BITS - 1;
+    read_table(&term, table, odd, i);
     from_affine(&sum, &term);
     while (i--) {
-        for (uint8_t doubling = 0; doubling < 4; doubling++)
+        for (uint8_t doubling = 0; doubling < TERM_BITS; doubling++)
             point_double(&sum, &sum);
-        read_table(&term, table, nibble_of(odd, i));
+        read_table(&term, table, odd, i);
         point_add(&sum, &sum, &term);
     }
-
-    /* Until the last addition, the sum is from 16 to about ORDER / 16 times P, so it is never
-       plus or minus a term. In the last, the sum can equal the term, as it does for ORDER - 2.
-       That gives Z = 0, and then twice the term is taken instead. */
-    from_affine(&twice, &term);
-    point_double(&twice, &twice);
-    copy_if(field_is_zero(sum.Z), &sum, &twice, sizeof sum);
-
-    element inverse;
-    invert(inverse, sum.Z);
-    scale(&term, &sum, inverse);
+    finish_sum(&term, &sum, &term);
     write_point(z, &term);
     return verdict(z, 2 * N, is_valid_scalar(k), good_point);
 }

@@ -18,19 +18,11 @@
    Overlap   Any: z is written last.
    Timing    Branches and addresses depend on the pointers only.
    Source    Bernstein (2006); Langley, Hamburg and Turner (2016), RFC 7748. */
+#include "inverse.h"
 #include "montgomery.h"
 
 #define TOP_BIT 254
 #define LOW_ZEROS 3
-
-/* z := a^(p - 2), which is 1 / a, or 0 for 0. In binary the exponent is 250 ones, then 01011. */
-FUNCTION void invert(element z, const element a)
-{
-    raise_to_ones(z, a, 250);
-    square_then_multiply(z, z, 2, a);
-    square_then_multiply(z, z, 2, a);
-    square_then_multiply(z, z, 1, a);
-}
 
 /* z := 2a. z may be a. */
 FUNCTION void twice(xz_point *z, const xz_point *a)

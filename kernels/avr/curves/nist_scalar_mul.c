@@ -1,6 +1,7 @@
-/* z := k * point, on NIST's curve P-192
+/* z := k * point, on NIST's curve P-192 or P-256
 
    uint8_t p192_scalar_mul(uint8_t *z, const uint8_t *k, const uint8_t *point);
+   uint8_t p256_scalar_mul(uint8_t *z, const uint8_t *k, const uint8_t *point);
 
    A ladder, which does the same work for every bit of k. With P the point, and j the bits of k read
    so far, it keeps Q = jP and R = -(j + 1)P. Then P + Q + R = 0, so the three lie on one line,
@@ -8,14 +9,14 @@
    at the end, it is recovered from the coordinates of P. A bit costs 8 multiplications and 3
    squarings.
 
-   Requires  k: 24 bytes. point: x then y, 24 bytes each. Least significant bytes come first.
+   Requires  k: N bytes. point: x then y, N bytes each. Least significant bytes come first.
    Ensures   Returns 0, with z as x then y, both below p. For bad operands z is zero, and it returns
              1 unless 0 < k < ORDER; otherwise 2, if x or y is p or more, or they are off the curve.
    Overlap   z overlaps neither operand.
    Timing    Branches and addresses depend on the pointers only, for bad operands too.
    Source    The step is Hamburg's (2020), "Faster Montgomery and double-add ladders for short
              Weierstrass curves". The handling of k = 1, k = -1 and x = 0 is our own. */
-#include "p192_inverse.h"
+#include "inverse.h"
 #include "weierstrass.h"
 
 /* A point (x, y) that shares its Z with others, as X = (x - x_P) Z^2 and Y = 2y Z^3. */
@@ -81,17 +82,20 @@ FUNCTION void ladder_step(ladder *state)
     field_add(R->Y, s, Q->Y);
 }
 
-/* inverse := 1 / Z. The line gives Y_P = 2y Z^3, and two more multiples of powers of Z:
+typedef struct {
+    element numerator, denominator;
+} fraction;
+
+/* z := 1 / Z. The line gives Y_P = 2y Z^3, and two more multiples of powers of Z:
 
        u1 = M^2 - 4 (X_Q + X_R)   = 12 x Z^2,         so  1 / Z = y u1 / (6x Y_P);
        u2 = 2 X_Q X_R + M Y_P     = 6 (x^2 - 1) Z^4,  so  1 / Z = -3 Y_P / (y u2)  if x = 0.
 
-   The curve has points with x = 0, and with x = -1, so neither formula works for all. */
-FUNCTION void recover_inverse_z(element inverse, const ladder *state, const affine_point *base)
+   Both curves have points with x = 0, and P-192 has x = -1 too, so neither formula works for all.
+   No point has y = 0, since the number of points is odd. */
+FUNCTION void recover_inverse_z(fraction *z, const ladder *state, const affine_point *base)
 {
-    struct {
-        element numerator, denominator;
-    } usual, rare;
+    fraction rare;
     element YP, s, t, u;
     field_mul(s, state->M, state->Q.X);
     field_sub(YP, state->Q.Y, s);
@@ -101,9 +105,9 @@ FUNCTION void recover_inverse_z(element inverse, const ladder *state, const affi
     field_add(s, t, t);
     field_sqr(t, state->M);
     field_sub(u, t, s);         /* u1 */
-    field_mul(usual.numerator, base->y, u);
+    field_mul(z->numerator, base->y, u);
     field_mul(s, base->x, fetch(t, SIX));
-    field_mul(usual.denominator, s, YP);
+    field_mul(z->denominator, s, YP);
 
     field_mul(s, state->Q.X, state->R.X);
     field_add(t, s, s);
@@ -112,16 +116,18 @@ FUNCTION void recover_inverse_z(element inverse, const ladder *state, const affi
     field_mul(rare.numerator, YP, fetch(t, CURVE_A));
     field_mul(rare.denominator, base->y, u);
 
-    copy_if(field_is_zero(base->x), &usual, &rare, sizeof usual);
-    invert(s, usual.denominator);
-    field_mul(inverse, usual.numerator, s);
+    copy_if(field_is_zero(base->x), z, &rare, sizeof rare);
 }
 
 /* z := Q. */
 FUNCTION void finish_ladder(affine_point *z, const ladder *state, const affine_point *base)
 {
-    element inverse, s, t;
-    recover_inverse_z(inverse, state, base);
+    fraction found;
+    recover_inverse_z(&found, state, base);
+    element inverse;
+    uint8_t *s = found.numerator, *t = found.denominator;
+    invert(t, t);
+    field_mul(inverse, s, t);
     field_sqr(s, inverse);
     field_mul(t, state->Q.X, s);
     field_add(z->x, t, base->x);
@@ -131,7 +137,7 @@ FUNCTION void finish_ladder(affine_point *z, const ladder *state, const affine_p
 }
 
 /* The ladder cannot start from infinity, so the scalar's leading 1 must be at a fixed place. Of
-   k + ORDER and k + 2 ORDER, this takes the first to reach 2^192, and gives the bits below that. */
+   k + ORDER and k + 2 ORDER, this takes the first to reach 2^(8N), and gives the bits below that. */
 FUNCTION void pad_scalar(number padded, const number k)
 {
     number order, again;
@@ -140,7 +146,7 @@ FUNCTION void pad_scalar(number padded, const number k)
     copy_if(~is_long, padded, again, N);
 }
 
-uint8_t p192_scalar_mul(uint8_t *z, const uint8_t *k, const uint8_t *point)
+uint8_t KERNEL(uint8_t *z, const uint8_t *k, const uint8_t *point)
 {
     affine_point base, product;
     mask good_point = read_point(&base, point);
@@ -159,7 +165,7 @@ uint8_t p192_scalar_mul(uint8_t *z, const uint8_t *k, const uint8_t *point)
     ladder state;
     start_ladder(&state, &base);
     mask swapped = 0;
-    for (uint8_t i = ORDER_BITS; i--;) {
+    for (uint16_t i = ORDER_BITS; i--;) {
         mask is_even = ~bit_of(padded, i);
         swap_if(is_even ^ swapped, &state.Q, &state.R, sizeof(co_z_point));
         swapped = is_even;
