@@ -2,9 +2,9 @@
 
 from avrkit.host import programs, toolchain
 from avrkit.spec.named_contracts import make_contract
-from avrkit.targets.avr.chips import find_chip
 from avrkit.targets.avr.program import AvrProgram
 from avrkit.targets.avr.routine import AvrRoutine
+from avrkit.targets.chips import find_chip
 
 
 def tool(folder, *command):

@@ -15,7 +15,7 @@ import avrkit
 from avrkit.api.load import catalogue
 from avrkit.cli.bench import as_csv, measured_table
 from avrkit.targets.avr.chips import ATMEGA128
-from avrkit.targets.avr.kernel import Kernel
+from avrkit.targets.kernel import Kernel
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"

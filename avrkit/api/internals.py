@@ -15,14 +15,14 @@ from avrkit.machine.taint import follow_secrets
 from avrkit.sources.source import Source
 from avrkit.spec.contracts import Contract
 from avrkit.spec.inputs.general import uniform
-from avrkit.targets.avr.chips import ATMEGA128
-from avrkit.targets.avr.curve_kernel import Part
-from avrkit.targets.avr.fit import Reserve, least_program, measure_stack, require_fit
-from avrkit.targets.avr.kernel import Kernel
-from avrkit.targets.avr.routine import AvrRoutine
+from avrkit.targets.chips import DEFAULT_CHIP, target_of
+from avrkit.targets.kernel import Kernel
+from avrkit.targets.target import Target
+from avrkit.verify.target import Verifiable
 
 if TYPE_CHECKING:
     from avrkit.api.kernel import CompiledKernel
+    from avrkit.targets.avr.curve_kernel import Part
 
 _VARIABLE_TIME_CALLS = 100
 _VARIABLE_TIME_CALLS_ON_A_CURVE = 8  # Fewer, as each call averages over many digits of a scalar.
@@ -42,30 +42,23 @@ class KernelInternals:
     name: str  # As users see it. The function's symbol is `entry.name`.
     entry: Kernel  # From the catalogue, or made up to describe a user's kernel.
     source: Source
-    routine: AvrRoutine
+    routine: Verifiable
     options: Mapping[str, int | str] = field(default_factory=dict)  # Only those that were given.
-    parts: Mapping[str, Part] = field(default_factory=dict)  # A curve's field kernels, by role.
+    parts: Mapping[str, "Part"] = field(default_factory=dict)  # A curve's field kernels, by role.
     warnings: tuple[str, ...] = ()  # About its source.
     built_with: str = ""  # Its --at, --by-value and -D, as a command line has them.
     is_own: bool = False  # Whether a user wrote it, so that it may leak, or not even return.
 
     def __post_init__(self) -> None:
-        """Refuse what does not fit. On the default chip that is left to the guard, at each call."""
-        routine = self.routine
-        if self.chip is not ATMEGA128 and routine.stack_bytes is None:
-            stack_bytes = measure_stack(routine)
-            reserve = Reserve() if self.is_own else least_program(routine)
-            require_fit(routine, self._sized_name, stack_bytes, reserve)
-            routine.reserve_stack(stack_bytes)
-
-    def require_room_for_example(self) -> None:
-        reserve = least_program(self.routine)
-        stack_bytes = self.routine.stack_bytes or self.sample.stack_bytes
-        require_fit(self.routine, self._sized_name, stack_bytes, reserve)
+        self.target.require_fit(self.routine, self.sized_name, self.is_own)
 
     @property
-    def _sized_name(self) -> str:
+    def sized_name(self) -> str:
         return f"{self.name} at {self.contract.bits} bits"
+
+    @property
+    def target(self) -> Target:
+        return target_of(self.chip)
 
     @property
     def chip(self) -> Chip:
@@ -74,7 +67,7 @@ class KernelInternals:
     @property
     def chip_words(self) -> tuple[str, ...]:
         """What a title says of the chip: nothing, if it is the default."""
-        return () if self.chip is ATMEGA128 else (self.chip.label,)
+        return () if self.chip is DEFAULT_CHIP else (self.chip.label,)
 
     @property
     def contract(self) -> Contract:

@@ -15,13 +15,8 @@ from avrkit.machine.routine import MAX_CYCLES
 from avrkit.show.reports.display import Displayed
 from avrkit.spec.contracts import Contract
 from avrkit.spec.numbers import Number, read_number
-from avrkit.targets.avr.chips import ATMEGA128
-from avrkit.targets.avr.export import export_files
-from avrkit.targets.avr.kernel import Kernel
-from avrkit.targets.avr.routine import AvrRoutine
-from avrkit.targets.avr.toolchain.build import build
-from avrkit.targets.avr.toolchain.standalone import as_one_text
-from avrkit.targets.avr.waste import waste
+from avrkit.targets.chips import DEFAULT_CHIP, target_of
+from avrkit.targets.kernel import Kernel
 from avrkit.verify.check.report import CheckReport
 from avrkit.verify.check.verdicts import examine, prove
 from avrkit.verify.proof.proof import Proof
@@ -76,13 +71,15 @@ class CompiledKernel(Displayed, HidesInternals):
     def assembly(self) -> str:
         """The kernel as one assembly file; or, if it came as C or ELF, its disassembly."""
         if self.internals.source.linked:
-            return as_one_text(self.internals.source, self.internals.routine.program)
+            return self.internals.target.as_one_text(
+                self.internals.source, self.internals.routine.program
+            )
         if self.internals.entry.is_c or not self.internals.source.standalone:
             return self.internals.routine.program.disassembly()
         return next(iter(self.internals.source.standalone.values()))
 
     def run(self, *operands: Number, max_cycles: int = MAX_CYCLES) -> Run:
-        """Call the kernel on simavr. Operands are ints, mpzs or text, as the chip stores them."""
+        """Call the kernel once. Operands are ints, mpzs or text, as the chip stores them."""
         values = self.internals.contract.read_operands(operands)
         budget = read_number(max_cycles, "max_cycles", 63)
         return Run(self, self.internals.routine.call(values, max_cycles=budget))
@@ -128,7 +125,8 @@ class CompiledKernel(Displayed, HidesInternals):
 
     def waste(self) -> WasteReport:
         """The instructions that could go, or be cheaper, with the cycles that each would save."""
-        return replace(waste(self.internals.typical[:_WASTE_RUNS]), title=self.internals.title)
+        inner = self.internals
+        return replace(inner.target.waste(inner.typical[:_WASTE_RUNS]), title=inner.title)
 
     def export(
         self, folder: str | os.PathLike[str], *, name: str | None = None, overwrite: bool = False
@@ -145,8 +143,8 @@ class CompiledKernel(Displayed, HidesInternals):
                 "Use its own source."
             )
         inner = self.internals
-        inner.require_room_for_example()
-        texts = export_files(inner.entry, inner.source, inner.typical, name)
+        inner.target.require_room_for_example(inner.sample, inner.sized_name)
+        texts = inner.target.export_files(inner.entry, inner.source, inner.typical, name)
         files = {Path(folder).expanduser() / file: text for file, text in texts.items()}
         write_new(files, overwrite, "allow it with overwrite=True (--force on the command line)")
         return list(files)
@@ -179,8 +177,8 @@ class CompiledKernel(Displayed, HidesInternals):
 
 
 def compile_kernel(
-    entry: Kernel, contract: Contract, options: dict[str, int], chip: Chip = ATMEGA128
+    entry: Kernel, contract: Contract, options: dict[str, int], chip: Chip = DEFAULT_CHIP
 ) -> KernelInternals:
-    source = entry.write(contract, options)
-    routine = AvrRoutine(build(source.files, chip), entry.name, contract)
+    source, target = entry.write(contract, options), target_of(chip)
+    routine = target.routine(target.build(source.files), entry.name, contract)
     return KernelInternals(entry.name, entry, source, routine, options)

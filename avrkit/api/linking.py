@@ -15,10 +15,10 @@ from avrkit.spec.named_contracts import field_contract
 from avrkit.spec.numbers import Number
 from avrkit.spec.primes import P192
 from avrkit.targets.avr.curve_kernel import CurveKernel, Part, part_of
-from avrkit.targets.avr.kernel import Kernel
 from avrkit.targets.avr.renaming import renamed
 from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.toolchain.build import build
+from avrkit.targets.kernel import Kernel
 
 CHOICES = ("field", "mul", "sqr")
 # The contracts that can multiply, and square, in each kind of field. A whole product is reduced

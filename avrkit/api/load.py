@@ -18,24 +18,40 @@ from avrkit.host.cache import SEAL_BYTES, cached, identity
 from avrkit.machine.chip import Chip
 from avrkit.spec.named_contracts import default_bits
 from avrkit.spec.numbers import Number
-from avrkit.targets.avr.chips import ATMEGA128, find_chip
 from avrkit.targets.avr.curve_kernel import CurveKernel
-from avrkit.targets.avr.kernel import Kernel
+from avrkit.targets.chips import CHIPS, DEFAULT_CHIP, family, find_chip, target_of
+from avrkit.targets.kernel import Kernel
 
 if TYPE_CHECKING:
     import ipywidgets
 
 
+def catalogue(chip: Chip = DEFAULT_CHIP) -> dict[str, Kernel]:
+    """The kernels for a chip, by name. A method has the same name on every chip."""
+    return _catalogue(chip)
+
+
 @cache
-def catalogue() -> dict[str, Kernel]:
+def _catalogue(chip: Chip) -> dict[str, Kernel]:
     # The top-level kernels/ folder is installed as avrkit.kernels, which static tools cannot see.
-    return {kernel.name: kernel for kernel in importlib.import_module("avrkit.kernels").KERNELS}
+    listed = importlib.import_module(f"avrkit.kernels.{family(chip)}").KERNELS
+    return {each.name: entry for each in listed if (entry := each.on(chip))}
 
 
-def find_kernel(name: str) -> Kernel:
-    if not isinstance(name, str) or name not in catalogue():
-        raise unknown("kernel", name, catalogue())
-    return catalogue()[name]
+def find_kernel(name: str, chip: Chip = DEFAULT_CHIP) -> Kernel:
+    if isinstance(name, str) and name in catalogue(chip):
+        return catalogue(chip)[name]
+    if others := chips_with(name):
+        raise InputError(
+            f"The {chip.label} has no {name}. Choose a chip that has it ({', '.join(others)}), or "
+            f"a kernel from `avrkit list --chip {chip.name}`."
+        )
+    raise unknown("kernel", name, catalogue(chip))
+
+
+def chips_with(name: object) -> list[str]:
+    """The names of those whose catalogue has that kernel."""
+    return [key for key, chip in CHIPS.items() if isinstance(name, str) and name in catalogue(chip)]
 
 
 def load(
@@ -48,7 +64,8 @@ def load(
     width or a curve's field. `avrkit list` names each kernel's. A kernel that does not fit
     the `chip` is refused.
     """
-    kernel, target = find_kernel(name), find_chip(chip)
+    target = find_chip(chip)
+    kernel = find_kernel(name, target)
     bits = default_bits(kernel.contract, parameters, kernel.sizes) if bits is None else bits
     if isinstance(kernel, CurveKernel):
         return CompiledCurve(link_curve(kernel, bits, parameters, find_kernel, target))
@@ -61,8 +78,8 @@ def sizes(*, chip: str | None = None) -> dict[str, tuple[int, ...]]:
     On another `chip` than the default, those are the ones that fit it with default parameters.
     """
     target = find_chip(chip)
-    every = {name: tuple(kernel.sizes) for name, kernel in catalogue().items()}
-    if target is ATMEGA128:
+    every = {name: tuple(kernel.sizes) for name, kernel in catalogue(target).items()}
+    if not target_of(target).is_small:
         return every
     counts = _fitting_counts(target)
     return {name: each[: counts[name]] for name, each in every.items() if counts[name]}
@@ -72,7 +89,7 @@ def _fitting_counts(chip: Chip) -> dict[str, int]:
     """How many of each kernel's sizes fit. Measuring takes seconds, so the answer is cached."""
 
     def measure(work: Path) -> Path:
-        counts = {name: _count_fitting(kernel, chip) for name, kernel in catalogue().items()}
+        counts = {name: _count_fitting(kernel, chip) for name, kernel in catalogue(chip).items()}
         (work / "counts").write_text(json.dumps(counts), encoding="utf-8")
         return work / "counts"
 
@@ -119,4 +136,4 @@ def explore(
     """
     from avrkit.api.explorer.explorer import Explorer
 
-    return Explorer(catalogue(), load, kernel, other, bits, chip)
+    return Explorer(find_kernel, catalogue, load, kernel, other, bits, chip)

@@ -27,11 +27,9 @@ from avrkit.spec.named_contracts import (
     takes_any_field,
 )
 from avrkit.spec.numbers import Number, read_number
-from avrkit.targets.avr.chips import find_chip
-from avrkit.targets.avr.kernel import Kernel
-from avrkit.targets.avr.placements import At, read_at, read_placement
-from avrkit.targets.avr.routine import AvrRoutine
+from avrkit.targets.avr.placements import At, read_at
 from avrkit.targets.avr.toolchain.user_kernel import Built, build_files
+from avrkit.targets.chips import find_chip, target_of
 
 File = str | os.PathLike[str]  # A path, or code as text.
 
@@ -77,7 +75,9 @@ def build(
     likely = likely_entries(promised, name)
     flags = read_flags(define, include)
     built = build_files(_given(source), target, entry=entry, likely=likely, flags=flags)
-    placement = read_placement(promised, at, by_value, built.program, built.entry)
+    placement = target_of(target).placement(
+        promised, read_at(at), by_value, built.program, built.entry
+    )
     return adopt(built, promised, name, placement, as_options(read_at(at), by_value, flags))
 
 
@@ -131,8 +131,9 @@ def adopt(
 ) -> CompiledKernel:
     """A built program, as a kernel that is meant to meet `contract`."""
     main_file = Path(next(iter(built.source.standalone), built.name))
-    kernel = Kernel(built.entry, "", "", contract.name, (contract.bits,), main_file)
-    routine = AvrRoutine(built.program, built.entry, contract, placement)
+    target = target_of(built.program.chip)
+    kernel = target.kernel(built.entry, "", "", contract.name, (contract.bits,), main_file)
+    routine = target.routine(built.program, built.entry, contract, placement)
     name = name or built.entry
     return CompiledKernel(
         KernelInternals(
@@ -166,15 +167,17 @@ def _generated(
     defaults = generator.__kwdefaults__ or {}
     shared = [option for option in defaults if option in named]
     parameters = {option: defaults[option] for option in shared} | parameters
+    blank = target_of(chip).kernel(symbol, "", "", "", (), generator).on(chip)
+    assert blank
     options = {
         option: read_number(parameters.pop(option), option, 16)
-        for option in defaults
+        for option in blank.options
         if option in parameters and option not in shared
     }
     promised = contract_of(contract, bits, parameters)
     if promised.field:
         options |= {option: promised.field.parameters[option] for option in shared}
     about = inspect.getdoc(generator) or promised.equation
-    kernel = Kernel(symbol, "", "", promised.name, (promised.bits,), generator, about=about)
+    kernel = replace(blank, contract=promised.name, sizes=(promised.bits,), about=about)
     internals = compile_kernel(kernel, promised, options, chip)
     return CompiledKernel(replace(internals, name=name or symbol, is_own=True))

@@ -23,8 +23,8 @@ from avrkit.targets.avr.builder.scheduler import (
     frame_names,
     scheduled,
 )
-from avrkit.targets.avr.chips import find_chip
 from avrkit.targets.avr.kernel import Kernel
+from avrkit.targets.chips import find_avr
 
 if TYPE_CHECKING:
     import pandas
@@ -104,7 +104,7 @@ def schedule(
             "name becomes the function's symbol. Give a letter, and then at most 63 letters, "
             "digits or underscores."
         )
-    budget, target = _read_budget(registers), find_chip(chip)
+    budget, target = _read_budget(registers), find_avr(chip, "`schedule`")
     carries: dict[Pair, list[str]] = {}
 
     def generator(asm: Asm, n: int) -> None:

@@ -10,11 +10,12 @@ from avrkit.api.own import CELL
 from avrkit.errors import InputError
 from avrkit.machine.outcome import State
 from avrkit.spec.numbers import Number, read_number
-from avrkit.targets.avr.chips import ATMEGA128, FLAGS, POINTERS, find_chip
+from avrkit.targets.avr.chips import ATMEGA128, FLAGS, POINTERS
 from avrkit.targets.avr.instructions import Effect
 from avrkit.targets.avr.simulator.fragment import run_fragment
 from avrkit.targets.avr.toolchain.user_kernel import build_text
 from avrkit.targets.avr.trace import AvrTrace
+from avrkit.targets.chips import find_avr
 
 _SHOWN_STEPS = 60
 _HEADER = ("line", "instruction", "cycles", "what it wrote", "C", "Z")
@@ -115,6 +116,7 @@ def snippet(
     """
     if not isinstance(source, str):
         raise InputError(f"A snippet is assembly as text, not a {type(source).__name__}.")
+    target = find_avr(chip, "A snippet")
     start = dict(byte for item in registers.items() for byte in _register_bytes(*item))
     sreg = read_number(int(carry) if isinstance(carry, bool) else carry, "carry", 1)
     try:
@@ -125,7 +127,7 @@ def snippet(
         }
     except (AttributeError, TypeError):
         raise InputError("Give memory as bytes by their address: {0x100: [1, 2, 3]}.") from None
-    built = build_text(source, CELL, find_chip(chip), folder=Path.cwd())
+    built = build_text(source, CELL, target, folder=Path.cwd())
     return Snippet(*run_fragment(built.program, start, sreg, ram), built.warnings)
 
 

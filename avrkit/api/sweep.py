@@ -15,13 +15,14 @@ from avrkit.api.linking import CHOICES
 from avrkit.api.load import catalogue, find_kernel, load
 from avrkit.api.own import build
 from avrkit.errors import InputError, unknown
-from avrkit.host import toolchain
 from avrkit.machine.actions import Group
+from avrkit.machine.chip import Chip
 from avrkit.machine.routine import MAX_CYCLES
 from avrkit.spec.moduli import read_modulus
 from avrkit.spec.named_contracts import contract_parameters, default_bits
 from avrkit.spec.numbers import Number, read_number
-from avrkit.targets.avr.chips import find_chip
+from avrkit.targets.chips import find_chip, target_of
+from avrkit.targets.kernel import Kernel
 from avrkit.verify.check.survey import survey
 
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def _note(kernel: CompiledKernel) -> str:
         else [f"mean of {len(kernel.internals.typical)} runs"]
     )
     if kernel.internals.entry.is_c:
-        notes.append(f"compiled by {toolchain.avr_gcc().version()}")
+        notes.append(f"compiled by {kernel.internals.target.compiler_version()}")
     return "; ".join(notes + [WRONG] * is_wrong(kernel))
 
 
@@ -148,25 +149,31 @@ def sweep(
 
     `names` may hold names from the catalogue, compiled kernels, and generators `f(asm, n_bytes)`,
     which meet `contract` (by default, "mul"). A compiled kernel is measured once, as it is. The
-    others are built for each `chip`, and with those of the parameters that they take. Sizes that
-    one of ours does not have are left out. `executor` spreads the work.
+    others are built for each `chip`, and with those of the parameters that they take. Sizes and
+    chips that one of ours does not have are left out. `executor` spreads the work.
     """
-    subjects = _each(catalogue() if names is None else names)
     sizes = None if bits is None else [read_number(size, "bits", 32) for size in _each(bits)]
     values = {name: [_read(name, x) for x in _each(given)] for name, given in parameters.items()}
-    taken = [_parameters_of(subject, values.get("contract", ["mul"])) for subject in subjects]
-    known = dict.fromkeys(chain(["bits", "chip"], *taken))
+    chips = [find_chip(name) for name in values.get("chip", [None])]
+    every = dict.fromkeys(name for chip in chips for name in catalogue(chip))
+    subjects = _each(every if names is None else names)
+    contracts = values.get("contract", ["mul"])
+    taken = [{chip: _parameters_of(each, chip, contracts) for chip in chips} for each in subjects]
+    for subject, its in zip(subjects, taken, strict=True):
+        if isinstance(subject, str) and chips and not any(its.values()):
+            find_kernel(subject, chips[0])  # It says why not.
+    known = dict.fromkeys(chain(["bits", "chip"], *(x for its in taken for x in its.values())))
     for name in sorted(values.keys() - known.keys()):
         whose = _shown(subjects[0]) if len(subjects) == 1 else "sweep"
         raise unknown(f"{whose} parameter", name, known)
     jobs = [
         job
         for subject, its in zip(subjects, taken, strict=True)
-        for job in _jobs(subject, sizes, {k: x for k, x in values.items() if k in its})
+        for job in _jobs(subject, sizes, values, its)
     ]
     if not jobs:
-        ours = (find_kernel(name) for name in subjects if isinstance(name, str))
-        choices = "; ".join(f"{kernel.name} has {kernel.sizes_text}" for kernel in ours)
+        ours = {x.name: x for name in subjects for chip in chips if (x := _entry(name, chip))}
+        choices = "; ".join(f"{kernel.name} has {kernel.sizes_text}" for kernel in ours.values())
         raise InputError(
             f"There is nothing to measure. Give kernels and sizes that meet{': ' * bool(choices)}"
             f"{choices}."
@@ -189,11 +196,15 @@ def _read(name: str, given: Any) -> Any:
     return int(given) if isinstance(given, bool) else read_number(given, name)
 
 
-def _parameters_of(subject: object, contracts: Sequence[Any]) -> tuple[str, ...]:
+def _entry(subject: object, chip: Chip) -> Kernel | None:
+    return catalogue(chip).get(subject) if isinstance(subject, str) else None
+
+
+def _parameters_of(subject: object, chip: Chip, contracts: Sequence[Any]) -> tuple[str, ...]:
     if isinstance(subject, CompiledKernel):
         return ()
     if isinstance(subject, str):
-        return "chip", *find_kernel(subject).parameters
+        return ("chip", *entry.parameters) if (entry := _entry(subject, chip)) else ()
     if not callable(subject):
         raise InputError(
             f"Cannot sweep a {type(subject).__name__}. Give names from the catalogue, generator "
@@ -201,19 +212,33 @@ def _parameters_of(subject: object, contracts: Sequence[Any]) -> tuple[str, ...]
         )
     theirs = (["result_bits"] if callable(c) else contract_parameters(c) for c in contracts)
     options = getattr(subject, "__kwdefaults__", None) or ()
-    return "chip", "contract", *chain(*theirs), *options
+    return "chip", "contract", *chain(*theirs), *options, *target_of(chip).kernel.builder_options
 
 
-def _jobs(subject: Subject, sizes: list[int] | None, values: dict[str, list[Any]]) -> list[Job]:
+def _jobs(
+    subject: Subject,
+    sizes: list[int] | None,
+    values: dict[str, list[Any]],
+    taken: Mapping[Chip, Sequence[str]],
+) -> list[Job]:
+    """`taken` are the parameters that it takes on each chip."""
     if isinstance(subject, CompiledKernel):
         return [Job(subject, subject.bits, {})]
-    settings = [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
+    names = [name for name in values if any(name in its for its in taken.values())]
+    settings: list[dict[str, Any]] = []
+    for chosen in product(*(values[name] for name in names)):
+        pairs = dict(zip(names, chosen, strict=True))
+        chip = find_chip(pairs.get("chip"))
+        each = {name: x for name, x in pairs.items() if name in taken[chip]}
+        # Among several chips, one that lacks the wider multiplier is measured with the other only.
+        if taken[chip] and each not in settings and (len(taken) == 1 or target_of(chip).has(each)):
+            settings.append(each)
     if sizes is None:
         jobs = [Job(subject, default_bits(each.get("contract"), each), each) for each in settings]
     else:
         jobs = [Job(subject, size, each) for size, each in product(sizes, settings)]
-    has = find_kernel(subject).sizes if isinstance(subject, str) else None
-    return [job for job in jobs if has is None or job.bits in has]
+    entries = (_entry(subject, find_chip(job.chip)) for job in jobs)
+    return [job for job, x in zip(jobs, entries, strict=True) if x is None or job.bits in x.sizes]
 
 
 def _table(jobs: Sequence[Job], rows: list[Row], given: list[str]) -> "pandas.DataFrame":

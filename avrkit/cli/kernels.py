@@ -8,13 +8,14 @@ from avrkit.api.kernel import CompiledKernel
 from avrkit.api.load import catalogue, load, sizes
 from avrkit.cli.report import report, table
 from avrkit.errors import InputError
+from avrkit.targets.chips import find_chip
 
 
 def show_catalogue(arguments: Namespace) -> int:
     fitting = sizes(chip=arguments.chip)
     kernels = [
         replace(kernel, sizes=kernel.sizes[: len(fitting[name])])
-        for name, kernel in catalogue().items()
+        for name, kernel in catalogue(find_chip(arguments.chip)).items()
         if name in fitting
     ]
     facts = [

@@ -49,7 +49,10 @@ def _parser() -> argparse.ArgumentParser:
         choose_size(sub)
 
     def choose_chip(sub: argparse.ArgumentParser) -> None:
-        text = "atmega128 (the default), atmega328p (Arduino Uno) or atmega2560 (Arduino Mega)"
+        text = (
+            "atmega128 (the default), atmega328p (Arduino Uno), atmega2560 (Arduino Mega), "
+            "msp430f1611 or msp430f5529"
+        )
         sub.add_argument("--chip", metavar="NAME", help=text)
 
     def choose_size(sub: argparse.ArgumentParser) -> None:
@@ -74,7 +77,7 @@ def _parser() -> argparse.ArgumentParser:
     text = "list the kernels, and the sizes that fit the chip"
     choose_chip(command("list", "kernels.show_catalogue", text))
 
-    run = command("run", "kernels.run", "run a kernel on simavr")
+    run = command("run", "kernels.run", "run a kernel on the simulator")
     choose_kernel(run)
     run.add_argument("operands", nargs="+", metavar="OPERAND", help="decimal, or hex after 0x")
 

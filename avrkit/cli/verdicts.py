@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from avrkit.api.kernel import CompiledKernel
-from avrkit.api.load import catalogue, load
+from avrkit.api.load import chips_with, load
 from avrkit.api.own import build
 from avrkit.cli.kernels import settings
 from avrkit.cli.report import report
@@ -58,7 +58,7 @@ def _to_prove(arguments: Namespace) -> CompiledKernel:
     name, contract = next(iter(arguments.files), arguments.entry), arguments.contract
     if name is None:
         raise InputError("Say what to prove: a kernel from `avrkit list`, or files of your own.")
-    is_ours = name in catalogue() or not (Path(name).suffix or Path(name).exists())
+    is_ours = not (Path(name).suffix or Path(name).exists()) or chips_with(name)
     if arguments.files and is_ours:
         if arguments.files[1:] or arguments.define or arguments.include:
             raise InputError(f"{name} is no file. Give one kernel's name, without -D and -I.")

@@ -18,7 +18,7 @@ from avrkit.spec.contracts import Contract
 from avrkit.spec.moduli import modulus_text, read_modulus
 from avrkit.spec.named_contracts import default_bits, takes_any_field
 from avrkit.spec.numbers import read_number
-from avrkit.targets.avr.chips import find_chip
+from avrkit.targets.chips import find_chip
 
 FORMAT = 1
 _MOST_MARKS = 1e100  # Only so that their sum is sure to be a finite float.

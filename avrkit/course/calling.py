@@ -10,12 +10,12 @@ from avrkit.errors import InputError
 from avrkit.machine.chip import Chip
 from avrkit.machine.entry import Placement
 from avrkit.machine.layout import lay_out
+from avrkit.machine.program import Program
 from avrkit.sources.flags import NO_FLAGS, Flags, read_flags
 from avrkit.spec.contracts import Contract
 from avrkit.spec.numbers import read_number
-from avrkit.targets.avr.chips import ATMEGA128, find_chip
-from avrkit.targets.avr.placements import read_at, read_placement
-from avrkit.targets.avr.program import AvrProgram
+from avrkit.targets.avr.placements import read_at
+from avrkit.targets.chips import DEFAULT_CHIP, find_chip, target_of
 
 CALLING_KEYS = ("chip", "at", "by_value", "define")
 _FORMS = {
@@ -30,7 +30,7 @@ _VARIABLE = re.compile(r"([A-Za-z_.][\w.]*)(?:\+(\w+))?")
 
 @dataclass(frozen=True)
 class Calling:
-    chip_name: str = ATMEGA128.name  # A name, since a worker process gets a copy of this.
+    chip_name: str = DEFAULT_CHIP.name  # A name, since a worker process gets a copy of this.
     at: dict[str, str] = field(default_factory=dict)
     by_value: bool = False
     flags: Flags = NO_FLAGS
@@ -47,14 +47,14 @@ class Calling:
     @property
     def options(self) -> str:
         """For the `%%avr` line, each after a space."""
-        chip = f" --chip {self.chip_name}" * (self.chip_name != ATMEGA128.name)
+        chip = f" --chip {self.chip_name}" * (self.chip_name != DEFAULT_CHIP.name)
         return f"{chip} {self.built_with}".rstrip()
 
     def placement(
-        self, contract: Contract, entry: str, program: AvrProgram | None = None
+        self, contract: Contract, entry: str, program: Program | None = None
     ) -> Placement:
         """Without a `program`, the address of a variable is not known."""
-        return read_placement(contract, self.at, self.by_value, program, entry)
+        return target_of(self.chip).placement(contract, self.at, self.by_value, program, entry)
 
     def variables(self, contract: Contract, entry: str) -> dict[str, tuple[str, int]]:
         """For each argument that lies in a variable of the student's: its name, and the offset."""

@@ -19,8 +19,9 @@ from avrkit.spec.named_contracts import (
     make_contract,
     number_contracts,
 )
-from avrkit.targets.avr.chips import CHIPS, find_chip
+from avrkit.targets.avr.chips import CHIPS
 from avrkit.targets.avr.placements import read_at
+from avrkit.targets.chips import find_chip
 
 REMEDY = re.compile(r"\b(Give|Write|Choose|Use|Update|Merge|Shorten|Text needs|give) ")
 SMALLEST = 'contract = "mul"\nbits = 16\nseed = 1\n[marks]\ncorrect = 5\n'

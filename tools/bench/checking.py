@@ -7,6 +7,7 @@ from time import perf_counter
 from mutation import carry_mutants, is_caught
 
 import avrkit
+from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.verify.check.verdicts import prove
 
 NAMES = ("product_scanning", "karatsuba", "p192_rsr_mul")
@@ -23,6 +24,7 @@ with tempfile.TemporaryDirectory() as cache:
 
     for name in NAMES:
         routine = avrkit.load(name, 192).internals.routine
+        assert isinstance(routine, AvrRoutine)
         mutants = dict(carry_mutants(routine))
         catches = {
             pc: sum(is_caught(m, seed) for seed in range(SEEDS)) for pc, m in mutants.items()

@@ -12,12 +12,13 @@ import traitlets
 from avrkit.api.explorer.side import Side, side_of
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
-from avrkit.errors import AvrkitError, InputError, unknown
+from avrkit.errors import AvrkitError, InputError
+from avrkit.machine.chip import Chip
 from avrkit.show.widgets.scripts import browser_file, bundle
 from avrkit.spec.inputs.general import result_targeted, uniform
 from avrkit.spec.numbers import Number, read_number
-from avrkit.targets.avr.chips import find_chip
-from avrkit.targets.avr.kernel import Kernel
+from avrkit.targets.chips import find_chip
+from avrkit.targets.kernel import Kernel
 
 Subject = CompiledKernel | Run | str
 _USUAL_BITS = 192
@@ -32,14 +33,15 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
 
     def __init__(
         self,
-        catalogue: Mapping[str, Kernel],
+        find: Callable[[str, Chip], Kernel],
+        catalogue: Callable[[Chip], Mapping[str, Kernel]],
         load: Callable[..., CompiledKernel],
         first: Subject,
         other: Subject | None = None,
         bits: Number | None = None,
         chip: str | None = None,
     ) -> None:
-        self._catalogue, self._load_named = catalogue, load
+        self._find, self._catalogue, self._load_named = find, catalogue, load
         self._own: dict[str, CompiledKernel] = {}
         self._seeds, self._version = count(1), 0
         self._sides = self._first_sides([first] if other is None else [first, other], bits, chip)
@@ -73,7 +75,7 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
                     )
         for k, name in enumerate(subjects):
             if isinstance(name, str):
-                near = self._nearest(name, beside.kernel.bits if beside else _USUAL_BITS)
+                near = self._nearest(name, beside.kernel.bits if beside else _USUAL_BITS, chip)
                 side = self._load(name, near if size is None else size, chip, {})
                 given[k] = side.following(beside) if beside else side
                 beside = beside or side
@@ -86,20 +88,16 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
                 "avrkit.load or avrkit.build, or a run of one."
             )
         kernel = given.internals.kernel if isinstance(given, Run) else given
-        if self._catalogue.get(kernel.name) is kernel.internals.entry:
+        if self._catalogue(kernel.internals.chip).get(kernel.name) is kernel.internals.entry:
             return side_of(given, kernel, kernel.name, fixed=False)
         method = f"{kernel.name} (yours)"
         if self._own.setdefault(method, kernel) is not kernel:
             self._own[method := f"{kernel.name} (your other)"] = kernel
         return side_of(given, kernel, method, fixed=True)
 
-    def _entry(self, method: str) -> Kernel:
-        if method not in self._catalogue:
-            raise unknown("kernel", method, self._catalogue)
-        return self._catalogue[method]
-
-    def _nearest(self, method: str, bits: int) -> int:
-        sizes = [self._own[method].bits] if method in self._own else self._entry(method).sizes
+    def _nearest(self, method: str, bits: int, chip: str) -> int:
+        own = self._own.get(method)
+        sizes = [own.bits] if own else self._find(method, find_chip(chip)).sizes
         return min(sizes, key=lambda size: abs(size - bits))
 
     def _load(self, method: str, bits: int, chip: str, parameters: dict[str, str]) -> Side:
@@ -148,7 +146,8 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         return " ".join(filter(None, notes))
 
     def _has_size(self, at: int, bits: int) -> bool:
-        return self._nearest(self._sides[at].method, bits) == bits
+        side = self._sides[at]
+        return self._nearest(side.method, bits, side.kernel.chip) == bits
 
     def _lead(self, at: int) -> bool:
         """Give the other side the size and operands of this one, if it takes them."""
@@ -177,12 +176,16 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         if change == "bits":  # A modulus or a block width seldom suits another size.
             return self._load(side.method, to, chip, {}).replacing(side)
         if change == "method":
-            return self._load(to, self._nearest(to, side.kernel.bits), chip, {}).replacing(side)
+            return self._load(to, self._nearest(to, side.kernel.bits, chip), chip, {}).replacing(
+                side
+            )
         return self._load(side.method, side.kernel.bits, chip, to).replacing(side)
 
     def _view(self) -> dict[str, Any]:
         shown = {side.method for side in self._sides}
-        ours = [name for name, it in self._catalogue.items() if name in shown or not it.is_curve]
+        entries = (self._catalogue(side.kernel.internals.chip).items() for side in self._sides)
+        listed = dict(pair for pairs in entries for pair in pairs)
+        ours = [name for name, it in listed.items() if name in shown or not it.is_curve]
         return {
             "version": self._version,  # The browser draws the runs again when this changes.
             "methods": [*self._own, *ours],

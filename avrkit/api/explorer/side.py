@@ -15,8 +15,7 @@ from avrkit.machine.routine import Call
 from avrkit.show.widgets.recording import pack
 from avrkit.spec.contracts import Contract
 from avrkit.spec.inputs.general import uniform
-from avrkit.targets.avr.kernel import Kernel
-from avrkit.targets.avr.toolchain.macro_lines import macro_lines
+from avrkit.targets.kernel import Kernel
 from avrkit.verify.check.diagnosis import nearest_right_result, wrong_result
 
 
@@ -110,7 +109,8 @@ class Side:
 
     def _packed(self, told: Story) -> bytes:
         inner = self.kernel.internals
-        return pack(told, inner.source.written, macro_lines(inner.routine.program, inner.source))
+        in_macros = inner.target.macro_lines(inner.routine.program, inner.source)
+        return pack(told, inner.source.written, in_macros)
 
 
 def _judged(call: Call, breaches: list[str]) -> dict[str, Any]:

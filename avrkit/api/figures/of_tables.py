@@ -18,7 +18,7 @@ from avrkit.show.figures.of_tables.cycles_against_flash import Cost, draw_tradeo
 from avrkit.show.figures.of_tables.published_beside_measured import Pair, draw_published
 from avrkit.show.figures.of_tables.size_sweep import draw_sweep
 from avrkit.spec.moduli import modulus_text
-from avrkit.targets.avr.chips import find_chip
+from avrkit.targets.chips import find_chip
 
 if TYPE_CHECKING:
     import pandas

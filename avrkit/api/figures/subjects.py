@@ -9,7 +9,7 @@ from avrkit.errors import InputError
 from avrkit.machine.chip import Chip
 from avrkit.show.figures.drawing.scene import Drawing
 from avrkit.show.figures.figure import Figure
-from avrkit.targets.avr.provenance import provenance
+from avrkit.targets.provenance import provenance
 
 
 def figure_about(drawing: Drawing, chips: Iterable[Chip], facts: Mapping[str, str]) -> Figure:

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from avrkit.errors import unknown
 from avrkit.machine.chip import Chip, Convention
 from avrkit.targets.avr.convention import CALLEE_SAVED, STATUS_REGISTER, ZERO_REGISTER
 
@@ -59,12 +58,3 @@ ATMEGA2560 = replace(
     return_bytes=3,
 )
 CHIPS = {chip.name: chip for chip in (ATMEGA128, ATMEGA328P, ATMEGA2560)}
-
-
-def find_chip(name: str | None) -> Chip:
-    """In any letter case. By default, the ATmega128."""
-    if name is None:
-        return ATMEGA128
-    if not isinstance(name, str) or name.lower() not in CHIPS:
-        raise unknown("chip", name, CHIPS)
-    return CHIPS[name.lower()]

@@ -11,7 +11,9 @@ from avrkit.spec.curves.contracts import CurveContract
 from avrkit.spec.curves.curve import Curve
 from avrkit.spec.named_contracts import field_contract, takes_any_field
 from avrkit.targets.avr.c_text import c_prototype, flash_array
-from avrkit.targets.avr.kernel import Kernel, inlined, read_files
+from avrkit.targets.avr.kernel import Kernel
+from avrkit.targets.kernel import Kernel as AnyKernel
+from avrkit.targets.kernel import inlined, read_files
 
 # A number becomes a #define, and bytes an array in flash.
 Constants = Mapping[str, int | bytes]
@@ -72,7 +74,7 @@ class CurveKernel(Kernel):
         return Source(ours | built, main | theirs, ours | theirs)
 
 
-def part_of(kernel: Kernel, over: Contract) -> Part:
+def part_of(kernel: AnyKernel, over: Contract) -> Part:
     """The kernel, made for the field of the curve in `over`."""
     assert isinstance(over, CurveContract)
     name, field = kernel.name, over.curve.field

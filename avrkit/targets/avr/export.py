@@ -16,10 +16,10 @@ from avrkit.spec.curves.contracts import CurveContract, ScalarMultiplication
 from avrkit.targets.avr.c_text import c_prototype, flash_array
 from avrkit.targets.avr.export_guards import Needs, guarded
 from avrkit.targets.avr.fit import least_program, measure_stack
-from avrkit.targets.avr.kernel import Kernel
 from avrkit.targets.avr.renaming import Texts, moved, renamed, require_free_name
 from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.toolchain.build import CODE_FLAGS
+from avrkit.targets.kernel import Kernel
 
 _NOTICE = "/* Copyright (c) 2026 The avrkit authors. SPDX-License-Identifier: MIT */\n"
 

@@ -198,7 +198,7 @@ def test_only_the_sizes_that_fit_are_listed(monkeypatch, tmp_path, capsys):
     few = {name: loading.catalogue()[name] for name in ("rps", "operand_scanning")}
     few["operand_scanning"] = replace(few["operand_scanning"], sizes=(16, 32, 368))
     for module in (loading, cli_kernels):
-        monkeypatch.setattr(module, "catalogue", lambda: few)
+        monkeypatch.setattr(module, "catalogue", lambda chip=None: few)
     # The answer for this catalogue must not be kept for the real one.
     monkeypatch.setattr(loading, "identity", lambda path: str(tmp_path))
     assert main(["list", "--chip", "ATmega328P", "--json"]) == 0

@@ -8,9 +8,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from avrkit.targets.msp430.chips import Msp430Chip
-from avrkit.targets.msp430.program import Msp430Program
-
 from avrkit.errors import BuildError
 from avrkit.host.cache import identity
 from avrkit.host.health import require_working_llvm
@@ -18,6 +15,8 @@ from avrkit.host.llvm import llvm
 from avrkit.host.programs import Limits
 from avrkit.sources.syntax import Line, read_lines
 from avrkit.sources.tool_runs import Files, Rejected, cached_build, run_tool
+from avrkit.targets.msp430.chips import Msp430Chip
+from avrkit.targets.msp430.program import Msp430Program
 from avrkit.targets.msp430.toolchain.expansion import Refused
 from avrkit.targets.msp430.toolchain.lowering import lowered
 from avrkit.targets.msp430.toolchain.preprocessing import to_lines

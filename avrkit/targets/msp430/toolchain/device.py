@@ -1,4 +1,4 @@
-"""The names that TI's headers give the multiplier's registers, and headers that stand in for those."""
+"""The names that TI's headers give the multiplier's registers, and stand-ins for those headers."""
 
 from functools import cache
 

@@ -201,7 +201,7 @@ def _head(code: str) -> tuple[tuple[str, ...], str, str]:
 
 
 def _block(opener: str, unread: Iterator[Line]) -> list[Line]:
-    end, body, depth = _ENDS[opener], [], 1
+    end, body, depth = _ENDS[opener], list[Line](), 1
     for line in unread:
         labels, word, _ = _head(line.code)
         depth += (_ENDS.get(word) == end) - (word == end)

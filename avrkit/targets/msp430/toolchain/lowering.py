@@ -10,10 +10,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from avrkit.sources.syntax import Line, Statement
 from avrkit.targets.msp430.chips import PC, SP, Msp430Chip, multiplier_addresses
 from avrkit.targets.msp430.instructions import BY_MNEMONIC, Form, Instruction, Mode, encode
-
-from avrkit.sources.syntax import Line, Statement
 from avrkit.targets.msp430.toolchain import mnemonics as words
 from avrkit.targets.msp430.toolchain.device import device_names
 from avrkit.targets.msp430.toolchain.expansion import Expansion, Refused
@@ -150,9 +149,7 @@ class _Lowering:
 
     def _counted(self, name: str, count: Written, register: Written) -> int:
         if not self._chip.is_extended:
-            remedy = (
-                "shift by one bit at a time" if name[0] == "r" else f"{name[:-1]} one at a time"
-            )
+            remedy = "shift a bit at a time" if name[0] == "r" else f"{name[:-1]} one at a time"
             raise Mistake(
                 f"{name} is an MSP430X instruction, which the {self._chip.label} lacks. "
                 f"Give --chip msp430f5529, or {remedy}."

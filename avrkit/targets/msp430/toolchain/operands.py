@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 
 from avrkit.targets.msp430.instructions import Mode, Operand, register_name
-
 from avrkit.targets.msp430.toolchain.expressions import SYMBOL, Constants, Mistake
 
 _NUMBERS = {f"r{n}": n for n in range(16)} | {"pc": 0, "sp": 1, "sr": 2, "cg": 3}

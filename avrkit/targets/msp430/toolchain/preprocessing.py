@@ -9,13 +9,12 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from avrkit.targets.msp430.chips import Msp430Chip
-
 from avrkit.host import programs
 from avrkit.host.llvm import llvm
 from avrkit.sources.limits import COMPILER_CPU_SECONDS
 from avrkit.sources.syntax import Line, read_lines
 from avrkit.sources.tool_runs import checked_log, require_allowed_includes, run_tool
+from avrkit.targets.msp430.chips import Msp430Chip
 from avrkit.targets.msp430.toolchain.device import headers
 
 # The options that decide which code C becomes. An export's example repeats them.

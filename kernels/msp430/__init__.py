@@ -1,0 +1,3 @@
+"""The MSP430's kernels, with a folder for each method."""
+
+KERNELS = ()
