@@ -20,6 +20,7 @@ dependencies:
   - beautifulsoup4>=4.12
   - cryptography>=42
   - hypothesis>=6.100
+  - latex2mathml>=3.77
   - mistune>=3
   - nbgrader>=0.9.3
   - nbval>=0.11

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tomllib
 import venv
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from avrkit.errors import SetupError
@@ -20,6 +21,11 @@ from avrkit.host.programs import run, say
 from avrkit.host.setup import fetch_missing
 
 CHECKOUT = Path(__file__).resolve().parents[1]
+# Only these commands wait for the tools of tests and linters.
+NEED_TEST_TOOLS = {
+    *("test", "test-all", "bench", "site"),
+    *("pytest", "ruff", "mypy", "lint-imports", "nbgrader"),
+}
 
 
 def environment_prefix() -> Path:
@@ -33,7 +39,7 @@ def environment_prefix() -> Path:
 def _call(*command: str | Path) -> None:
     if subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode:
         raise SetupError(
-            "Installing the Python packages failed; pip's reason is above. "
+            "Installing the Python packages failed; the reason is above. "
             "Check the network and try again: set-up resumes where it stopped."
         )
 
@@ -50,21 +56,22 @@ def _install_pip(python: Path) -> None:
 
 
 def _forget_half_installed(prefix: Path) -> None:
-    """pip writes INSTALLER last, yet takes a package for installed as soon as it has metadata."""
+    """INSTALLER is written last, yet a package counts as installed as soon as it has metadata."""
     for metadata in prefix.glob("lib/python*/site-packages/*.dist-info"):
         if not (metadata / "INSTALLER").exists():
             shutil.rmtree(metadata)
 
 
-def ensure_environment(prefix: Path) -> None:
+def ensure_environment(prefix: Path, with_test_tools: bool = False) -> None:
     python = prefix / "bin/python"
     stamp = prefix / ".avrkit-installed"
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))
     installed = repr([project["project"], project["tool"]["setuptools"]["package-dir"]])
-    wanted = f"{CHECKOUT} {hashlib.sha256(installed.encode()).hexdigest()}"
+    extras = "[test,lint]" * with_test_tools
+    wanted = f"{CHECKOUT} {hashlib.sha256(installed.encode()).hexdigest()}{extras}"
 
     def is_ready() -> bool:
-        return python.exists() and stamp.exists() and stamp.read_text() == wanted
+        return python.exists() and stamp.exists() and stamp.read_text().startswith(wanted)
 
     if is_ready():
         return
@@ -72,7 +79,7 @@ def ensure_environment(prefix: Path) -> None:
     with locked(prefix):
         if is_ready():
             return
-        say(f"installing the Python packages into {prefix}; the first time takes a minute or two")
+        say(f"installing the Python packages into {prefix}")
         if not python.exists():
             for dangling in prefix.glob("bin/python*"):
                 dangling.unlink()
@@ -81,16 +88,21 @@ def ensure_environment(prefix: Path) -> None:
             _forget_half_installed(prefix)
         if run([python, "-m", "pip", "--version"]).returncode:
             _install_pip(python)
-        _call(python, "-m", "pip", "install", "--quiet", "--editable", f"{CHECKOUT}[test,lint]")
+        _call(python, "-m", "pip", "install", "--quiet", "uv")  # It is several times as quick.
+        options = "--quiet", "--python", python, "--editable", f"{CHECKOUT}{extras}"
+        _call(python, "-m", "uv", "pip", "install", *options)
         stamp.write_text(wanted)
 
 
 def main() -> int:
     prefix = environment_prefix()
     try:
-        ensure_environment(prefix)
-        if sys.argv[1:3] != ["avrkit", "doctor"]:  # The doctor must see things as they are.
-            fetch_missing()
+        with ThreadPoolExecutor() as pool:
+            is_doctor = sys.argv[1:3] == ["avrkit", "doctor"]  # It must see things as they are.
+            fetching = None if is_doctor else pool.submit(fetch_missing)
+            ensure_environment(prefix, sys.argv[1] in NEED_TEST_TOOLS)
+        if fetching:
+            fetching.result()
     except SetupError as error:
         say(str(error))
         return 1

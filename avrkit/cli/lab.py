@@ -3,6 +3,7 @@
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
 
@@ -10,13 +11,16 @@ from avrkit.host.files import write_new
 from avrkit.host.programs import say
 from avrkit.host.setup import fetch_missing
 
+COURSE = Path(str(files("avrkit.data"))).with_name("notebooks")
+# Line numbers, which our messages cite; colours for assembly cells; and no menus of nbgrader's.
+JUPYTER = Path(__file__).with_name("jupyter")
+
 
 def copy_course(folder: Path) -> list[Path]:
     """Give `folder` each notebook that it lacks, and touch no other. Returns them all, in order."""
     course = {
         folder / notebook.name: notebook.read_text(encoding="utf-8")
-        for notebook in files("avrkit.notebooks").iterdir()
-        if notebook.name.endswith(".ipynb")
+        for notebook in COURSE.glob("*.ipynb")
     }
     missing = {path: text for path, text in course.items() if not os.path.lexists(path)}
     write_new(missing, overwrite=False, how_to_overwrite="try again")
@@ -28,6 +32,14 @@ def copy_course(folder: Path) -> list[Path]:
     return sorted(course)
 
 
+def with_our_settings(environment: Mapping[str, str]) -> dict[str, str]:
+    """JupyterLab takes them as defaults, so the user's own settings still win."""
+    return dict(environment) | {
+        name: os.pathsep.join(filter(None, [environment.get(name), str(JUPYTER)]))
+        for name in ("JUPYTER_CONFIG_PATH", "JUPYTER_PATH")
+    }
+
+
 def lab(arguments: Namespace) -> int:
     fetch_missing()
     folder = arguments.folder.expanduser().absolute()
@@ -35,6 +47,7 @@ def lab(arguments: Namespace) -> int:
     options = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{first.name}"]
     if os.geteuid() == 0:  # As in a container. JupyterLab would otherwise refuse to start.
         options.append("--allow-root")
+    os.environ.update(with_our_settings(os.environ))
     os.execv(
         sys.executable, [sys.executable, "-P", "-m", "jupyterlab", *options, *arguments.options]
     )

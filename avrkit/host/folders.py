@@ -43,6 +43,6 @@ def locked(folder: Path) -> Iterator[None]:
     """Wait until no other process is setting up `folder`. A killed process holds no lock."""
     import fcntl  # Absent on Windows, where `avrkit doctor` must still start.
 
-    with (folder / ".lock").open("w") as handle:
+    with (folder / ".avrkit-lock").open("w") as handle:  # uv waits for one that is named .lock.
         fcntl.flock(handle, fcntl.LOCK_EX)
         yield

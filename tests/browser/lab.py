@@ -15,6 +15,8 @@ from pathlib import Path
 import nbformat
 from playwright.sync_api import Page, expect, sync_playwright
 
+from avrkit.cli.lab import with_our_settings
+
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium", path="/usr/bin")
 PATIENCE_S = 180  # Nothing sleeps this long: it only bounds each wait on a loaded machine.
 LAPTOP = {"width": 1366, "height": 900}
@@ -23,7 +25,6 @@ _FLAGS = (
     "--disable-component-update --disable-sync"
 )
 _SETTINGS = {
-    "apputils-extension/notification": {"fetchNews": "false"},
     "apputils-extension/themes": {"adaptive-theme": True},  # Follows the browser's colour scheme.
     "docmanager-extension/plugin": {"autosave": False},
     "notebook-extension/tracker": {"windowingMode": "none"},  # Every cell is in the page.
@@ -167,7 +168,7 @@ def _server(folder, port, token):
         server = subprocess.Popen(
             [sys.executable, "-m", "jupyterlab", *options.split()],
             cwd=folder,
-            env=os.environ | dict.fromkeys(places, str(home)),
+            env=with_our_settings(os.environ) | dict.fromkeys(places, str(home)),
             stdout=output,
             stderr=output,
         )

@@ -108,3 +108,11 @@ def test_widgets_outlive_a_reload_and_say_what_to_run_once_python_has_gone(lab):
     expect(picture.locator("svg")).to_contain_text("product_scanning, 64 bits")
     expect(line).to_contain_text("at 32 bits, on a = 0x3 and b = 0x7. Run this cell")
     expect(lab.page.locator(".jp-Notebook")).not_to_contain_text("model not found")
+
+
+def test_a_student_sees_line_numbers_and_assembly_and_no_tool_of_ours(lab):
+    cell = lab.run("%%avr\nldi r16, 1 ; it's one", wait=False)
+    expect(cell.locator(".cm-line span")).to_have_text(["%%avr", "ldi", "r16", "1", "; it's one"])
+    expect(cell.locator(".cm-lineNumbers")).to_contain_text("2")
+    assert "Nbgrader" not in lab.page.locator("#jp-MainMenu").inner_text()
+    assert ".py" not in lab.page.locator(".jp-DirListing-content").inner_text()

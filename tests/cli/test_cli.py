@@ -104,6 +104,7 @@ def test_doctor_says_how_to_get_what_is_missing(cli, monkeypatch, system, releas
 def test_lab_copies_the_course_but_keeps_edits(cli, tmp_path, monkeypatch):
     started = []
     monkeypatch.setattr(lab.os, "execv", lambda _, command: started.append(command))
+    monkeypatch.setattr(lab.os, "environ", dict(lab.os.environ))
     tour = tmp_path / "my course/00_tour.ipynb"
     cli("lab", tour.parent, "--no-browser")
     assert tour.read_bytes() == (CHECKOUT / "notebooks" / tour.name).read_bytes()

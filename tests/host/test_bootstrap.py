@@ -12,12 +12,14 @@ PROJECT = (CHECKOUT / "pyproject.toml").read_text()
 
 @pytest.fixture
 def installs(tmp_path, monkeypatch):
-    """A clone whose environment is real, and whose calls of pip are only recorded."""
+    """A clone whose environment is real, and whose calls of uv are only recorded."""
     (tmp_path / "pyproject.toml").write_text(PROJECT)
     calls = []
     monkeypatch.setattr(bootstrap, "CHECKOUT", tmp_path)
     monkeypatch.setattr(bootstrap, "_install_pip", lambda python: None)
-    monkeypatch.setattr(bootstrap, "_call", lambda *command: calls.append(command))
+    monkeypatch.setattr(
+        bootstrap, "_call", lambda *words: "uv" in words[:3] and calls.append(words)
+    )
     return calls
 
 
@@ -28,6 +30,12 @@ def test_packages_are_installed_once_and_again_when_the_dependencies_change(inst
         bootstrap.ensure_environment(tmp_path / ".venv")
         assert len(installs) == count
     assert installs[0][0] == tmp_path / ".venv/bin/python"
+
+
+def test_the_tools_of_the_tests_wait_until_they_are_needed(installs, tmp_path):
+    for with_test_tools in (False, False, True, False, True):
+        bootstrap.ensure_environment(tmp_path / ".venv", with_test_tools)
+    assert [words[-1] for words in installs] == [str(tmp_path), f"{tmp_path}[test,lint]"]
 
 
 def test_an_interrupted_install_is_taken_up_again(installs, tmp_path, monkeypatch):

@@ -1,1 +1,0 @@
-"""The course. Installed as `avrkit.notebooks`, from which `avrkit lab` copies it."""
