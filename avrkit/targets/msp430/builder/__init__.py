@@ -1,0 +1,1 @@
+"""The builder with which our generators write MSP430 assembly."""
