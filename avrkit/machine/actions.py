@@ -1,7 +1,10 @@
-"""`Action`: what an instruction does each time that it runs, in terms that name no processor."""
+"""`Action`: what an instruction does, in terms that name no processor.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+An action touches memory at most once. An instruction that does more is several, in order.
+"""
+
+from collections.abc import Callable, Container, Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum, StrEnum, auto
 from typing import Any, NamedTuple
 
@@ -43,6 +46,9 @@ class Kind(IntEnum):
     SHIFT_RIGHT = auto()
     SHIFT_SIGNED = auto()
     SWAP_HALVES = auto()
+    EXTEND_SIGN = auto()  # Of the low half.
+    # One limb of a sum of all that it reads, `constant` limbs above the first of them.
+    GATHER = auto()
     PRODUCT = auto()  # Writes the low limb of x * y, and then the high one.
 
     LOAD = auto()
@@ -91,6 +97,11 @@ class Action:
     to_bit: int = 0
     words: int = 1  # How far it is to the next pc.
     cycles: int = 1  # At the least.
+    # On a chip of wider limbs: it works on the low byte, and clears the rest of a register. In
+    # memory, that byte starts at `from_bit` or `to_bit`.
+    is_byte: bool = False
+    continues: bool = False  # Whether it belongs to the same instruction as the action before.
+    is_counted: bool = True  # In its group, as one multiplication, load or store.
 
     @property
     def takes_carry(self) -> bool:
@@ -103,11 +114,40 @@ class Action:
         return self.pointer + self.writes if self.pointer_step else self.writes
 
 
+def as_one(actions: Sequence[Action], named: Container[int]) -> Action:
+    """An instruction's actions summed up, with only the `named` registers.
+
+    It has the kind of the one that steers, uses the stack or sets the carry, or else of the last.
+    """
+    if len(actions) == 1:
+        return actions[0]
+    reads: list[int] = []
+    writes: list[int] = []
+    for each in actions:
+        reads += (n for n in each.reads if n in named and n not in writes)
+        writes += (n for n in each.writes if n in named)
+    main = max(
+        reversed(actions),
+        key=lambda x: (x.kind in (*TRANSFERS, Kind.PUSH, Kind.POP), "C" in x.flags_written),
+    )
+    return replace(
+        main,
+        mnemonic=actions[0].mnemonic,
+        reads=tuple(dict.fromkeys(reads)),
+        writes=tuple(sorted(set(writes))),
+        flags_read="".join(dict.fromkeys("".join(x.flags_read for x in actions))),
+        flags_written="".join(dict.fromkeys("".join(x.flags_written for x in actions))),
+        pointer=tuple(n for each in actions for n in each.pointer),
+        cycles=sum(each.cycles for each in actions),
+        continues=False,
+    )
+
+
 class ActionTable(NamedTuple):
-    """The action at every pc. Few are distinct, so a fact about each is quick to tabulate."""
+    """The action at every pc, or step. Few are distinct, so a fact about each is quick to find."""
 
     distinct: Sequence[Action]
-    which: NDArray[np.intp]  # For each pc, an index into `distinct`.
+    which: NDArray[np.intp]  # For each pc or step, an index into `distinct`.
 
     def by_pc(self, fact: Callable[[Action], object], dtype: type = bool) -> NDArray[Any]:
         column: NDArray[Any] = np.array(list(map(fact, self.distinct)), dtype)[self.which]

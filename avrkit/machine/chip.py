@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from avrkit.machine.actions import Action, Kind
+
 
 @dataclass(frozen=True)
 class Convention:
@@ -40,6 +42,7 @@ class Chip:
     register_names: Mapping[int, str]
     flag_bits: Sequence[int] = range(8)  # Where each flag lies in the status register.
     carry_means_borrow: bool = True  # If not, a subtraction sets C when it does not borrow.
+    sp_is_free: bool = True  # If not, SP points at the last limb that was pushed.
 
     @property
     def limb_bytes(self) -> int:
@@ -61,6 +64,13 @@ class Chip:
 
     def flag_mask(self, flag: str) -> int:
         return 1 << self.flag_bits[list(self.flags).index(flag)]
+
+    def register_name(self, number: int) -> str:
+        return self.register_names.get(number, f"r{number}")
+
+    def inverts_carry(self, action: Action) -> bool:
+        """Whether, to that action, a C of 0 is what travels to the next limb."""
+        return action.kind is Kind.SUBTRACT and not self.carry_means_borrow
 
     def hex(self, limb: int) -> str:
         return f"{limb % (1 << self.limb_bits):0{2 * self.limb_bytes}x}"

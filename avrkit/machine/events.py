@@ -1,6 +1,6 @@
 """What a run did, as columns. All analyses start from here, and so serve every target."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Protocol
@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from avrkit.machine.actions import Action
+from avrkit.machine.actions import Action, ActionTable
 from avrkit.machine.chip import Chip
 from avrkit.machine.entry import Passed
 from avrkit.machine.layout import Layout
@@ -21,7 +21,11 @@ Column = NDArray[np.unsignedinteger[Any]]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Events:
-    """A row for each step. What kind of thing a step did is the `Action` at its pc."""
+    """A row for each step. What kind of thing a step did is its `Action`.
+
+    On some targets that is the action at its pc. On others an instruction takes several steps,
+    which share its cycles, and they may differ from one visit to the next.
+    """
 
     program: Program
     layout: Layout
@@ -35,6 +39,7 @@ class Events:
     cell: Column  # The (lowest) cell of memory that it read or wrote, or 0.
     sp: Column  # After it. This too counts cells.
     flags: Column  # After it.
+    by_step: ActionTable | None = None  # The actions, unless the pc gives them.
 
     def __len__(self) -> int:
         return len(self.pc)
@@ -76,11 +81,18 @@ class Events:
     @cached_property
     def actions(self) -> list[Action]:
         """One for each step. For a run of millions, use `steps` or `column`."""
-        distinct, which = self.program.actions
-        return list(map(distinct.__getitem__, which[self.pc].tolist()))
+        distinct, which = self.by_step or self.program.actions
+        return list(map(distinct.__getitem__, (which if self.by_step else which[self.pc]).tolist()))
+
+    @cached_property
+    def starts(self) -> NDArray[np.intp]:
+        """The first step of each instruction, and then the number of steps."""
+        return np.append(self.steps(lambda action: not action.continues), len(self))
 
     def column(self, fact: Callable[[Action], object], dtype: type = bool) -> NDArray[Any]:
         """A fact about each step's action."""
+        if self.by_step:
+            return self.by_step.by_pc(fact, dtype)
         return self.program.actions.by_pc(fact, dtype)[self.pc]
 
     def steps(self, is_wanted: Callable[[Action], object]) -> NDArray[np.intp]:
@@ -110,6 +122,15 @@ class Trace(Protocol):
     def events(self) -> Events: ...
 
 
+class Work(NamedTuple):
+    """How often an action ran at a pc, and for how many cycles."""
+
+    pc: int
+    action: Action
+    times: int
+    cycles: int
+
+
 @dataclass(frozen=True, eq=False)
 class Profile:
     """A call's events summed by pc: how often each instruction ran, and for how many cycles."""
@@ -118,11 +139,29 @@ class Profile:
     entry: int
     counts: NDArray[np.uint64]
     cycles: NDArray[np.uint64]
+    windows: Callable[[], Iterable[Events]]  # Of the call.
 
     @property
     def pcs(self) -> list[int]:
         """Those that ran."""
         return [int(pc) for pc in np.flatnonzero(self.counts)]
+
+    def work(self) -> list[Work]:
+        """In the order of the code."""
+        if self.program.has_one_action_a_pc:
+            action, counts, cycles = self.program.action, self.counts, self.cycles
+            return [Work(pc, action(pc), int(counts[pc]), int(cycles[pc])) for pc in self.pcs]
+        found = []
+        for events in self.windows():
+            assert events.by_step
+            distinct, which = events.by_step
+            keys = events.pc.astype(np.intp) * len(distinct) + which
+            keys, places, times = np.unique(keys, return_inverse=True, return_counts=True)
+            pcs, numbers = np.divmod(keys, len(distinct))
+            spent = np.bincount(places, events.cycles).astype(int).tolist()
+            actions = map(distinct.__getitem__, numbers.tolist())
+            found += map(Work, pcs.tolist(), actions, times.tolist(), spent)
+        return sorted(found, key=lambda each: each.pc)
 
 
 class Steered(NamedTuple):

@@ -17,6 +17,8 @@ class Program(ABC):
     Code addresses, called `pc`, count 16-bit words.
     """
 
+    has_one_action_a_pc = True  # If not, only its events tell all that an instruction does.
+
     def __init__(self, chip: Chip) -> None:
         self.chip = chip
         self.flash = b""
@@ -31,7 +33,7 @@ class Program(ABC):
     @property
     @abstractmethod
     def actions(self) -> ActionTable:
-        """What each instruction does. With this, a trace becomes events."""
+        """What each instruction does, as one action."""
 
     @abstractmethod
     def successors(self, pc: int) -> list[int]:

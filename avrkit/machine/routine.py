@@ -200,7 +200,7 @@ class Call:
     @cached_property
     def profile(self) -> Profile:
         columns = self._replay(Mode.PROFILE).columns
-        return Profile(self.routine.program, self.routine.entry, **columns)
+        return Profile(self.routine.program, self.routine.entry, windows=self.windows, **columns)
 
     def _replay(self, mode: Mode, max_rows: int = 0) -> Outcome:
         return self.routine.execute(self.layout, self.start, mode, self.cycles, max_rows)

@@ -8,7 +8,7 @@
  *
  * No value is read from the events, so what is found holds for every run with the same path and
  * addresses. The constants and structures match taint.py, which defines LIMB_BITS, RETURN_CELLS,
- * FLAGS_CELL and FLAG_BITS for the chip.
+ * FLAGS_CELL, FLAG_BITS and CARRY_MEANS_BORROW for the chip.
  */
 #include <stdint.h>
 
@@ -31,18 +31,22 @@ static const int BIT_OF[FLAGS] = {FLAG_BITS}; /* Each one's place in the status 
 enum origin { NEVER_STORED = 253, BELOW_SP };
 enum kind {
     COPY, CONSTANT, COPY_BIT, ADD, SUBTRACT, NEGATE, ADD_TO_PAIR, SUBTRACT_FROM_PAIR, AND, OR, XOR,
-    COMPLEMENT, SHIFT_RIGHT, SHIFT_SIGNED, SWAP_HALVES, PRODUCT, LOAD, LOAD_FLASH, STORE, PUSH, POP,
-    READ_FLAGS, WRITE_FLAGS, READ_SP, WRITE_SP, BRANCH_ON_BIT, BRANCH_IF_EQUAL, JUMP, CALL, RETURN,
+    COMPLEMENT, SHIFT_RIGHT, SHIFT_SIGNED, SWAP_HALVES, EXTEND_SIGN, GATHER, PRODUCT, LOAD,
+    LOAD_FLASH, STORE, PUSH, POP, READ_FLAGS, WRITE_FLAGS, READ_SP, WRITE_SP, BRANCH_ON_BIT,
+    BRANCH_IF_EQUAL, JUMP, CALL, RETURN,
 };
 
 struct rule {
     uint16_t kind, x, y, to, copies; /* The cells that it reads, the first it writes, how many. */
     uint16_t from_bit, to_bit, reads_carry, chains_zero, flags_written;
-    uint16_t pointer, pointer_cells, moves_pointer;
+    uint16_t pointer, pointer_cells, moves_pointer, is_byte;
+    uint16_t gathered; /* For GATHER: a bit for each cell that it reads, from x up. */
 };
 
+#define IS_BYTE(rule) (LIMB_BITS > 8 && (rule)->is_byte)
+
 struct walk {
-    const struct rule *rules; /* For each word of code. */
+    const struct rule *rules; /* For each action. */
     limb *cells;              /* Data space, the flags, and a cell for each constant. */
     uint64_t seed;
     uint32_t follows_unset, stack_bottom, lowest_stored;
@@ -177,6 +181,23 @@ static inline int scramble(struct walk *walk, const struct rule *rule, const lim
     return 1;
 }
 
+/* The byte that starts at bit `from`, moved to start at bit `to` of a limb that is `rest` elsewhere. */
+static inline limb moved_byte(limb x, int from, int to, bit rest)
+{
+    limb z;
+    for (int i = 0; i < LIMB_BITS; i++)
+        z.at[i] = to <= i && i < to + 8 ? x.at[i - to + from] : rest;
+    return z;
+}
+
+static inline void put(const struct rule *rule, limb *cell, limb x)
+{
+    for (int i = 0; i < 8 && IS_BYTE(rule); i++)
+        cell->at[rule->to_bit + i] = x.at[i];
+    if (!IS_BYTE(rule))
+        *cell = x;
+}
+
 static inline void compute(struct walk *walk, const struct rule *rule, uint32_t pc)
 {
     bit *sreg = walk->cells[FLAGS_CELL].at, flags[FLAGS] = {0};
@@ -186,13 +207,20 @@ static inline void compute(struct walk *walk, const struct rule *rule, uint32_t 
 
     if (rule->chains_zero) /* Z then says whether all the limbs so far are zero. */
         still_zero = seen(walk, sreg[BIT_OF[Z]], pc);
-    if (scramble(walk, rule, &x, &y, carry, still_zero))
+    if (!CARRY_MEANS_BORROW && minus && rule->reads_carry)
+        carry ^= ONE;
+    if (IS_BYTE(rule)) { /* It is worked on in the top byte, above bits that pass a carry on. */
+        int is_shift = rule->kind == SHIFT_RIGHT || rule->kind == SHIFT_SIGNED;
+        x = moved_byte(x, 0, LIMB_BITS - 8, is_shift ? x.at[0] : rule->kind == ADD);
+        y = moved_byte(y, 0, LIMB_BITS - 8, 0);
+    } else if (scramble(walk, rule, &x, &y, carry, still_zero))
         return;
 
     switch (rule->kind) {
     case ADD:
     case SUBTRACT:
-        z = add(walk, x, rule->x == rule->y && !minus ? 0 : &y, carry, minus, flags);
+        z = add(walk, x, rule->x == rule->y && !minus && !IS_BYTE(rule) ? 0 : &y, carry, minus, flags);
+        flags[C] ^= minus && !CARRY_MEANS_BORROW;
         break;
     case ADD_TO_PAIR:
     case SUBTRACT_FROM_PAIR:
@@ -209,7 +237,6 @@ static inline void compute(struct walk *walk, const struct rule *rule, uint32_t 
     case XOR:
         for (int i = 0; i < LIMB_BITS; i++)
             z.at[i] = xor(walk, x.at[i], y.at[i]);
-        flags[C] = ONE;
         break;
     case SHIFT_RIGHT:
     case SHIFT_SIGNED:
@@ -223,6 +250,17 @@ static inline void compute(struct walk *walk, const struct rule *rule, uint32_t 
         for (int i = 0; i < LIMB_BITS; i++)
             z.at[i] = x.at[i ^ LIMB_BITS / 2];
         break;
+    case EXTEND_SIGN:
+        z = moved_byte(x, 0, 0, x.at[7]);
+        break;
+    case GATHER: {
+        bit label = 0;
+        for (int i = 0; rule->gathered >> i; i++)
+            if (rule->gathered >> i & 1)
+                label = labels(walk, label, label_of_cells(walk, rule->x + i, 1, pc));
+        z = unknown_limb(walk, label);
+        break;
+    }
     default: { /* PRODUCT */
         int by_zero = is_zero(walk, &x) == ONE || is_zero(walk, &y) == ONE;
         bit label = labels(walk, label_of(walk, &x), label_of(walk, &y));
@@ -232,9 +270,13 @@ static inline void compute(struct walk *walk, const struct rule *rule, uint32_t 
         flags[C] = by_zero ? 0 : unknown(walk, label);
     }
     }
-    *to = z;
-    flags[Z] = majority(walk, is_zero(walk, &z), still_zero, 0);
     flags[N] = z.at[TOP];
+    *to = z = IS_BYTE(rule) ? moved_byte(z, LIMB_BITS - 8, 0, 0) : z;
+    flags[Z] = majority(walk, is_zero(walk, &z), still_zero, 0);
+    if (rule->kind == AND || rule->kind == XOR || rule->kind == EXTEND_SIGN)
+        flags[C] = flags[Z] ^ ONE; /* On a chip where these write C at all. */
+    else if (rule->kind == COMPLEMENT)
+        flags[C] = ONE;
     flags[S] = xor(walk, flags[N], flags[V]);
     for (int i = 0; i < FLAGS; i++)
         if (rule->flags_written >> i & 1)
@@ -264,16 +306,18 @@ static inline bit execute(struct walk *walk, const struct rule *rule, uint32_t p
     case LOAD: {
         int is_saved = rule->kind == POP && (cells[address].at[0] & ORIGIN) >> 2 < NEVER_STORED;
         *to = is_saved ? cells[address] : fetch(walk, address, pc);
+        if (IS_BYTE(rule))
+            *to = moved_byte(*to, rule->from_bit, 0, 0);
         return 0;
     }
     case LOAD_FLASH:
         *to = unknown_limb(walk, via);
         return 0;
     case PUSH:
-        cells[address] = cells[rule->x];
+        put(rule, &cells[address], cells[rule->x]);
         return 0;
     case STORE:
-        cells[address] = fetch(walk, rule->x, pc);
+        put(rule, &cells[address], fetch(walk, rule->x, pc));
         return 0;
     case BRANCH_ON_BIT:
         return seen(walk, cells[rule->x].at[rule->from_bit], pc) & LABEL;
@@ -301,11 +345,11 @@ static inline bit execute(struct walk *walk, const struct rule *rule, uint32_t p
 /* Sets each step's `path` and `place` to the labels of what its successor and its address depend
  * on. After a step, an interrupt may overwrite the stack up to the address `exposed`. */
 void avrkit_follow(struct walk *shared, uint64_t steps, const uint16_t *pc, const uint16_t *address,
-                   const uint16_t *exposed, uint32_t *path, uint32_t *place)
+                   const uint16_t *exposed, const uint32_t *action, uint32_t *path, uint32_t *place)
 {
     struct walk walk = *shared; /* A private copy, which stores to the cells cannot alias. */
     for (uint64_t step = 0; step < steps; step++) {
-        const struct rule *rule = &walk.rules[pc[step]];
+        const struct rule *rule = &walk.rules[action[step]];
         uint32_t at = address[step], kind = rule->kind;
         bit via = 0;
         if (rule->pointer_cells) {
@@ -324,7 +368,8 @@ void avrkit_follow(struct walk *shared, uint64_t steps, const uint16_t *pc, cons
             walk.lowest_stored = at;
         for (; walk.lowest_stored <= exposed[step]; walk.lowest_stored++) {
             limb *cell = &walk.cells[walk.lowest_stored];
-            if ((cell->at[0] & LABEL) >> 2 != NEVER_STORED)
+            if ((cell->at[0] & LABEL) >> 2 != NEVER_STORED ||
+                (LIMB_BITS > 8 && (cell->at[TOP] & LABEL) >> 2 != NEVER_STORED))
                 *cell = unknown_limb(&walk, BELOW_SP << 2);
         }
     }

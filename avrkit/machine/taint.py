@@ -27,7 +27,7 @@ _RULE = np.dtype(
         (name, np.uint16)
         for name in (
             *("kind", "x", "y", "to", "copies", "from_bit", "to_bit", "reads_carry", "chains_zero"),
-            *("flags_written", "pointer", "pointer_cells", "moves_pointer"),
+            *("flags_written", "pointer", "pointer_cells", "moves_pointer", "is_byte", "gathered"),
         )
     ]
 )
@@ -49,16 +49,13 @@ class Taint:
 
     def __init__(self, call: Call, *, follows_unset: bool = False) -> None:
         self._call, self._chip = call, call.layout.chip
-        self._rules, constants = _rules(call.routine.program)
         self.flags_cell = _own_cell(self._chip, _FLAGS)
         first = _own_cell(self._chip, _CONSTANTS)
-        self.cells = np.full((first + len(constants), self._chip.limb_bits), _VARIES, np.uint64)
-        self.cells[first:] = constants
+        self.cells = np.full((first, self._chip.limb_bits), _VARIES, np.uint64)
         fixed = {n: each.value for n, each in call.routine.passed.items() if each.value is not None}
         self.cells[list(fixed)] = _bits(list(fixed.values()), self._chip)
         self._stack = self._chip.cells(call.layout.stack)
-        tables = self._rules.ctypes.data, self.cells.ctypes.data
-        self._walk = _Walk(*tables, 0, follows_unset, self._stack.start, self._stack.stop)
+        self._walk = _Walk(0, 0, 0, follows_unset, self._stack.start, self._stack.stop)
 
     def mark(self, cells: Sequence[int], label: int, bit: int | slice = slice(None)) -> None:
         """Make each bit an unknown of its own. Labels of the same bit are ORed."""
@@ -68,11 +65,21 @@ class Taint:
 
     def follow(self) -> Iterator[Steered]:
         follow = _native(self._chip).avrkit_follow
+        first = _own_cell(self._chip, _CONSTANTS)
         for events in self._call.windows():
+            if events.by_step:
+                rules, constants = _rules(events.by_step.distinct, self._chip)
+            else:
+                rules, constants = _rules_by_pc(events.program)
+            self.cells = np.concatenate((self.cells[:first], constants))
+            self._walk.rules, self._walk.cells = rules.ctypes.data, self.cells.ctypes.data
             branch, address = np.empty((2, len(events)), np.uint32)
             exposed = np.minimum(events.sp, self._stack.stop - 1) * events.interruptible()
             inputs = (events.pc, events.cell, exposed)
             columns: list[NDArray[Any]] = [np.asarray(each, np.uint16) for each in inputs]
+            columns.append(
+                np.asarray(events.by_step.which if events.by_step else events.pc, np.uint32)
+            )
             follow(self._walk, len(events), *(c.ctypes.data for c in [*columns, branch, address]))
             yield Steered(events, branch, address)
 
@@ -127,25 +134,31 @@ def _unknowns(chip: Chip) -> NDArray[np.uint64]:
 
 @cache
 def _native(chip: Chip) -> ctypes.CDLL:
+    bit_of = dict(zip(chip.flags, chip.flag_bits, strict=True))
     library = load_native(
         Path(__file__).with_name("taint.c"),
         LIMB_BITS=chip.limb_bits,
         RETURN_CELLS=chip.return_cells,
         FLAGS_CELL=_own_cell(chip, _FLAGS),
-        FLAG_BITS=",".join(str("".join(chip.flags).find(flag)) for flag in _ARITHMETIC_FLAGS),
+        FLAG_BITS=",".join(str(bit_of.get(flag, -1)) for flag in _ARITHMETIC_FLAGS),
+        CARRY_MEANS_BORROW=int(chip.carry_means_borrow),
     )
-    library.avrkit_follow.argtypes = (ctypes.POINTER(_Walk), c_uint64, *[c_void_p] * 5)
+    library.avrkit_follow.argtypes = (ctypes.POINTER(_Walk), c_uint64, *[c_void_p] * 6)
     return library
 
 
 @lru_cache(maxsize=4)
-def _rules(program: Program) -> tuple[NDArray[Any], NDArray[np.uint64]]:
-    """A rule for each pc, and the bits of the constants that they read."""
-    chip, (distinct, which) = program.chip, program.actions
+def _rules_by_pc(program: Program) -> tuple[NDArray[Any], NDArray[np.uint64]]:
+    rules, constants = _rules(program.actions.distinct, program.chip)
+    return rules[program.actions.which], constants
+
+
+def _rules(distinct: Sequence[Action], chip: Chip) -> tuple[NDArray[Any], NDArray[np.uint64]]:
+    """A rule for each action, and the bits of the constants that they read."""
     constants = list({0: None} | dict.fromkeys(action.constant for action in distinct))
     cell_of = {value: _own_cell(chip, _CONSTANTS + k) for k, value in enumerate(constants)}
     rules = [_rule(action, chip, cell_of[action.constant]) for action in distinct]
-    return np.array(rules, _RULE)[which], _bits(constants, chip)
+    return np.array(rules, _RULE), _bits(constants, chip)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -160,6 +173,8 @@ def _rule(action: Action, chip: Chip, constant: int) -> tuple[int, ...]:
             y = constant
         case Kind.AND | Kind.OR if x == y:
             kind, y = Kind.XOR, zero
+        case Kind.GATHER:
+            x = min(action.reads)
         case Kind.READ_SP:
             x = _own_cell(chip, _UNMARKED)
         case Kind.READ_FLAGS | Kind.WRITE_FLAGS | Kind.COPY_BIT | Kind.BRANCH_ON_BIT:
@@ -169,4 +184,6 @@ def _rule(action: Action, chip: Chip, constant: int) -> tuple[int, ...]:
         *("C" in action.flags_read, "Z" in action.flags_chained),
         sum(1 << k for k, flag in enumerate(_ARITHMETIC_FLAGS) if flag in action.flags_written),
         *(min(action.pointer, default=0), len(action.pointer), bool(action.pointer_step)),
+        action.is_byte,
+        sum(1 << n - x for n in action.reads) if kind is Kind.GATHER else 0,
     )

@@ -24,14 +24,14 @@ def carries(events: Events) -> Carries:
     That is a sum of all ones, or a difference of zero. Any other absorbs it, or starts a new one.
     """
     steps = events.steps(lambda action: "C" in action.flags_written)
-    by_pc, pcs = events.program.actions.by_pc, events.pc[steps]
-    takes = by_pc(lambda action: action.takes_carry and bool(action.writes))[pcs]
-    adds = by_pc(lambda action: action.kind is Kind.ADD)[pcs]
-    n_read = by_pc(lambda action: len(action.reads), int)[pcs]  # A mask, x - x - C, reads none.
+    fact = events.column
+    takes = fact(lambda action: action.takes_carry and bool(action.writes))[steps]
+    adds = fact(lambda action: action.kind is Kind.ADD)[steps]
+    n_read = fact(lambda action: len(action.reads), np.uint8)[steps]  # A mask, x - x - C, has 0.
     x = events.x[steps].astype(int)
-    y = np.where(n_read == 2, events.y[steps], by_pc(lambda action: action.constant, int)[pcs])
+    y = np.where(n_read == 2, events.y[steps], fact(lambda action: action.constant, int)[steps])
 
-    enters = takes & events.flag("C")[steps]
+    enters = takes & (events.flag("C")[steps] ^ fact(events.chip.inverts_carry)[steps])
     passes = enters & (n_read > 0) & np.where(adds, x + y + 1 == 1 << events.chip.limb_bits, x == y)
     goes_on = np.concatenate(([False], passes[:-1])) & enters
     firsts = np.flatnonzero(enters & ~goes_on)

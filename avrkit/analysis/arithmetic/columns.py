@@ -30,6 +30,9 @@ def _forward(replay: Replay, products: Products) -> dict[int, int]:
         if step in placed:
             high = made[step]
             found[high - 1], found[high] = placed[step], _next(placed[step])
+        elif action.kind is Kind.GATHER:
+            lowest = found.get(replay.inputs[step][0], MIXED)
+            found[made[step]] = MIXED if lowest == MIXED else lowest + action.constant
         elif action.kind in COMPUTING and action.kind is not Kind.PRODUCT:
             terms = {found[origin] for origin in replay.inputs[step] if origin in found}
             if terms:

@@ -47,7 +47,7 @@ def rhombi(contract: Contract) -> list[Rhombus]:
     return [main, _DOUBLED, REDUCTION, *by_constants]
 
 
-def numbers(contract: Contract, operands: Sequence[int]) -> Iterator[Number]:
+def numbers(contract: Contract, operands: Sequence[int], chip: Chip) -> Iterator[Number]:
     """Those that change with the operands, and those that are passed in memory."""
     for operand, value in zip(contract.operands, operands, strict=True):
         yield Number(operand.name, operand.n_bytes, value)
@@ -55,7 +55,8 @@ def numbers(contract: Contract, operands: Sequence[int]) -> Iterator[Number]:
         # A square may double a factor. Where it doubles only a part, no bit enters from below.
         n, doubled = contract.n_bytes + 1, 2 * operands[0]
         yield Number("2a", n, doubled)
-        yield Number("2a", n - 1, doubled & int.from_bytes(b"\xfe" * n))
+        lowest_bits = sum(1 << k for k in range(0, 8 * n, chip.limb_bits))
+        yield Number("2a", n - 1, doubled & ~lowest_bits)
     if contract.operation is Operation.MODEL:
         yield from _intermediates(contract, operands)
     if (q := contract.quotient(operands)) is not None:

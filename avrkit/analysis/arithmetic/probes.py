@@ -47,7 +47,7 @@ def probe(events: Events, random_runs: Iterable[Events]) -> Probes | None:
     if len(runs) < _FEWEST_PROBES:
         return None
 
-    rows = zip(*(numbers(run.contract, run.operands) for run, _ in runs), strict=True)
+    rows = zip(*(numbers(run.contract, run.operands, chip) for run, _ in runs), strict=True)
     vectors = [
         Vector(chip, row[0].name, chip.n_limbs(row[0].n_bytes), [x.value for x in row])
         for row in rows

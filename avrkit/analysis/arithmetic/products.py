@@ -21,6 +21,7 @@ from avrkit.analysis.arithmetic.readings import (
 )
 from avrkit.analysis.arithmetic.splits import find_splits
 from avrkit.analysis.values.dataflow import Dataflow, dataflow
+from avrkit.machine.actions import Kind
 from avrkit.machine.chip import Chip
 from avrkit.machine.events import Events
 from avrkit.spec.contracts import Contract, Operation
@@ -62,6 +63,8 @@ class Products:
     by_zero: list[int] = field(default_factory=list)  # that have a factor which is always 0,
     by_constant: list[int] = field(default_factory=list)  # or always some other number,
     unlabelled: list[int] = field(default_factory=list)  # and whose factors match nothing.
+    # A multiplier of wider operands makes several products at once. How often one was started:
+    n_started: int = 0
 
     @property
     def n_limbs(self) -> int:
@@ -70,6 +73,10 @@ class Products:
     @property
     def undrawn(self) -> list[int]:
         return [*self.for_quotient, *self.by_zero, *self.by_constant, *self.unlabelled]
+
+    @property
+    def are_made_together(self) -> bool:
+        return 0 < self.n_started < len(self.labelled) + len(self.undrawn)
 
     @cached_property
     def rhombi(self) -> list[Rhombus]:
@@ -152,7 +159,8 @@ def products(events: Events, random_runs: Iterable[Events]) -> Products:
     options = [readings(xs, ys, rhombi) for xs, ys in factors]
     chosen = choose(without_chance_constants(options, constants))
 
-    found = Products(events.chip, contract, vectors)
+    started = events.steps(lambda action: action.kind is Kind.PRODUCT and action.is_counted)
+    found = Products(events.chip, contract, vectors, n_started=len(started))
     pairs: Sequence[Sequence[Signature]] = probes.pairs if probes else [()] * len(steps)
     for step, reading, pair, (xs, ys) in zip(steps, chosen, pairs, factors, strict=True):
         if reading:

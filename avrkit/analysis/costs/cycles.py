@@ -25,12 +25,12 @@ class Breakdown:
 
 def breakdown(profile: Profile) -> Breakdown:
     found = Breakdown(profile.program.chip, Counter(), Counter(), Counter(), {})
-    for pc in profile.pcs:
-        action = profile.program.action(pc)
-        group, count, cycles = action.group, int(profile.counts[pc]), int(profile.cycles[pc])
+    for pc, action, count, cycles in profile.work():
+        group = action.group
         found.cycles[group] += cycles
-        found.counts[group] += count
-        found.mnemonics[action.mnemonic] += count
+        found.counts[group] += count * action.is_counted
+        if not action.continues:
+            found.mnemonics[action.mnemonic] += count
         found.phases.setdefault(phase_family(profile.program.phase(pc)), Counter())[group] += cycles
     return found
 

@@ -75,6 +75,8 @@ class Functions(Follower):
     def follow(self, events: Events) -> Stretches:
         # Shifted by a step, so that each transfer stands beside its target.
         kinds = np.append(np.uint8(self._pending[0]), self._kinds[events.pc])
+        if events.by_step:  # An instruction's transfer is its last step.
+            kinds[:-1][events.column(lambda action: action.continues)] = 0
         sps = np.append(np.uint16(self._pending[1]), events.sp)
         self._pending = int(kinds[-1]), int(sps[-1])
         steps = np.flatnonzero(kinds[:-1])

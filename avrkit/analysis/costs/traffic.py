@@ -11,8 +11,10 @@ from avrkit.machine.events import Events
 
 def accesses(events: Events, kind: Kind, region: str) -> int:
     """How many loads or stores touch a buffer, or "stack". Pushes and pops are not among them."""
+    top = max(events.layout.stacked, default=0) // events.chip.limb_bytes + 1
+    top = max(top, events.stack.stop)  # Arguments may lie above the return address.
     regions = {each.name: range(0) for each in events.contract.buffers}  # Unless in registers:
-    regions |= {**events.buffers, "stack": events.stack}
+    regions |= {**events.buffers, "stack": range(events.stack.start, top)}
     if region not in regions:
         raise unknown("buffer", region, regions)
     span, cells = regions[region], events.cell[events.steps(lambda action: action.kind is kind)]

@@ -77,6 +77,10 @@ class _Walk:
             is_result = name == events.contract.result.name
             self.memory |= dict.fromkeys(cells, _UNSET) if is_result else _input_limbs(name, cells)
 
+        for address, argument in events.layout.stacked.items():
+            name = "&" * (argument.name in events.buffers) + argument.name
+            self.memory[address // chip.limb_bytes] = Value(frozenset({name}), (name, 0))
+
         self.registers = [Holding(number, value, -1) for number, value in values.items()]
         self.flags = dict.fromkeys(chip.flags, _UNSET.sources)
         self.holdings = list(self.registers)
@@ -97,9 +101,11 @@ class _Walk:
         elif kind in COMPUTING:
             self._compute(step, action, sources)
         elif kind in LOADS:
-            self._write(step, action.writes[0], self.memory.get(cell, _UNSET))
+            value = self.memory.get(cell, _UNSET)
+            self._write(step, action.writes[0], Value(value.sources) if action.is_byte else value)
         elif kind in STORES:
-            self.memory[cell] = read[0].value
+            kept = self.memory.get(cell, _UNSET).sources - {UNSET} if action.is_byte else None
+            self.memory[cell] = read[0].value if kept is None else Value(sources | kept)
         elif kind in TRANSFERS:
             self._follow_control(step, action, sources, cell)
         elif kind is Kind.LOAD_FLASH:

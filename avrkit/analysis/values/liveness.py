@@ -66,7 +66,7 @@ def liveness(flow: Dataflow) -> Liveness:
             *_describe(held.value, events.chip),
         )
         for held in flow.holdings
-        if held.last_read is not None
+        if held.last_read is not None and held.register in events.chip.register_names
     ]
     return Liveness(events.chip, ends[-2], stays, _bands(events))
 

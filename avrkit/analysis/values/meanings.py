@@ -28,6 +28,8 @@ def meanings(replay: Replay, products: Products) -> list[Meaning]:
     def of_origin(index: int, write: Write) -> Meaning:
         if write.step < 0 and not write.holding:
             return _given(events, write.cell, operands)
+        if not write.holding and events.actions[write.step].is_byte:
+            return Meaning(found[replay.inputs[write.step][0]].content, "two bytes")
         if not write.holding:
             return Meaning(Content.CALLER, "return address")
         value = write.holding.value
@@ -56,6 +58,10 @@ def _given(events: Events, cell: int, operands: list[str]) -> Meaning:
             return Meaning(
                 _content({name}, operands, Content.PUBLIC), f"{name}[{cell - span.start}]"
             )
+    if argument := events.layout.stacked.get(cell * events.chip.limb_bytes):
+        if argument.name in events.buffers:
+            return Meaning(Content.POINTER, f"address in {argument.name}")
+        return Meaning(Content.PUBLIC, argument.name)
     return Meaning(Content.PUBLIC, "static")
 
 

@@ -45,7 +45,8 @@ class _Walk:
         given = dict(events.buffers)
         z = given.pop(events.contract.result.name, range(0))
         static = [cell for cell in events.static if cell not in z]
-        for span in (range(self.n_registers), static, *given.values()):
+        stacked = [address // events.chip.limb_bytes for address in events.layout.stacked]
+        for span in (range(self.n_registers), static, *given.values(), stacked):
             for cell in span:
                 self._write(-1, cell, self.data[cell])
 
@@ -57,10 +58,13 @@ class _Walk:
                 carry, limb = divmod(self.data[register] + carry, self.mask + 1)
                 self._write(step, register, limb)
 
-        if kind in STORES:
+        if kind in STORES and action.is_byte:
+            self._write(step, cell, written)
+        elif kind in STORES:
             self._write(step, cell, self.data[action.reads[0]], inputs[0])
         elif kind in LOADS:
-            self._write(step, action.writes[0], written & self.mask, self.origins.get(cell))
+            origin = None if action.is_byte else self.origins.get(cell)
+            self._write(step, action.writes[0], written & self.mask, origin)
         elif kind is Kind.CALL:
             pushed = self.events.program.return_address(int(self.events.pc[step]))
             for at, limb in enumerate(pushed, cell):

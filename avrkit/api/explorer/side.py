@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from avrkit.analysis.values.story import Story
-from avrkit.api.explorer.stories import story_of, story_to_fault
+from avrkit.api.explorer.stories import FIRST_STEPS, story_of, story_to_fault
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
 from avrkit.errors import AvrkitError, InputError, KernelFault
@@ -98,7 +98,7 @@ class Side:
             call = routine.call(self.operands)
         except KernelFault as fault:
             told = story_to_fault(routine, self.operands)
-            part = [] if told.fault else [f"Below are its first {len(told.events):,} instructions."]
+            part = [] if told.fault else [f"Below are its first {FIRST_STEPS:,} instructions."]
             return {"problems": [str(fault), *part], "recording": self._packed(told)}
         judged = _judged(call, routine.convention_breaches(call))
         try:

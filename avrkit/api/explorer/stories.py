@@ -25,6 +25,6 @@ def story_of(call: Call) -> Story:
 def story_to_fault(routine: Routine, operands: Sequence[int]) -> Story:
     """A call that does not return: up to its fault, or else its first steps."""
     events, outcome = routine.first_steps(operands, Caller(), MOST_STEPS)
-    if len(events) == MOST_STEPS:
+    if outcome.steps == MOST_STEPS:
         return story(routine.first_steps(operands, Caller(), FIRST_STEPS)[0], None)
     return story(events, None, outcome.culprit(routine.program.code))

@@ -16,13 +16,13 @@ from avrkit.analysis.arithmetic.blocks import Block, Saving, with_siblings
 from avrkit.analysis.arithmetic.numbers import Rhombus
 from avrkit.analysis.arithmetic.products import Products
 from avrkit.analysis.values.story import Story
-from avrkit.machine.actions import LOADS, STORES, Action, Group
+from avrkit.machine.actions import LOADS, STORES, Action, Group, Kind, as_one
 from avrkit.machine.chip import Chip
 from avrkit.machine.events import Events
-from avrkit.machine.program import Program
 from avrkit.show.figures.drawing import palette
 
 _Columns = dict[str, Iterable[int] | NDArray[Any]]
+_Visit = tuple[int, tuple[Action, ...]]
 _SHADES = 32
 _GROUPS = list(Group)
 
@@ -42,8 +42,10 @@ def pack(story: Story, texts: Mapping[str, str], inner_lines: Mapping[int, str])
     pcs = sorted({*np.unique(events.pc).tolist(), *([fault.pc] if fault else [])})
     if fault:
         header["fault"] = {"row": pcs.index(fault.pc), "hasRun": fault.has_run}
-    code = _code(events.program, pcs, texts, inner_lines)
-    parts = (code, _steps(events, pcs), _writes(story), _rhombi(story))
+    # The browser steps by instruction. This has the instruction of each event, and then -1.
+    owner = np.append(np.cumsum(events.column(lambda action: not action.continues)) - 1, -1)
+    code = _code(events, pcs, texts, inner_lines)
+    parts = (code, _steps(events, pcs, owner), _writes(story, owner), _rhombi(story, owner))
     for facts, columns in parts:
         header |= facts
         for name, values in columns.items():
@@ -73,51 +75,80 @@ def _chip(chip: Chip) -> dict[str, object]:
         "limbBytes": chip.limb_bytes,
         "cells": chip.cells(chip.ram).stop,
         "registers": chip.n_registers,
+        "names": dict(chip.register_names),
         "pointers": dict(chip.pointers),
         "flags": dict(chip.flags),
+        "flagBits": dict(zip(chip.flags, chip.flag_bits, strict=True)),
+        "spIsFree": chip.sp_is_free,
     }
 
 
 def _code(
-    program: Program, pcs: list[int], texts: Mapping[str, str], inner: Mapping[int, str]
+    events: Events, pcs: list[int], texts: Mapping[str, str], inner: Mapping[int, str]
 ) -> tuple[dict[str, Any], _Columns]:
-    """A row for each instruction that ran or was stopped, in the order of flash."""
-    kinds, places, phases = _Numbering(), _Numbering(), _Numbering()
-    numbers = [kinds[program.action(pc), program.quote(pc)] for pc in pcs]
+    """A row for each instruction that ran or was stopped, in the order of flash.
+
+    A step's kind is its row's plus its `variant`, which is 0 unless its visits differ.
+    """
+    program, kinds, places, phases = events.program, _Numbering(), _Numbering(), _Numbering()
+    visits, which = _visits(events, pcs)
+    of_visits = [kinds[actions, program.quote(pc)] for pc, actions in visits]
+    kind_at = {pc: number for (pc, _), number in zip(visits, of_visits, strict=True)}
+    pc_of = {number: pc for (pc, _), number in zip(visits, of_visits, strict=True)}
+    variants = [number - kind_at[pc] for (pc, _), number in zip(visits, of_visits, strict=True)]
+    numbers = [kind_at[pc] for pc in pcs]
     columns: _Columns = {
+        "variant": np.array(variants)[which],
         "codeAddress": [2 * pc for pc in pcs],
         "kind": numbers,
         "place": [places[inner.get(pc) or program.line(pc)] for pc in pcs],
         "outerPlace": [places[program.line(pc)] for pc in pcs],
         "phase": [phases[program.phase(pc)] for pc in pcs],
     }
-    files, pc_of = (
-        {place.rpartition(":")[0] for place in places},
-        dict(zip(numbers, pcs, strict=True)),
-    )
+    files = {place.rpartition(":")[0] for place in places}
     described = [
-        {"text": text, "gloss": program.gloss(pc_of[number]), **_described(action)}
-        for (action, text), number in kinds.items()
+        {"text": text, "gloss": program.gloss(pc_of[number]), **_described(actions, events.chip)}
+        for (actions, text), number in kinds.items()
     ]
     used = {name: text for name, text in texts.items() if name in files and text}
     facts = {"kinds": described, "places": list(places), "phases": list(phases), "sources": used}
     return facts, columns
 
 
-def _described(action: Action) -> dict[str, object]:
+def _visits(events: Events, pcs: list[int]) -> tuple[list[_Visit], NDArray[np.intp]]:
+    """Each pc with the actions that it took on some visit, and which of those each visit was."""
+    program = events.program
+    if not events.by_step:
+        return [(pc, (program.action(pc),)) for pc in pcs], np.searchsorted(pcs, events.pc)
+    visits, at, actions = _Numbering(), events.pc.tolist(), events.actions
+    spans = itertools.pairwise(events.starts.tolist())
+    which = np.array(
+        [visits[at[start], tuple(actions[start:stop])] for start, stop in spans], np.intp
+    )
+    stopped = [(pc, (program.action(pc),)) for pc in set(pcs).difference(at)]
+    return [*visits, *stopped], which
+
+
+def _described(actions: tuple[Action, ...], chip: Chip) -> dict[str, object]:
+    action = as_one(actions, chip.register_names)
     return {
         "group": _GROUPS.index(action.group),
-        "reads": action.reads,
-        "writes": action.writes,
+        # The cycles of other groups within it.
+        "shares": [
+            (_GROUPS.index(each.group), each.cycles)
+            for each in actions
+            if each.cycles and each.group is not action.group
+        ],
+        "multiplies": any(each.kind is Kind.PRODUCT for each in actions),
+        "reads": [n for n in action.reads if n in chip.register_names],
+        "writes": [n for n in action.writes if n in chip.register_names],
         "pointer": action.pointer,
         "flagsRead": action.flags_read,
         "flagsWritten": action.flags_written,
-        "loads": action.kind in LOADS,
-        "stores": action.kind in STORES,
     }
 
 
-def _steps(events: Events, pcs: list[int]) -> tuple[dict[str, Any], _Columns]:
+def _steps(events: Events, pcs: list[int], owner: NDArray[Any]) -> tuple[dict[str, Any], _Columns]:
     """A row for each step; or, for what a step changes, one more for the start."""
     stack, z = events.stack, events.contract.result.name
     touched = events.cell[(events.cell >= stack.start) & (events.cell > events.sp)]
@@ -128,41 +159,54 @@ def _steps(events: Events, pcs: list[int]) -> tuple[dict[str, Any], _Columns]:
         del spans["static"]
     spans = dict(sorted(spans.items(), key=lambda item: item[0] == z))
     spans["stack"] = range(int(touched.min(initial=stack.stop)), stack.stop)
+    for address, argument in events.layout.stacked.items():
+        if (cell := address // events.chip.limb_bytes) in events.cell:
+            spans[f"argument {argument.name}"] = range(cell, cell + 1)
     regions = [
         {"name": name, "start": span.start, "stop": span.stop}
         for name, span in spans.items()
         if span
     ]
+    starts, accesses = events.starts, np.flatnonzero(events.cell)
+    is_load = events.column(lambda action: action.kind in LOADS)
+    is_store = events.column(lambda action: action.kind in STORES)
     return {"regions": regions, "resultRegisters": events.layout.placement.registers.get(z, ())}, {
-        "row": np.searchsorted(pcs, events.pc),
-        "cell": events.cell,
-        "clock": events.clock,
-        "sp": np.concatenate(([events.first_sp], events.sp)),
-        "flags": np.concatenate(([events.start.sreg], events.flags)),
+        "row": np.searchsorted(pcs, events.pc[starts[:-1]]),
+        "clock": events.clock[starts],
+        "sp": np.concatenate(([events.first_sp], events.sp))[starts],
+        "flags": np.concatenate(([events.start.sreg], events.flags))[starts],
+        "accessStep": owner[accesses],
+        "accessCell": events.cell[accesses],
+        "accessKind": (is_load + 2 * is_store)[accesses],  # 0 for a call or a return.
     }
 
 
-def _writes(story: Story) -> tuple[dict[str, Any], _Columns]:
-    writes, meanings = story.replay.writes, _Numbering()
+def _writes(story: Story, owner: NDArray[Any]) -> tuple[dict[str, Any], _Columns]:
+    chip, meanings = story.events.chip, _Numbering()
+    hidden = set(range(chip.n_registers)) - chip.register_names.keys()
+    pairs = zip(story.replay.writes, story.meanings, strict=True)
+    writes, meant = zip(*(pair for pair in pairs if pair[0].cell not in hidden), strict=True)
+    # The caller is step -1, and also the step after the last.
+    at = [*owner[:-1].tolist(), len(story.events.starts) - 1, -1]
     columns: _Columns = {
-        "writeStep": (write.step for write in writes),
+        "writeStep": (at[write.step] for write in writes),
         "writeCell": (write.cell for write in writes),
         "writeLimb": (write.limb for write in writes),
-        "writeMeaning": [meanings[meaning] for meaning in story.meanings],
+        "writeMeaning": [meanings[meaning] for meaning in meant],
         # The steps until a register's last read.
         "writeLife": (
-            held.last_read - held.written if held and held.last_read is not None else 0
+            at[held.last_read] - at[held.written] if held and held.last_read is not None else 0
             for held in (write.holding for write in writes)
         ),
     }
     return {"meanings": list(meanings)}, columns
 
 
-def _rhombi(story: Story) -> tuple[dict[str, Any], _Columns]:
+def _rhombi(story: Story, owner: NDArray[Any]) -> tuple[dict[str, Any], _Columns]:
     products, labelled, factors = story.products, story.products.labelled, _Numbering()
     places, seats = [product.place for product in labelled], products.seats()
     columns: _Columns = {
-        "productStep": [product.step for product in labelled],
+        "productStep": owner[[product.step for product in labelled]],
         "productPanel": [products.rhombi.index(product.rhombus) for product in labelled],
         "productI": [i for i, _ in places],
         "productJ": [j for _, j in places],

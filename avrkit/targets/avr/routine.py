@@ -1,7 +1,7 @@
 """`AvrRoutine`: all that the rest of avrkit asks of this target, once a program is built."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from random import Random
 
 from avrkit.errors import KernelFault
@@ -14,8 +14,9 @@ from avrkit.machine.outcome import Mode, Outcome, State
 from avrkit.machine.routine import Call
 from avrkit.spec.contracts import Contract
 from avrkit.targets.avr.check.convention import convention_breaches
+from avrkit.targets.avr.check.editing import with_words
+from avrkit.targets.avr.check.mistakes import suspected_mistakes, unset_pointer
 from avrkit.targets.avr.check.other_conventions import other_convention
-from avrkit.targets.avr.check.repairs import repaired_causes
 from avrkit.targets.avr.chips import FLAGS, IO_START
 from avrkit.targets.avr.convention import CALLEE_SAVED, ZERO_REGISTER, entry_registers
 from avrkit.targets.avr.program import AvrProgram
@@ -24,6 +25,7 @@ from avrkit.targets.avr.simulator.core import execute
 from avrkit.targets.avr.simulator.faults import explain
 from avrkit.targets.avr.simulator.guard import make_rules
 from avrkit.targets.avr.trace import AvrTrace
+from avrkit.verify.check.repairs import first_flow, repaired_causes
 from avrkit.verify.check.trials import Trial
 from avrkit.verify.proof.core.facts import Facts
 from avrkit.verify.target import Verifiable
@@ -86,7 +88,10 @@ class AvrRoutine(Verifiable):
         return convention_breaches(call, self.program)
 
     def likely_causes(self, failing: Trial, is_endless: bool = False) -> list[str]:
-        return repaired_causes(self, failing, is_endless)
+        flow, pc = first_flow(self, failing, is_endless)
+        suspects = suspected_mistakes(flow, self.program) if len(flow.events) else []
+        causes = repaired_causes(flow, failing, suspects, partial(with_words, self))
+        return causes or list(unset_pointer(flow, pc))
 
     def other_convention(self) -> list[str]:
         return other_convention(self) if self.placement is AS_C else []

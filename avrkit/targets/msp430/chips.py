@@ -46,6 +46,7 @@ MSP430F1611 = Msp430Chip(
     },
     flag_bits=(0, 1, 2, 3, 8),
     carry_means_borrow=False,
+    sp_is_free=False,
     register_names=_CPU
     | {OP1L: "OP1", OP2L: "OP2", RES0: "RESLO", RES1: "RESHI", SUMEXT: "SUMEXT"},
     convention=Convention(CALLEE_SAVED, (), ARGUMENT_REGISTERS[0], "ret", len(ARGUMENT_REGISTERS)),

@@ -50,6 +50,7 @@ class Msp430Program(Program):
     """`flash` and `words` start at address 0, so a pc is half of the chip's own."""
 
     chip: Msp430Chip
+    has_one_action_a_pc = False
 
     def __init__(self, data: bytes, chip: Msp430Chip = MSP430F1611) -> None:
         super().__init__(chip)
@@ -73,9 +74,12 @@ class Msp430Program(Program):
         self.functions = elf.functions | elf.global_symbols
 
     def with_flash(self, flash: bytes) -> Self:
-        """The same data, symbols and lines, with other code of the same length."""
+        """The same data, symbols and lines, with other code. If it is longer, so is `code`."""
+        if len(flash) > self.chip.flash.stop:
+            raise BuildError(f"It does not fit the chip's {self.chip.flash_bytes} bytes of flash.")
         other = copy(self)
         other.flash = flash
+        other.code = range(self.code.start, self.code.stop + (len(flash) - len(self.flash)) // 2)
         for name in ("words", "rules", "actions"):  # They are made again when needed.
             vars(other).pop(name, None)
         return other

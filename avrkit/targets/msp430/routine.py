@@ -1,22 +1,27 @@
 """`Msp430Routine`: all that the rest of avrkit asks of this target, once a program is built."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from random import Random
 
 from avrkit.errors import KernelFault
 from avrkit.machine.actions import TRANSFERS, Kind
-from avrkit.machine.entry import Caller, Passed
-from avrkit.machine.events import Profile, Trace
+from avrkit.machine.entry import AS_C, Caller, Passed
+from avrkit.machine.events import Profile
 from avrkit.machine.layout import Layout
 from avrkit.machine.outcome import Mode, Outcome, State
 from avrkit.machine.routine import Call
+from avrkit.targets.msp430.check.convention import convention_breaches, old_convention
+from avrkit.targets.msp430.check.editing import with_words
+from avrkit.targets.msp430.check.mistakes import lost_sumext, suspected_mistakes
 from avrkit.targets.msp430.chips import CALLEE_SAVED, CG, SOURCE, Msp430Chip
 from avrkit.targets.msp430.convention import entry_registers
 from avrkit.targets.msp430.instructions import Form, decode
 from avrkit.targets.msp430.program import Msp430Program
 from avrkit.targets.msp430.simulator.core import execute
 from avrkit.targets.msp430.simulator.faults import explain
+from avrkit.targets.msp430.trace import Msp430Trace
+from avrkit.verify.check.repairs import first_flow, repaired_causes
 from avrkit.verify.check.trials import Trial
 from avrkit.verify.proof.core.facts import Facts, Stuck
 from avrkit.verify.proof.core.theorem import Execution
@@ -48,8 +53,8 @@ class Msp430Routine(Verifiable):
     ) -> Outcome:
         return execute(self.program, layout, start, mode, max_cycles, max_rows)
 
-    def trace(self, layout: Layout, start: State, outcome: Outcome) -> Trace:
-        raise NotImplementedError
+    def trace(self, layout: Layout, start: State, outcome: Outcome) -> Msp430Trace:
+        return Msp430Trace(self.program, layout, start, **outcome.columns)
 
     def explain(self, outcome: Outcome, layout: Layout) -> KernelFault:
         return explain(outcome, self.program, layout)
@@ -77,10 +82,16 @@ class Msp430Routine(Verifiable):
         return cycles
 
     def convention_breaches(self, call: Call) -> list[str]:
-        return []
+        return convention_breaches(call)
 
     def likely_causes(self, failing: Trial, is_endless: bool = False) -> list[str]:
-        return []
+        flow, _ = first_flow(self, failing, is_endless)
+        suspects = suspected_mistakes(flow, self.program)
+        causes = repaired_causes(flow, failing, suspects, partial(with_words, self))
+        return causes or list(lost_sumext(self, failing))
+
+    def other_convention(self) -> list[str]:
+        return list(old_convention(self)) if self.placement is AS_C else []
 
     def execution(self, facts: Facts, interrupts: bool | None) -> Execution:
         raise Stuck("This target has no semantics for the prover.")

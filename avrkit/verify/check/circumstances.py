@@ -9,27 +9,27 @@ from avrkit.machine.routine import Routine
 from avrkit.verify.check.callers import movable
 
 
-def plainest(caller: Caller, fails: Callable[[Caller], object]) -> Caller:
+def plainest(caller: Caller, fails: Callable[[Caller], object], limb_bytes: int) -> Caller:
     """A caller under which it still fails, and that is as like `run`'s as can be."""
     for name, usual in Caller._field_defaults.items():
         plainer = caller._replace(**{name: usual})
         with suppress(InputError, KernelFault):
             caller = plainer if plainer == caller or fails(plainer) else caller
-    for apart in _unshared(caller):
+    for apart in _unshared(caller, limb_bytes):
         with suppress(InputError, KernelFault):
             if fails(apart):
                 return apart
     return caller
 
 
-def _unshared(caller: Caller) -> Iterator[Caller]:
+def _unshared(caller: Caller, limb_bytes: int) -> Iterator[Caller]:
     """The same, but with each operand that shares a buffer moved to one of its own."""
     addresses = caller.addresses or {}
     for page in (256, -256) if is_shared(caller) else ():
         apart: dict[str, int] = {}
         for name, address in addresses.items():
             while address in apart.values():
-                address += page + 1
+                address += page + limb_bytes
             apart[name] = address
         yield caller._replace(addresses=apart)
 
@@ -42,6 +42,7 @@ def is_shared(caller: Caller) -> bool:
 
 def circumstances(routine: Routine, caller: Caller) -> Iterator[str]:
     """A sentence for each way in which a caller from `plainest` is unusual."""
+    is_paired = routine.program.chip.limb_bytes == 1  # Whether an address takes two registers.
     if caller.addresses:
         places = ", ".join(
             f"{each.name} at {caller.addresses[each.name]:#x}" for each in movable(routine)
@@ -50,12 +51,13 @@ def circumstances(routine: Routine, caller: Caller) -> Iterator[str]:
             "Two operands may be the same buffer."
             if is_shared(caller)
             else "They may lie anywhere: across a 256-byte page, or whole pages apart. "
-            "Use both bytes of each pointer."
+            + ("Use both bytes of each pointer." if is_paired else "Reach each by its own pointer.")
         )
     if caller.sp_low is not None:
         yield (
             f"It fails when the low byte of SP starts as {caller.sp_low:#04x}, but not at every "
-            "depth. The stack may cross a 256-byte page, so use both halves of SP."
+            "depth. The stack may cross a 256-byte page, so use "
+            + ("both halves of SP." if is_paired else "all of SP, and no fixed address.")
         )
     if not caller.interrupts:
         yield "It fails when the caller has disabled interrupts, but not otherwise."

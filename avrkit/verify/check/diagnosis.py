@@ -26,7 +26,8 @@ def diagnose(found: Survey) -> tuple[Operands, list[str]]:
     contract, operands = routine.contract, call.operands
     if found.sample in found.wrong and (hint := routine.other_convention()):
         return operands, hint
-    caller = plainest(call.caller, lambda each: not routine.call(operands, each, limit).is_right)
+    size = routine.program.chip.limb_bytes
+    caller = plainest(call.caller, lambda x: not routine.call(operands, x, limit).is_right, size)
     first = routine.call(operands, caller, limit)
     when = list(circumstances(routine, caller))
     if bool(first.status) != bool(contract.objection(operands)):
@@ -80,7 +81,8 @@ def diagnose_fault(found: Survey) -> list[str]:
                 return True
         return False
 
-    caller = plainest(trial.caller, faults) if found.count else trial.caller
+    size = routine.program.chip.limb_bytes
+    caller = plainest(trial.caller, faults, size) if found.count else trial.caller
     when = list(circumstances(routine, caller))
     if found.count and not when:
         operands = _operands(routine.contract, trial.operands)

@@ -55,7 +55,8 @@ def _unused_carries(events: Events) -> set[_Carry]:
     unused: set[_Carry | None] = set()
     visits: dict[int, int] = {}
     waiting = None
-    columns = (events.pc.tolist(), events.actions, events.flag("C")[1:].tolist())
+    carried = events.flag("C")[1:] ^ events.column(events.chip.inverts_carry)
+    columns = (events.pc.tolist(), events.actions, carried.tolist())
     for pc, action, carries in zip(*columns, strict=True):
         if "C" in action.flags_written and "C" not in action.flags_read:
             unused.add(waiting)

@@ -135,7 +135,7 @@ def keeps_convention(call: Call) -> bool:
 def _changed_registers(call: Call) -> set[int]:
     chip = call.layout.chip
     before, after = chip.limbs(call.start.data), chip.limbs(call.outcome.state.data)
-    return {n for n in range(chip.n_registers) if before[n] != after[n]}
+    return {n for n in chip.register_names if before[n] != after[n]}
 
 
 def survey(

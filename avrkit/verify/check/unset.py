@@ -33,10 +33,10 @@ def unset_uses(call: Call) -> list[UnsetUse]:
     names |= dict.fromkeys((NEVER_STORED, BELOW_SP), f"a {chip.limb} of the stack")
     taint.mark([cell for cell in z_cells if z in layout.buffers and cell not in given], _RESULT)
     taint.mark(chip.cells(layout.stack), NEVER_STORED)
-    for register in set(range(chip.n_registers)) - passed.keys():
+    for register in chip.register_names.keys() - passed.keys():
         taint.mark([register], origin := 1 + register)
-        names[origin] = f"r{register}"
-    for bit, flag in enumerate(chip.flags):
+        names[origin] = chip.register_name(register)
+    for bit, flag in zip(chip.flag_bits, chip.flags, strict=True):
         if flag != "I":  # A kernel may ask what I is.
             origin = 1 + chip.n_registers + bit
             taint.mark([taint.flags_cell], origin, bit)

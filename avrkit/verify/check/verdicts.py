@@ -36,7 +36,8 @@ _FOLLOWED_STEPS = 1_000_000  # In all the calls that are followed, though two al
 _STEPS_TO_START = 15_000  # Starting to follow a call takes as long as following this many.
 _MOST_PROBLEMS = 4
 _FOLLOWED = ("memory", "unset", "constant_time")  # A right kernel may seem to fail these.
-_MEMORY_FAULTS = ("bad_load", "bad_store", "bad_flash_load", "stack_overflow", "io")
+_MEMORY_FAULTS = ("bad_load", "bad_store", "bad_flash_load", "stack_overflow", "io", "odd_address")
+_MULTIPLIER_FAULTS = ("too_early", "mixed_widths")  # A chip would go on, with a wrong product.
 _REFUTING = ("result", "memory", "convention", "unset", "cycles")
 _ONE_PATH = (
     "The prover follows only one path, with addresses that are the same for all operands. To prove "
@@ -153,6 +154,7 @@ class _Judge:
             trial, fault = found.fault
             topic = "cycles" if fault.reason == "budget" else "convention"
             topic = "memory" if fault.reason in _MEMORY_FAULTS else topic
+            topic = "result" if fault.reason in _MULTIPLIER_FAULTS else topic
             self._note(topic, trial.operands, diagnose_fault(found))
 
     def _note(self, topic: str, operands: tuple[int, ...], sentences: Sequence[str]) -> None:
@@ -160,7 +162,8 @@ class _Judge:
 
     def _explain(self, topic: str, failing: Call) -> None:
         routine, operands, problems_of = failing.routine, failing.operands, self._tests[topic]
-        caller = plainest(failing.caller, lambda each: problems_of(routine.call(operands, each)))
+        size = routine.program.chip.limb_bytes
+        caller = plainest(failing.caller, lambda x: problems_of(routine.call(operands, x)), size)
         sentences = _few(problems_of(routine.call(operands, caller)))
         self._note(topic, operands, [*sentences, *circumstances(routine, caller)])
 

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from avrkit.analysis.values.liveness import Band, Content, Liveness, Stay
+from avrkit.machine.chip import Chip
 from avrkit.show.figures.drawing import palette
 from avrkit.show.figures.drawing.axes import round_ticks
-from avrkit.show.figures.drawing.scene import Axis, Boxes, Drawing, Label, Scene, plot_width
+from avrkit.show.figures.drawing.scene import Axis, Boxes, Drawing, Label, Row, Scene, plot_width
 from avrkit.show.figures.drawing.text import text_width
 
 _MARGIN = 56
@@ -18,7 +19,8 @@ _MOST_LABELS_IN_HOVER = 4
 
 
 def draw_registers(usage: Liveness, name: str) -> Drawing:
-    chip, bottom = usage.chip, usage.chip.n_registers - 0.2
+    chip, bottom = usage.chip, len(usage.chip.register_names) - 0.2
+    rows = {register: k for k, register in enumerate(chip.register_names)}
     pixels_per_cycle = plot_width(_MARGIN) / usage.cycles
     labels = list(_band_labels(usage.bands, pixels_per_cycle))
     tallest = max((text_width(it.text, it.size) for it in labels if it.upright), default=12)
@@ -29,10 +31,12 @@ def draw_registers(usage: Liveness, name: str) -> Drawing:
     scene = Scene(
         f"{name}: what the registers hold",
         f"{len({stay.register for stay in usage.stays if stay.content is not Content.CALLER})} "
-        f"of {chip.n_registers} registers are used. Blank means free{detail}.",
+        f"of {len(rows)} registers are used. Blank means free{detail}.",
         Axis(0, usage.cycles, "cycle", round_ticks(usage.cycles, 7)),
         Axis(
-            bottom, top, ticks=[(n, f"{letters.get(n, '')}r{n}") for n in range(chip.n_registers)]
+            bottom,
+            top,
+            ticks=[(k, letters.get(n, "") + chip.register_name(n)) for n, k in rows.items()],
         ),
         round((bottom - top) * _ROW_HEIGHT),
         _MARGIN,
@@ -56,19 +60,26 @@ def draw_registers(usage: Liveness, name: str) -> Drawing:
     shown = list(_simplified(usage, slice_cycles))
     for content, colour in palette.CONTENTS.items():
         if stays := [stay for stay in shown if stay.content is content]:
-            boxes = [(s.start, s.stop, s.register - 0.38, s.register + 0.38) for s in stays]
-            hover = [f"r{stay.register}: {stay.label}" for stay in stays]
+            boxes = [
+                (s.start, s.stop, rows[s.register] - 0.38, rows[s.register] + 0.38) for s in stays
+            ]
+            hover = [f"{chip.register_name(stay.register)}: {stay.label}" for stay in stays]
             scene.marks.append(Boxes(boxes, colour, content.on(chip), hover))
-    return Drawing(
-        scene, lambda: [s._asdict() | {"content": s.content.on(chip)} for s in usage.stays]
-    )
+    return Drawing(scene, lambda: [_row(stay, chip) for stay in usage.stays])
+
+
+def _row(stay: Stay, chip: Chip) -> Row:
+    """A register goes by its number, unless it has a name of its own."""
+    name = chip.register_name(stay.register)
+    register = stay.register if name == f"r{stay.register}" else name
+    return stay._asdict() | {"register": register, "content": stay.content.on(chip)}
 
 
 def _shares(usage: Liveness) -> str:
     held: Counter[Content] = Counter()
     for stay in usage.stays:
         held[stay.content] += stay.stop - stay.start
-    whole = usage.chip.n_registers * usage.cycles
+    whole = len(usage.chip.register_names) * usage.cycles
     return "; ".join(f"{what.on(usage.chip)} {n / whole:.0%}" for what, n in held.most_common())
 
 
@@ -109,7 +120,7 @@ def _simplified(usage: Liveness, slice_cycles: int) -> Iterator[Stay]:
             totals[content] += cycles
         return totals.most_common(1)[0][0] if totals else None
 
-    for register in range(usage.chip.n_registers):
+    for register in usage.chip.register_names:
         uses = [(i, main_use(register, i)) for i in range(-(-usage.cycles // slice_cycles))]
         for content, run in groupby(uses, key=lambda use: use[1]):
             if content:

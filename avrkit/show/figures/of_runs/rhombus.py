@@ -13,6 +13,7 @@ from operator import itemgetter
 from avrkit.analysis.arithmetic.blocks import Block, with_siblings
 from avrkit.analysis.arithmetic.numbers import REDUCTION, Rhombus
 from avrkit.analysis.arithmetic.products import Product, Products
+from avrkit.machine.actions import Group
 from avrkit.show.figures.drawing import palette
 from avrkit.show.figures.drawing.scene import (
     Anchor,
@@ -79,7 +80,7 @@ class _Grid:
         lift = 0.4 * ((2 * seat + 1) / seats - 1)
         return i + j, self.point(i + lift, j - lift)[1]
 
-    def outline(self, i: int, j: int, rows: int, columns: int) -> list[Point]:
+    def outline(self, i: float, j: float, rows: float, columns: float) -> list[Point]:
         corners = ((0, 0), (rows, 0), (rows, columns), (0, columns))
         return [self.point(i + di - 0.5, j + dj - 0.5) for di, dj in corners]
 
@@ -140,6 +141,8 @@ def _draw_panel(scene: Scene, grid: _Grid, products: Products, panel: Rhombus) -
     _draw_outlines(scene, grid, blocks)
     if is_square and not blocks and (dots or products.contract.operation is Operation.SQUARE):
         _draw_doubled(scene, grid, [each for each in products.labelled if each.rhombus == panel])
+    if products.are_made_together and grid.group == 1:
+        _draw_together(scene, grid, [each for each in products.labelled if each.rhombus == panel])
     if not products.unlabelled:  # Or else a gap might be one of those.
         explained = {place for place, _, _ in dots}
         if panel == REDUCTION and not blocks:
@@ -177,6 +180,20 @@ def _draw_dots(scene: Scene, grid: _Grid, dots: _Dots, products: Products) -> No
             if key[2] == 1:
                 ink = palette.ink_on(shade_of(rank, total))
                 scene.labels.append(Label(grid.dot(*key), str(rank + 1), ink))
+
+
+def _draw_together(scene: Scene, grid: _Grid, products: Sequence[Product]) -> None:
+    """An outline round the products that one multiplication of wider operands makes."""
+    outlines = []
+    for _, together in groupby(products, lambda each: each.cycle):
+        rows, columns = zip(*(each.place for each in together), strict=True)
+        i, j = min(rows), min(columns)
+        if max(rows) - i < 2 and max(columns) - j < 2:
+            sides = max(rows) - i + 0.76, max(columns) - j + 0.76
+            outlines.append(grid.outline(i + 0.12, j + 0.12, *sides))
+    if outlines:
+        name = scene.once("one multiplication")
+        scene.marks.append(Paths(outlines, palette.GROUPS[Group.MULTIPLY], name=name))
 
 
 def _draw_borders(scene: Scene, grid: _Grid, products: Sequence[Product]) -> None:

@@ -21,7 +21,8 @@ def summary(products: Products, group: int) -> str:
         return "This kernel multiplies nothing."
     counts, limb = Counter(each.rhombus for each in products.labelled), products.chip.limb
     main, full = counts[products.main], products.n_limbs**2
-    text = f"{counted(main, 'multiplication')} for {' × '.join(products.main)}"
+    unit = f"{limb} product" if products.are_made_together else "multiplication"
+    text = f"{counted(main, unit)} for {' × '.join(products.main)}"
     is_of_operands = {each.name for each in products.contract.operands} >= set(products.main)
     if 0 < main < full and len(counts) == 1 and is_of_operands:
         text += f", where schoolbook takes {full:,}"
@@ -32,6 +33,9 @@ def summary(products: Products, group: int) -> str:
         "unlabelled (not drawn)": len(products.unlabelled),
     }
     text += "".join(f"; {count:,} {what}" for what, count in others.items() if count) + "."
+    if products.are_made_together:
+        started = counted(products.n_started, "multiplication")
+        text += f" The multiplier makes several at once, in {started}."
     text += f" A dot is {group} × {group} {limb}s." * (group > 1)
     if is_of_operands and (side := products.sides(products.main)[0]) > products.n_limbs:
         text += f" Padded to {side} {limb}s."

@@ -1,10 +1,17 @@
 // The cycles so far, by class of instruction.
 import { grouped, make, panel, setText } from "./dom.js";
 
-function cyclesByGroup(run, groupOfRow, position) {
+function cyclesByGroup(run, position) {
   const sums = new Int32Array(run.colours.groups.length);
-  const { row, clock } = run;
-  for (let step = 0; step < position; step++) sums[groupOfRow[row[step]]] += clock[step + 1] - clock[step];
+  const { row, clock, kind, kinds, variant } = run;
+  for (let step = 0; step < position; step++) {
+    const { group, shares } = kinds[kind[row[step]] + variant[step]];
+    sums[group] += clock[step + 1] - clock[step];
+    for (const [other, cycles] of shares) {
+      sums[other] += cycles;
+      sums[group] -= cycles;
+    }
+  }
   return sums;
 }
 
@@ -12,8 +19,7 @@ export class Cycles {
   /** `longest` is the cycles that the bar's full width stands for. */
   constructor(run, longest) {
     Object.assign(this, { run, longest });
-    this.groupOfRow = run.kind.map((kind) => run.kinds[kind].group);
-    const totals = cyclesByGroup(run, this.groupOfRow, run.stepsRun);
+    const totals = cyclesByGroup(run, run.stepsRun);
     this.parts = run.colours.groups.flatMap(([name, colour], group) => {
       const style = `--hue: ${colour}`;
       const count = make("b", { style: `min-width: ${grouped(totals[group]).length}ch` });
@@ -33,7 +39,7 @@ export class Cycles {
   show(state) {
     const { clock, cycles, stepsRun } = this.run;
     const position = Math.min(state.position, stepsRun);
-    const sums = cyclesByGroup(this.run, this.groupOfRow, position);
+    const sums = cyclesByGroup(this.run, position);
     for (const { group, count, bar } of this.parts) {
       setText(count, grouped(sums[group]));
       bar.style.width = `${(100 * sums[group]) / cycles}%`;

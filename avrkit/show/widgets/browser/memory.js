@@ -14,7 +14,7 @@ export class Memory {
       for (let first = start; first < stop; first += groupCells) {
         const boxes = [];
         for (let cell = first; cell < Math.min(first + groupCells, stop); cell++) {
-          const onclick = () => go(this.#nextAccess(cell));
+          const onclick = () => go(run.nextAccess(this.state.position, cell));
           const box = make("span.cell", { onclick, onmouseenter: () => this.#explain(cell, box) });
           box.classList.toggle("ax-wrong", name === "z" && wrong.has(cell));
           this.boxes.push([cell, box]);
@@ -34,16 +34,16 @@ export class Memory {
   }
 
   show(state) {
-    const { position, kind, cell, written, limb } = (this.state = state);
+    const { position, loaded, stored, written, limb } = (this.state = state);
     const stack = this.run.regions.find(({ name }) => name === "stack");
     for (const [at, box] of this.boxes) {
       const held = limb(at);
       const isFree = at >= stack?.start && at < stack.stop && at <= this.run.sp[position];
       let look = held && !isFree ? "live" : "dead";
-      if (kind?.loads && at === cell) look = "read";
+      if (loaded.includes(at)) look = "read";
       if (written.includes(at)) look = "written";
       setLook(box, look, held?.colour);
-      if ((kind?.loads || kind?.stores) && at === cell) this.#reveal(box);
+      if (loaded.includes(at) || stored.includes(at)) this.#reveal(box);
       setText(box, held ? this.run.hexLimb(held.value) : "··".repeat(this.run.chip.limbBytes));
     }
   }
@@ -62,11 +62,5 @@ export class Memory {
     box.title =
       `${this.run.nameOf(cell)}, at 0x${this.run.hexAddress(cell)}, holds ${content}. ` +
       `${right}Click for its next load or store.`;
-  }
-
-  #nextAccess(cell) {
-    const { position } = this.state;
-    const later = this.run.cell.indexOf(cell, position);
-    return (later >= 0 ? later : this.run.cell.indexOf(cell)) + 1 || position;
   }
 }

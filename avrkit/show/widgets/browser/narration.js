@@ -13,7 +13,7 @@ export class Narration {
     this.element = make("section.narration", {}, said, this.values);
   }
 
-  show({ position, step, kind, cell, written, limb, limbBefore }) {
+  show({ position, step, kind, loaded, written, limb, limbBefore }) {
     const { run } = this;
     const isFault = Boolean(run.fault) && position === run.steps;
     this.element.classList.toggle("ax-faulty", isFault);
@@ -30,7 +30,7 @@ export class Narration {
     setText(this.where, run.phaseAt(step).join(" › "));
 
     const tokens = (cells, limbAt) => cells.map((at) => this.#token(at, limbAt));
-    const inputs = tokens([...new Set(kind.reads), ...(kind.loads ? [cell] : [])], limbBefore);
+    const inputs = tokens([...new Set(kind.reads), ...loaded], limbBefore);
     const outputs = tokens([...kind.writes.toReversed(), ...written.filter((at) => !run.isRegister(at))], limb);
     const flag = (letter, at) => make("span.token", {}, `${letter} = `, make("b", {}, run.flag(letter, at)));
     const readsAllFlags = kind.flagsRead.length === Object.keys(run.chip.flags).length;
@@ -48,7 +48,7 @@ export class Narration {
 
   #token(cell, limbAt) {
     const held = limbAt(cell);
-    const name = this.run.isRegister(cell) ? `r${cell}` : this.run.nameOf(cell);
+    const name = this.run.isRegister(cell) ? this.run.chip.names[cell] : this.run.nameOf(cell);
     if (!held) return make("span.token", {}, `${name}, never written`);
     const label = this.run.isRegister(cell) ? labelOf(this.run, limbAt, cell) : held.label;
     const style = held.colour && `--hue: ${held.colour}`;

@@ -2,6 +2,8 @@
 // A cell is a register or a limb of memory, and the registers come first.
 import { hex } from "./dom.js";
 
+const [LOAD, STORE] = [1, 2];
+
 /** How many of the sorted `values` are at most `limit`. */
 export function countUpTo(values, limit) {
   let [low, high] = [0, values.length];
@@ -40,8 +42,8 @@ class Recording {
     // The positions that each pair of buttons goes between.
     this.stops = {
       product: this.productStep.length
-        ? this.productStep.map((step) => step + 1)
-        : this.#where((step) => this.colours.groups[this.kindAt(step).group][0] === "multiply"),
+        ? [...new Set(this.productStep)].map((step) => step + 1)
+        : this.#where((step) => this.kindAt(step).multiplies),
       line: this.#changes(this.place),
       phase: this.#changes(this.phase),
     };
@@ -49,7 +51,7 @@ class Recording {
 
   /** An instruction that the guard stopped gets a last step, of one tick, that changes nothing. */
   #addStoppedStep() {
-    const last = { row: this.fault.row, cell: 0, clock: this.cycles + 1, sp: this.sp.at(-1), flags: this.flags.at(-1) };
+    const last = { row: this.fault.row, variant: 0, clock: this.cycles + 1, sp: this.sp.at(-1), flags: this.flags.at(-1) };
     for (const [name, value] of Object.entries(last)) this[name] = Int32Array.from([...this[name], value]);
   }
 
@@ -64,10 +66,10 @@ class Recording {
   }
 
   kindAt(step) {
-    const kind = this.kinds[this.kind[this.row[step]]];
+    const kind = this.kinds[this.kind[this.row[step]] + this.variant[step]];
     if (step < this.stepsRun) return kind;
     const pointer = kind.pointer.toReversed();
-    return { ...kind, reads: [...kind.reads, ...pointer], writes: [], flagsWritten: "", loads: false, stores: false };
+    return { ...kind, reads: [...kind.reads, ...pointer], writes: [], flagsWritten: "" };
   }
 
   isRegister(cell) {
@@ -83,7 +85,7 @@ class Recording {
   }
 
   flag(letter, position) {
-    return (this.flags[position] >> Object.keys(this.chip.flags).indexOf(letter)) & 1;
+    return (this.flags[position] >> this.chip.flagBits[letter]) & 1;
   }
 
   phaseAt(step) {
@@ -111,6 +113,13 @@ class Recording {
     return position;
   }
 
+  /** Just after the next step that touches a cell, going round to the start. */
+  nextAccess(position, cell) {
+    const later = this.accessCell.indexOf(cell, countUpTo(this.accessStep, position - 1));
+    const step = this.accessStep[later >= 0 ? later : this.accessCell.indexOf(cell)];
+    return step === undefined ? position : step + 1;
+  }
+
   /** The last step that wrote to a cell, or -1. */
   lastWrite(cell) {
     return this.writeStep[this.writeCell.lastIndexOf(cell)] ?? -1;
@@ -121,7 +130,7 @@ class Recording {
     const all = this.regions.filter(({ start, stop }) => start <= cell && cell < stop);
     return all
       .filter(({ name }) => name !== "static" || all.length === 1)
-      .map(({ name, start }) => (name === "stack" ? name : `${name}[${cell - start}]`))
+      .map(({ name, start }) => (/^(stack$|argument )/.test(name) ? name : `${name}[${cell - start}]`))
       .join("/");
   }
 
@@ -135,11 +144,14 @@ class Recording {
     for (let k = 0; k < first; k++) latest[cells[k]] = k;
     const earlier = latest.slice();
     for (let k = first; k < end; k++) latest[cells[k]] = k;
+    const [from, to] = [step - 1, step].map((k) => countUpTo(this.accessStep, k));
+    const accessed = (kind) => [...this.accessCell.subarray(from, to)].filter((_, k) => this.accessKind[from + k] === kind);
     return {
       position,
       step,
       kind: position ? this.kindAt(step) : null,
-      cell: position ? this.cell[step] : 0,
+      loaded: accessed(LOAD),
+      stored: accessed(STORE),
       written: [...cells.subarray(first, end)],
       limb: (cell) => this.#limb(latest[cell]),
       limbBefore: (cell) => this.#limb(earlier[cell]),

@@ -38,10 +38,11 @@ export class Registers {
   /** `wrong` has, by cell, the limb that the result should end with and does not. */
   constructor(run, wrong) {
     Object.assign(this, { run, wrong });
-    this.cells = Array.from({ length: run.chip.registers }, (_, k) => {
+    this.numbers = Object.keys(run.chip.names).map(Number);
+    this.cells = this.numbers.map((k) => {
       const place = run.resultRegisters.indexOf(k);
       const role = place < 0 ? pointerName(run.chip, k) : `z[${place}]`;
-      const name = make("span.name", {}, `r${k}`, make("small", {}, role));
+      const name = make("span.name", {}, run.chip.names[k], make("small", {}, role));
       const cell = make("div.register", {}, name, make("span.value"), make("span.label"), make("span.brief"));
       cell.classList.toggle("ax-wrong", wrong.has(k));
       return cell;
@@ -52,12 +53,13 @@ export class Registers {
     const status = make("span.aside", {}, isWrong && [make("span.wrong", {}, "ends wrong"), " "], this.flags.toReversed(), this.sp);
     const key = Object.entries(LOOKS).map(([look, text]) => make("span", { "data-look": look }, text));
     const heading = ["Registers", make("span.looks", {}, key), status];
-    this.element = panel("registers", heading, make("div.bank", {}, this.cells));
+    this.element = panel("registers", heading, make("div.bank", { style: `--columns: ${run.chip.limbBytes > 1 ? 6 : 8}` }, this.cells));
   }
 
   show({ position, step, kind, written, limb }) {
     const read = [...(kind?.reads ?? []), ...(kind?.pointer ?? [])];
-    this.cells.forEach((cell, k) => {
+    this.numbers.forEach((k, place) => {
+      const cell = this.cells[place];
       const { value, colour, lastRead } = limb(k);
       const label = labelOf(this.run, limb, k);
       const idle = lastRead > step ? "live" : "dead";
@@ -66,7 +68,7 @@ export class Registers {
       setText(cell.children[2], shorter(label));
       setText(cell.children[3], shortest(label));
       const right = this.wrong.has(k) ? `. It should end as 0x${this.run.hexLimb(this.wrong.get(k))}.` : "";
-      cell.title = `r${k} = ${value}: ${label}${lastRead > step ? "" : ", never read again"}${right}`;
+      cell.title = `${this.run.chip.names[k]} = ${value}: ${label}${lastRead > step ? "" : ", never read again"}${right}`;
     });
     Object.keys(this.run.chip.flags).forEach((letter, bit) => {
       const value = this.run.flag(letter, position);
@@ -75,6 +77,6 @@ export class Registers {
       setText(this.flags[bit], `${letter}${value}`);
       this.flags[bit].dataset.set = value;
     });
-    setText(this.sp, `SP ${this.run.hexAddress(this.run.sp[position])}`);
+    setText(this.sp, `SP ${this.run.hexAddress(this.run.sp[position] + !this.run.chip.spIsFree)}`);
   }
 }

@@ -4,6 +4,7 @@ from avrkit.machine.routine import Call
 from avrkit.targets.avr.check.interrupts import Hazard, hazards
 from avrkit.targets.avr.convention import ZERO_REGISTER
 from avrkit.targets.avr.program import AvrProgram
+from avrkit.verify.check.saved_registers import last_writer, not_restored
 
 _HAZARDS = {
     Hazard.HALF_SET: "sets half of SP, and an interrupt could come before the other half is set. "
@@ -21,35 +22,13 @@ def convention_breaches(call: Call, program: AvrProgram) -> list[str]:
     A register can end on its first value by chance, so try several operands and callers.
     """
     before, after = call.start, call.outcome.state
-    breaches = [
-        _not_restored(call, number)
-        for number in call.layout.convention.saved
-        if after.data[number] != before.data[number]
-    ]
+    breaches = not_restored(call)
     if after.data[ZERO_REGISTER] and call.layout.convention.zeros:
         breaches.append(
-            f"r1 must be zero on return, but {_last_writer(call, ZERO_REGISTER)} changes "
+            f"r1 must be zero on return, but {last_writer(call, ZERO_REGISTER)} changes "
             "it. Add `clr r1` before `ret`."
         )
     if before.sreg & ~after.sreg & program.chip.flag_mask("I"):
         breaches.append("The kernel returns with interrupts off. Save SREG, and restore it.")
     found = hazards(call, program).items()
     return breaches + [f"{program.cite(pc)} {_HAZARDS[kind]}" for pc, kind in found]
-
-
-def _not_restored(call: Call, register: int) -> str:
-    writer = _last_writer(call, register)
-    remedy = (
-        "Pop in the reverse order of the pushes."
-        if writer.lower().startswith("`pop")
-        else "Push it on entry and pop it on exit."
-    )
-    return f"r{register} belongs to the caller, but {writer} changes it. {remedy}"
-
-
-def _last_writer(call: Call, register: int) -> str:
-    last = ""
-    for events in call.windows():
-        for pc in events.pc[events.steps(lambda action: register in action.changes)[-1:]].tolist():
-            last = events.program.cite(pc)
-    return last

@@ -11,19 +11,11 @@ from avrkit.targets.avr.convention import ZERO_REGISTER
 from avrkit.targets.avr.decode import Instruction, encode
 from avrkit.targets.avr.instructions import Effect
 from avrkit.targets.avr.program import AvrProgram
+from avrkit.verify.check.repairs import Mistake
 
 _WITH_CARRY = {"add": "adc", "sub": "sbc", "subi": "sbci"}
 _WITHOUT_CARRY = {name: plain for plain, name in _WITH_CARRY.items()}
 _LETTERS = {low: letter for letter, low in POINTERS.items()}
-
-
-class Mistake(NamedTuple):
-    kind: str
-    pc: int
-    repair: tuple[int, ...]  # The words to run in place of that instruction.
-    explanation: str  # With a {} for each instruction that it cites.
-    cited: tuple[int, ...]  # Their pcs.
-    is_probable: bool = True  # If not, right code often looks the same.
 
 
 class _Step(NamedTuple):
@@ -49,25 +41,33 @@ class _Step(NamedTuple):
 
 
 def suspected_mistakes(flow: Dataflow, program: AvrProgram) -> list[Mistake]:
-    """Those of one kind stand together."""
     pcs, words = flow.events.pc.tolist(), program.words.tolist()
     code = {pc: instruction for pc in set(pcs) if (instruction := program.instruction(pc))}
     steps = [
         _Step(number, pc, code[pc], words[pc], reads)
         for number, (pc, reads) in enumerate(zip(pcs, flow.reads, strict=True))
     ]
-    found: dict[str, dict[int, Mistake]] = {}
-    for each in (
+    return [
         *_signed_products(steps),
         *_r1_as_zero(steps),
         *_registers_not_cleared(steps, flow),
         *_pointers_not_moved(steps, flow.events.cell.tolist()),
         *_broken_chains(steps),
-    ):
-        kind = found.setdefault(each.kind, {})
-        if each.pc not in kind or each.is_probable > kind[each.pc].is_probable:
-            kind[each.pc] = each
-    return [each for kind in found.values() for each in kind.values()]
+    ]
+
+
+def unset_pointer(flow: Dataflow, pc: int) -> Iterator[str]:
+    """For a call that was stopped at `pc`."""
+    program = flow.events.program
+    pointer = program.action(pc).pointer if pc in program.code else ()
+    for letter, low in POINTERS.items():
+        halves = flow.final[low : low + 2]
+        never_set = [f"r{each.register}" for each in halves if each.value.sources & {UNSET, CALLER}]
+        if low in pointer and never_set:
+            yield (
+                f"The pointer {letter} is r{low + 1}:r{low}, and the kernel has not set "
+                f"{' or '.join(never_set)}. Copy an argument into it with `movw`."
+            )
 
 
 def _signed_products(steps: list[_Step]) -> Iterator[Mistake]:

@@ -310,7 +310,7 @@ INLINE enum stop run_one(struct job *job, struct chip *chip, const struct rule *
         if (op == OP_CALL && s % 2)
             return job->address = s, ODD_ADDRESS;
         z = op == OP_CALL ? r[PC] : rule->is_byte ? (memory[*to / 2] & 0xFF00) | (s & 0xFF) : s;
-        r[step.moved] = step.to, r[SP] = *to, r[SOURCE] = s, r[RESULT] = memory[*to / 2] = z;
+        r[step.moved] = step.to, r[SP] = *to, r[SOURCE] = s, r[WORKING] = memory[*to / 2] = z;
         r[PC] = op == OP_CALL ? s : r[PC];
         return PAUSED;
     }
@@ -318,6 +318,8 @@ INLINE enum stop run_one(struct job *job, struct chip *chip, const struct rule *
     z = compute(op, s, d, rule->is_byte ? 0x80 : 0x8000, &sr);
     for (int k = 1; k < rule->count; k++)
         r[WORKING + k - 1] = z, z = compute(op, 0, z, 0x8000, &sr);
+
+    r[WORKING + 3] = op == OP_BIC ? ~s : r[WORKING + 3];
 
     unsigned written = rule->access & WRITE && !*to ? rule->target.number : CG;
     if (written == SP)

@@ -22,7 +22,7 @@ _UNIT = np.dtype(
     [("r", "u2", CONTROL + 1), ("left", "u2", 2), ("awaits_op2h", "u2"), ("ready", "i8", 5)]
 )
 _ROW = np.dtype(
-    [*((name, "u2") for name in ("pc", "cycles", "source", "target")), ("after", _UNIT["r"])]
+    [*((name, "u2") for name in ("pc", "cycles", "source", "target")), ("registers", _UNIT["r"])]
 )
 # C hands control back this often, so that Ctrl-C and Jupyter's interrupt take effect at once.
 _STEPS_PER_SLICE = 1 << 21

@@ -3,21 +3,16 @@
 A repair is made in the machine code, and the result is tested.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from avrkit.analysis.values.dataflow import CALLER, UNSET, Dataflow, dataflow
+from avrkit.analysis.values.dataflow import Dataflow, dataflow
 from avrkit.errors import BuildError
 from avrkit.machine.program import Program
-from avrkit.targets.avr.check.editing import with_words
-from avrkit.targets.avr.check.mistakes import Mistake, suspected_mistakes
-from avrkit.targets.avr.chips import POINTERS
 from avrkit.verify.check.survey import WORK, Survey
 from avrkit.verify.check.trials import CALL_CYCLES, Trial
-
-if TYPE_CHECKING:
-    from avrkit.targets.avr.routine import AvrRoutine
+from avrkit.verify.target import Verifiable
 
 _MOST_STEPS = 60_000  # Of the trace that is searched.
 _EFFORT_OF_A_TEST = 0.05
@@ -26,12 +21,30 @@ _MOST_PRUNED = 12
 _MOST_NAMED = 3
 
 
-def repaired_causes(routine: "AvrRoutine", failing: Trial, is_endless: bool = False) -> list[str]:
+class Mistake(NamedTuple):
+    kind: str
+    pc: int
+    repair: tuple[int, ...]  # The words to run in place of that instruction.
+    explanation: str  # With a {} for each instruction that it cites.
+    cited: tuple[int, ...]  # Their pcs.
+    is_probable: bool = True  # If not, right code often looks the same.
+
+
+def first_flow(routine: Verifiable, failing: Trial, is_endless: bool) -> tuple[Dataflow, int]:
+    """As much of a failing call as is searched, and the pc at which that ends."""
     most_steps = _MOST_STEPS // 10 if is_endless else _MOST_STEPS
     events, outcome = routine.first_steps(failing.operands, failing.caller, most_steps)
-    flow = dataflow(events)
-    if not len(events):
-        return list(_unset_pointer(flow, outcome.state.pc))
+    return dataflow(events), outcome.state.pc
+
+
+def repaired_causes(
+    flow: Dataflow,
+    failing: Trial,
+    suspects: Iterable[Mistake],
+    edit: Callable[[Mapping[int, Sequence[int]], Sequence[int]], Verifiable],
+) -> list[str]:
+    """`edit` puts words in place of some instructions, given the pcs that ran."""
+    events = flow.events
     ran, max_cycles, work = (
         list(set(events.pc.tolist())),
         16 * max(int(events.clock[-1]), CALL_CYCLES),
@@ -43,7 +56,7 @@ def repaired_causes(routine: "AvrRoutine", failing: Trial, is_endless: bool = Fa
         if work < 0 or not mistakes:
             return False
         try:
-            edited = with_words(routine, {each.pc: each.repair for each in reversed(mistakes)}, ran)
+            edited = edit({each.pc: each.repair for each in reversed(mistakes)}, ran)
         except BuildError:  # The flash is full.
             return False
         test = Survey(edited, 0, max_cycles)
@@ -52,7 +65,7 @@ def repaired_causes(routine: "AvrRoutine", failing: Trial, is_endless: bool = Fa
         work -= test.work + _WORK_OF_AN_EDIT + (max_cycles if test.fault else 0)
         return not (test.wrong or test.fault)
 
-    chosen = next(filter(mends, _choices(suspected_mistakes(flow, routine.program))), [])
+    chosen = next(filter(mends, _choices(_by_kind(suspects))), [])
     # Leave out whole kinds of repair that are not needed, and then single ones.
     for kind in dict.fromkeys(each.kind for each in chosen):
         fewer = [each for each in chosen if each.kind != kind]
@@ -60,23 +73,17 @@ def repaired_causes(routine: "AvrRoutine", failing: Trial, is_endless: bool = Fa
     for mistake in chosen if len(chosen) <= _MOST_PRUNED else ():
         fewer = [each for each in chosen if each != mistake]
         chosen = fewer if mends(fewer) else chosen
-    return [*_sentences(chosen, routine.program)][:_MOST_NAMED] or [
-        *_unset_pointer(flow, outcome.state.pc)
-    ]
+    return [*_sentences(chosen, events.program)][:_MOST_NAMED]
 
 
-def _unset_pointer(flow: Dataflow, pc: int) -> Iterator[str]:
-    """For a call that was stopped at `pc`."""
-    program = flow.events.program
-    pointer = program.action(pc).pointer if pc in program.code else ()
-    for letter, low in POINTERS.items():
-        halves = flow.final[low : low + 2]
-        never_set = [f"r{each.register}" for each in halves if each.value.sources & {UNSET, CALLER}]
-        if low in pointer and never_set:
-            yield (
-                f"The pointer {letter} is r{low + 1}:r{low}, and the kernel has not set "
-                f"{' or '.join(never_set)}. Copy an argument into it with `movw`."
-            )
+def _by_kind(suspects: Iterable[Mistake]) -> list[Mistake]:
+    """One of each kind at each pc, with those of a kind together."""
+    found: dict[str, dict[int, Mistake]] = {}
+    for each in suspects:
+        kind = found.setdefault(each.kind, {})
+        if each.pc not in kind or each.is_probable > kind[each.pc].is_probable:
+            kind[each.pc] = each
+    return [each for kind in found.values() for each in kind.values()]
 
 
 def _choices(mistakes: list[Mistake]) -> Iterator[list[Mistake]]:

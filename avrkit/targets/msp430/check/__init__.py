@@ -1,0 +1,1 @@
+"""What the check says of this target alone: its convention, and its classic mistakes."""
