@@ -14,6 +14,7 @@ from avrkit.machine.entry import AS_C
 from avrkit.machine.routine import MAX_CYCLES
 from avrkit.show.reports.display import Displayed
 from avrkit.spec.contracts import Contract
+from avrkit.spec.named_contracts import takes_any_field
 from avrkit.spec.numbers import Number, read_number
 from avrkit.targets.chips import DEFAULT_CHIP, target_of
 from avrkit.targets.kernel import Kernel
@@ -55,8 +56,13 @@ class CompiledKernel(Displayed, HidesInternals):
 
     @property
     def shift(self) -> int:
-        """The s for which a modular product is divided by 2^s, and 0 for any other kernel."""
-        return self.internals.contract.shift
+        """The s for which a modular product is divided by 2^s, and 0 for any other kernel.
+
+        `field_add` and `field_sub` report their field's, though they divide by nothing.
+        """
+        contract = self.internals.contract
+        is_shared = takes_any_field(contract.name)
+        return contract.field.shift if contract.field and is_shared else contract.shift
 
     @property
     def built_with(self) -> str:

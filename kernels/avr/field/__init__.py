@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from avrkit.targets.avr.kernel import Kernel
 
-from .operations import field_add, field_mul, field_sqr, field_sub, settle
+from .operations import field_add, field_mul, field_sqr, field_sub
+from .plan import settle
 
 
 def _kernel(generator: Callable[..., None], title: str) -> Kernel:
@@ -13,7 +14,7 @@ def _kernel(generator: Callable[..., None], title: str) -> Kernel:
         title=f"{title} modulo any odd number, generated from its shape",
         reference="Solinas (1999); Montgomery (1985); Park et al. (2021)",
         contract=generator.__name__,
-        sizes=(192, 224, 256),
+        sizes=range(64, 257, 8),
         source=generator,
         settle=settle,
     )

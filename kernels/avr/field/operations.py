@@ -1,63 +1,34 @@
 """z := a * b / 2^shift, a^2 / 2^shift, a + b or a - b  (mod p), with p built into the code.
 
-Requires  a, b: any n-byte values, least significant byte first.
+A stored X stands for X / 2^shift, so sums and differences are the same at every shift. To bring x
+into that form, multiply it by 2^(2 shift) mod p; to bring it out, multiply it by 1.
+
+plan.py chooses the shift and the reduction from the shape of p, and `avrkit plan` shows its reasons.
+
+Requires  a, b: any n-byte values, least significant byte first; 8 <= n <= 32. p is odd.
 Ensures   z < 2^(8n). z is congruent, but may be p or more.
-Overlap   z, a and b may be the same buffers.
+Overlap   z, a and b may be the same buffers. The exception is a product or a square whose fold is
+          merged into Karatsuba, as for P-192 at a shift of 96: there z overlaps neither.
 Timing    No branches. Addresses depend on the pointers only.
-Source    Solinas (1999).
+Source    Solinas (1999) for folds, Montgomery (1985), and Park et al. (2021) for shifted folds.
+          The schedules are ours.
 """
 
-from collections.abc import Mapping
+from avrkit.builder import Asm, Term, fold, point
 
-import gmpy2
-
-from avrkit.builder import (
-    Asm,
-    Term,
-    close_frame,
-    fold,
-    karatsuba,
-    open_frame,
-    point,
-    push,
-    square,
-)
-from avrkit.spec.moduli import read_modulus
-from avrkit.spec.numbers import Number
-
-
-def settle(bits: int, given: Mapping[str, Number]) -> dict[str, Number]:
-    p = read_modulus(given.get("modulus", gmpy2.prev_prime(1 << bits)))
-    is_long = pow(2, bits, p).bit_length() > 3 * bits // 4
-    return {"modulus": p, "shift": given.get("shift", bits // 2 * is_long)}
+from ..opf.unrolled_add_sub import opf_add_unrolled, opf_sub_unrolled
+from ..p192.add import p192_add
+from ..p192.sub import p192_sub
+from .plan import choose
+from .tuned import has_opf_shape, has_rsr_shape
 
 
 def field_mul(asm: Asm, n: int) -> None:
-    _product(asm, n, {"a": "X", "b": "Z"})
+    _product(asm, n)
 
 
 def field_sqr(asm: Asm, n: int) -> None:
-    _product(asm, n, {"a": "Z"})
-
-
-def _product(asm: Asm, n: int, letters: dict[str, str]) -> None:
-    assert asm.contract.modulus
-    with asm.phase("entry"):
-        factors = [point(asm, letter, name).cells(n) for name, letter in letters.items()]
-    with asm.phase("set up"):
-        product = open_frame(asm, "Y", 2 * n)
-        z_address = push(asm, asm.arguments["z"])
-        asm.keep_zero()
-    with asm.phase("product"):
-        if len(factors) == 2:
-            low, high = karatsuba(asm, product, *factors)
-        else:
-            low, high = square(asm, product, *factors)
-    with asm.phase("reduction"):
-        z = point(asm, "Z", "z", z_address).cells(n)
-        fold(asm, z, asm.contract.modulus, Term(low + high, at=-(asm.contract.shift // 8)))
-    with asm.phase("exit"):
-        close_frame(asm, product)
+    _product(asm, n)
 
 
 def field_add(asm: Asm, n: int) -> None:
@@ -68,8 +39,23 @@ def field_sub(asm: Asm, n: int) -> None:
     _sum(asm, n, -1)
 
 
-def _sum(asm: Asm, n: int, sign: int) -> None:
+def _product(asm: Asm, n: int) -> None:
     assert asm.contract.modulus
-    z, a, b = (point(asm, letter, name).cells(n) for letter, name in ("Yz", "Xa", "Zb"))
-    asm.keep_zero()
-    fold(asm, z, asm.contract.modulus, a, Term(b, times=sign))
+    method, job = choose(n, asm.contract.modulus, asm.contract.shift)
+    method.generate(asm, job)
+
+
+def _sum(asm: Asm, n: int, sign: int) -> None:
+    """The carry is a single bit, so `fold` serves any modulus."""
+    p = asm.contract.modulus
+    assert p
+    if has_rsr_shape(n, p):
+        (p192_add if sign > 0 else p192_sub)(asm, n)
+    elif has_opf_shape(n, p):
+        (opf_add_unrolled if sign > 0 else opf_sub_unrolled)(asm, n)
+    else:
+        with asm.phase("entry"):
+            z, a, b = (point(asm, letter, name).cells(n) for letter, name in ("Yz", "Xa", "Zb"))
+        with asm.phase("set up"):
+            asm.keep_zero()
+        fold(asm, z, p, a, Term(b, times=sign))

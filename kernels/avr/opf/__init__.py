@@ -14,6 +14,7 @@ from .unrolled_mul import opf_mul_unrolled
 from .unrolled_mul16 import opf_mul16_unrolled
 from .unrolled_sqr import opf_sqr_unrolled
 
+UNROLLED_BITS = (160, 192, 224, 256)  # Those that the paper times.
 _REFERENCE = "Liu, Großschädl and Wong (2014)"
 _OPERATIONS = {
     "mul": "Montgomery multiplication",
@@ -43,7 +44,7 @@ def _unrolled(operation: str, generator: Callable[..., None]) -> Kernel:
         title=f"{_OPERATIONS[operation]} over an optimal prime field, unrolled",
         reference=_REFERENCE,
         contract=f"opf_{operation}",
-        sizes=(160, 192, 224, 256),  # Those that the paper times.
+        sizes=UNROLLED_BITS,
         source=generator,
     )
 

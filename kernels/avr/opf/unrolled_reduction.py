@@ -172,7 +172,8 @@ def add_p_if_borrow(asm: Asm, frame: Frame, result: Sequence[Byte], u: list[Reg]
 
 def built_in_u(asm: Asm) -> int:
     """The u of the prime that the kernel is being generated for."""
-    return next(argument.value for argument in asm.contract.arguments if argument.name == "u")
+    assert asm.contract.modulus
+    return asm.contract.modulus >> asm.contract.bits - 8 * U_BYTES
 
 
 def load_constant(asm: Asm, number: list[Reg], value: int) -> list[Reg]:

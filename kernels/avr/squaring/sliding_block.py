@@ -17,6 +17,7 @@ Source    Seo et al. (2013), as described by Seo and Kim (2014), Figure 3(d). Th
 from itertools import chain
 
 from avrkit.builder import Asm, point, store
+from avrkit.targets.avr.builder.memory import Cell
 from avrkit.targets.avr.builder.operand_cache import OperandCache, Pair
 from avrkit.targets.avr.builder.products.triangle import (
     diagonal,
@@ -33,18 +34,23 @@ FASTEST = {7: 3, 13: 6, 19: 9}
 
 
 def sqr_sliding_block(asm: Asm, n: int, *, e: int | None = None) -> None:
-    e = FASTEST.get(n, WIDEST) if e is None else e
-    check_width("e", e, WIDEST, "the two blocks and the sum need 2e + 3 registers")
-    rows = [row(start, n - start, e) for start in reversed(range(0, n // 2, e))]
     with asm.phase("entry"):
         z = point(asm, "Z", "z").cells(2 * n)
         a = point(asm, "Y", "a").cells(n)
     with asm.phase("set up"):
         asm.keep_zero()
+    sliding_block_square(asm, z, a, e)
 
+
+def sliding_block_square(asm: Asm, z: list[Cell], a: list[Cell], e: int | None = None) -> None:
+    """z := a^2, with one behind Y and the other behind Z. Needs `asm.zero`. Changes C."""
+    n = len(a)
+    e = FASTEST.get(n, WIDEST) if e is None else e
+    check_width("e", e, WIDEST, "the two blocks and the sum need 2e + 3 registers")
+    rows = [row(start, n - start, e) for start in reversed(range(0, n // 2, e))]
     cache = OperandCache(asm, a, a, capacity=2 * e)
     cache.plan([pair for columns in rows for pair in chain(*columns.values())] + diagonal(n))
-    written = z[:0]
+    written: list[Cell] = []
     for number, columns in enumerate(rows):
         stored = {cell.offset: cell for cell in written}
         written = z[min(columns) : max(columns) + 2]

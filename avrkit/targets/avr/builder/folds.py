@@ -1,47 +1,42 @@
 """`fold`: a sum of numbers, reduced modulo a prime of special form. fold_plan.py has the method."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral
 
 from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import add, carry_mask, cleared, subtract
+from avrkit.targets.avr.builder.chains import carry_mask, cleared, double
+from avrkit.targets.avr.builder.column_sum import ColumnSum
 from avrkit.targets.avr.builder.fold_plan import (
-    MOST_REPEATS,
-    WORD_BYTES,
-    Entry,
-    Plan,
-    Word,
-    byte_length,
+    TopFirst,
+    TwoFolds,
+    cheapest_digits,
+    constants,
     plan_fold,
+    signed_digits,
+    spread,
 )
-from avrkit.targets.avr.builder.memory import (
-    Byte,
-    Cell,
-    Pushed,
-    buffer_of,
-    bytes_of,
-    in_register,
-    load,
-    move_to,
-    release,
-    seek,
-    store_byte,
-)
+from avrkit.targets.avr.builder.memory import Byte, Cell, Pushed, buffer_of, bytes_of, release
 from avrkit.targets.avr.builder.misuse import misuse, shown
-from avrkit.targets.avr.builder.products.accumulator import Accumulator
-from avrkit.targets.avr.builder.products.rows import keep_product
 from avrkit.targets.avr.builder.registers import R0, R1, Reg, listed
+from avrkit.targets.avr.builder.value_cache import ValueCache
+from avrkit.targets.avr.builder.words import Bounds, Entry, Value, byte_length
+
+_FEWEST_REGISTERS = 7
 
 
 @dataclass(frozen=True)
 class Term:
-    """times * number * 256^at, for `fold`. Either of `times` and `at` may be negative."""
+    """times * number * 256^at, for `fold`. Either of `times` and `at` may be negative.
+
+    `cells`, if given, has a cell for each byte, where a register may wait if others run short.
+    """
 
     number: Sequence[Byte]
     times: int = 1
     at: int = 0
+    cells: Sequence[Cell] = ()
 
 
 def fold(asm: Asm, z: Sequence[Cell], modulus: int, *terms: Sequence[Byte] | Term) -> None:
@@ -61,15 +56,36 @@ def fold(asm: Asm, z: Sequence[Cell], modulus: int, *terms: Sequence[Byte] | Ter
             "write fold(asm, z, modulus, number)."
         )
     places = _places(asm, terms)
-    plan = plan_fold(places, len(cells), int(modulus))
-    _refuse_overwriting(plan, cells)
-    folder = _Folder(asm, plan, cells, [byte for byte, _, _ in places])
-    with asm.phase("sum words"):
-        r, c = folder.sum_words()
-    if c:
-        folder.fold_twice(r, c)
-    with asm.phase("store"):
-        folder.finish(r)
+    n, p = len(cells), int(modulus)
+    weights: dict[Byte, int] = defaultdict(int)  # A byte with several places is added only once.
+    for byte, times, at in places:
+        weights[byte] += times * (256**at if 0 <= at < n else pow(256, at, p))
+    digits = {byte: cheapest_digits(weight, n, p) for byte, weight in weights.items()}
+    release(asm, [byte for byte in digits if not digits[byte]])
+    homes = _homes(terms)
+    if (free := asm.pool.free_registers) < (1 if homes else _FEWEST_REGISTERS):
+        raise misuse(
+            f"fold needs {_FEWEST_REGISTERS} free registers, but has {free}. Store a part of a "
+            "term, or give karatsuba or square a smaller `keep`. Taken are: "
+            f"{listed(asm.pool.held())}."
+        )
+
+    cache = ValueCache(asm, cells[0])
+    entries: list[Entry] = []
+    for byte in filter(digits.get, digits):
+        entries += spread(cache.value(byte, homes.get(byte)), digits[byte])
+    match plan_fold(entries, n, p):
+        case TopFirst() as plan:
+            _fold_top_first(cache, cells, entries, plan)
+        case TwoFolds() as folds:
+            _fold_twice(cache, cells, entries, folds)
+        case None:
+            raise misuse(
+                f"fold needs 2^{8 * n} mod p to be small, but it has {(256**n % p).bit_length()} "
+                "bits, which leaves no room for the carry. For such a modulus, use Montgomery's "
+                "reduction."
+            )
+    cache.close()
 
 
 def _places(asm: Asm, terms: Sequence[Sequence[Byte] | Term]) -> list[tuple[Byte, int, int]]:
@@ -91,258 +107,88 @@ def _places(asm: Asm, terms: Sequence[Sequence[Byte] | Term]) -> list[tuple[Byte
     return places
 
 
-def _refuse_overwriting(plan: Plan, z: list[Cell]) -> None:
-    for word in plan.words:
-        for entry in word.entries:
-            if entry.byte in z[: word.start]:
-                raise misuse(
-                    f"fold would store z over {entry.byte.name}, which it still needs; "
-                    "give z other cells."
-                )
+def _homes(terms: Sequence[Sequence[Byte] | Term]) -> dict[Byte, Cell]:
+    """The cell in which each register may wait."""
+    homes: dict[Byte, Cell] = {}
+    for term in terms:
+        if isinstance(term, Term) and term.cells:
+            if len(cells := buffer_of("A Term's cells", term.cells)) != len(term.number):
+                raise misuse("A Term's `cells` has one for each of its bytes; make them equal.")
+            homes |= {x: y for x, y in zip(term.number, cells, strict=True) if isinstance(x, Reg)}
+    return homes
 
 
-class _Folder:
-    """Emits a plan. The result stays in registers as far as they go, and otherwise waits in z."""
+def _fold_top_first(cache: ValueCache, z: list[Cell], entries: list[Entry], plan: TopFirst) -> None:
+    asm, n = cache.asm, len(z)
+    result = ColumnSum(cache, 0, n, Bounds(0, 0), is_kept=False)  # The plan shows that it fits.
+    result.include(entry for entry in entries if entry.column < plan.start)
+    with asm.phase("top first"):
+        top = ColumnSum(cache, plan.start, n, Bounds(0, plan.most).above(n - plan.start))
+        top.include(entry for entry in entries if entry.column >= plan.start)
+        top.include(constants(plan.offset, plan.start))
+        rest, m = _split(asm, top.next_word([n]) + top.carry, plan)
+    for i, value in enumerate(_values(cache, rest, 2**plan.split - 1)):
+        result.include([Entry(plan.start + i, 1, value)])
+    for i, value in enumerate(_values(cache, m, plan.most >> plan.split)):
+        result.include(spread(value, signed_digits(plan.e), i))
+    result.include(constants(plan.correction))
+    with asm.phase("sum words"):
+        result.words_into(z)
 
-    def __init__(self, asm: Asm, plan: Plan, z: list[Cell], sources: list[Byte]) -> None:
-        self._asm, self._plan, self._z = asm, plan, z
-        # How often each byte is still to be read. A register is released after the last time.
-        self._reads = Counter(
-            entry.byte for word in plan.words for entry in _repeated(word.entries)
-        )
-        release(asm, [byte for byte in dict.fromkeys(sources) if not self._reads[byte]])
-        carry_bytes = max(word.carry_bytes for word in plan.words)
-        self._word_registers = min(WORD_BYTES, len(z)) + 2 * carry_bytes
-        # Those of c, its complement, and their multiples of D.
-        c_bytes = plan.words[-1].carry_bytes
-        self._fold_registers = 2 * c_bytes + len(
-            {
-                column + i
-                for column, digit in plan.d_digits.items()
-                for i in range(c_bytes + (abs(digit) > 1))
-            }
-        )
-        self._require_room()
-        is_upper_free = any(map(asm.pool.is_free, range(16, 32)))
-        self._scratch = asm.take_one("constant", upper=is_upper_free)
-        self._scratch_value: int | None = None
 
-    def _require_room(self) -> None:
-        pool = self._asm.pool
-        needed = 1 + max(self._word_registers, self._fold_registers - self._unread_registers())
-        if pool.free_registers < needed:
-            raise misuse(
-                f"fold needs {needed} free registers for this modulus, but has "
-                f"{pool.free_registers}. Store a part of a term, or give karatsuba or square a "
-                f"smaller `keep`. Taken are: {listed(pool.held())}."
-            )
+def _split(asm: Asm, u: list[Reg], plan: TopFirst) -> tuple[list[Reg], list[Reg]]:
+    """u mod 2^split, and u div 2^split."""
+    n_rest = -(-plan.split // 8)
+    n_m = byte_length(plan.most >> plan.split)
+    u = u + cleared(asm, "m", max(0, n_rest + n_m - len(u)))
+    for _ in range(-plan.split % 8):
+        double(asm, u[n_rest - 1 :])
+    for _ in range(-plan.split % 8):
+        asm.lsr(u[n_rest - 1])
+    asm.release(*u[n_rest + n_m :])
+    return u[:n_rest], u[n_rest : n_rest + n_m]
 
-    def _unread_registers(self) -> int:
-        return sum(isinstance(byte, Reg) for byte in +self._reads)
 
-    def sum_words(self) -> tuple[list[Byte], list[Reg]]:
-        """r and c, where r + c 256^n is the sum. There is no c if that cannot overflow."""
-        asm = self._asm
-        r: list[Byte] = []
-        carry: list[Reg] = []
-        for i, word in enumerate(self._plan.words):
-            with asm.phase("word", i):
-                total = self._sum_word(word, carry)
-                low, carry = total[: word.n_bytes], total[word.n_bytes :]
-                cells = self._z[word.start : word.start + word.n_bytes]
-                if self._has_room(is_last=word is self._plan.words[-1]):
-                    r += low
-                else:
-                    self._store(cells, low)
-                    r += cells
-        return r, carry
-
-    def _has_room(self, is_last: bool) -> bool:
-        """Whether all that follows can do with the registers that are free."""
-        free = self._asm.pool.free_registers
-        for_words = 0 if is_last else self._word_registers
-        return free >= for_words and free + self._unread_registers() >= self._fold_registers
-
-    def _sum_word(self, word: Word, carry: list[Reg]) -> list[Reg]:
-        """The word's bytes, then its carry's. The plan's bounds keep every chain within those."""
-        asm = self._asm
-        self._reads.update(carry)
-        entries = [*_repeated(word.entries), *(Entry(i, 1, byte) for i, byte in enumerate(carry))]
-        first, *added = _rows(entries, 1) or [{}]
-        total = [self._start(first.get(i), word.start + i) for i in range(word.n_bytes)]
-        for value in word.bias.to_bytes(word.carry_bytes, "little"):
-            total += load(asm, "carry", [self._constant(value)]) if value else cleared(asm, "carry")
-        if beyond := {i: byte for i, byte in first.items() if i >= word.n_bytes}:
-            added.append(beyond)
-        for chain, rows in ((add, added), (subtract, _rows(entries, -1))):
-            for row in rows:
-                columns = range(min(row), max(row) + 1)
-                chain(asm, total[min(row) :], (self._read(row.get(i, asm.zero)) for i in columns))
-                self._mark_read(row.values())
-        for times in sorted({entry.times for entry in entries} - {1, -1}):
-            for row in _rows(entries, times):
-                self._add_multiple(total, row, times)
-        if word.constant:
-            values = word.constant.to_bytes(byte_length(word.constant), "little")
-            subtract(asm, total, (self._constant(value) for value in values))
-        return total
-
-    def _start(self, byte: Byte | None, column: int) -> Reg:
-        """A register for a column, which holds its first byte."""
-        name = f"r[{column}]"
-        if byte is None:
-            return cleared(self._asm, name)[0]
-        if isinstance(byte, Reg) and self._reads[byte] == 1:
-            self._reads[byte] = 0
-            number = byte.number
-            self._asm.release(byte)
-            return self._asm.pool.claim(number, name)
-        self._reach(byte, keep_carry=False)
-        self._reads[byte] -= 1
-        return load(self._asm, name, [byte])[0]
-
-    def _add_multiple(self, total: list[Reg], row: dict[int, Byte], times: int) -> None:
-        """The products of columns i and i + 2 lie end to end, so they share a chain."""
-        asm, left = self._asm, dict(row)
-        multiplier = self._constant(abs(times))
-        while left:
-            start, parked = min(left), []
-            asm.mul(self._read(left.pop(start)), multiplier)
-            if start + 2 in left and asm.pool.free_registers >= 2:
-                parked = keep_product(asm)
-                asm.mul(self._read(left.pop(start + 2)), multiplier)
-            (add if times > 0 else subtract)(asm, total[start:], [*parked, R0, R1])
-            asm.release(*parked)
-        self._mark_read(row.values())
-
-    def fold_twice(self, r: list[Byte], c: list[Reg]) -> None:
-        """Bring r + c 256^n below 256^n, in r. Releases c."""
-        asm, d = self._asm, self._plan.d
+def _fold_twice(cache: ValueCache, z: list[Cell], entries: list[Entry], plan: TwoFolds) -> None:
+    asm, n = cache.asm, len(z)
+    with asm.phase("sum words"):
+        total = ColumnSum(cache, 0, n, plan.c)
+        total.include(entries + plan.offset)
+        r = total.words_into(z)
+    if total.carry:
         # After an overflow, r is less than what was added. So adding D stops within these bytes.
-        n_low = byte_length(self._plan.most_added + d)
+        n_low = min(n, byte_length(plan.most_added + plan.d))
+        signed_d = -plan.d if plan.c.least else plan.d
         with asm.phase("first fold"):
-            term, used = self._times_d(c)
-            self._add_to(r, range(len(r)), iter(term), n_low)
-            asm.release(*used)
+            if plan.c.most <= 1:
+                (mask,) = total.carry
+                if plan.c.most:
+                    asm.neg(mask)
+                cache.add_masked(r, signed_d, mask, z, n_held=n_low)
+                asm.release(mask)
+                overflow = carry_mask(asm, "overflow")
+            else:
+                r, overflow = _add_multiple_of_d(cache, z, r, total.carry, plan)
         with asm.phase("second fold"):
-            overflow = carry_mask(asm, "overflow")
-            values = d.to_bytes(n_low, "little")
-            self._add_to(r, range(n_low), (self._masked(v, overflow) for v in values), 0)
+            cache.add_masked(r[:n_low], signed_d, overflow, z)
             asm.release(overflow)
-
-    def _times_d(self, c: list[Reg]) -> tuple[list[Reg], list[Reg]]:
-        """What the first fold adds, and the registers that are to be released after it."""
-        asm, digits = self._asm, self._plan.d_digits
-        complement = load(asm, "~c", c) if min(digits.values()) < 0 else []
-        for register in complement:
-            asm.com(register)
-        term, used = [], [*c, *complement]
-        n_columns = byte_length(self._plan.most_added)
-        total = Accumulator(asm, n_columns)
-        for k in range(n_columns):
-            parts = [
-                (abs(digit), (c if digit > 0 else complement)[i])
-                for i in range(len(c))
-                if (digit := digits.get(k - i))
-            ]
-            if not total.bound and [times for times, _ in parts] in ([], [1]):
-                term.append(parts[0][1] if parts else asm.zero)
-                continue
-            for times, byte in parts:
-                if times == 1:
-                    total.add(k, [byte])
-                else:
-                    asm.mul(byte, self._constant(times))
-                    total.add_product(k)
-            term.append(total.pop(k))
-            used.append(term[-1])
-        return term, used
-
-    def _add_to(self, r: list[Byte], columns: range, term: Iterator[Reg], n_kept: int) -> None:
-        """One chain over columns of r. The first `n_kept` stay in registers, if any are free."""
-        asm = self._asm
-        for i in columns:
-            byte = r[i]
-            self._reach(byte, keep_carry=i > 0)
-            if isinstance(byte, Cell) and i < n_kept and asm.pool.free_registers:
-                r[i] = byte = load(asm, f"r[{i}]", [byte])[0]
-            register = in_register(asm, byte)
-            add(asm, [register], [next(term, asm.zero)], carry=i > 0)
-            if isinstance(byte, Cell):
-                self._reach(byte)
-                store_byte(asm, byte, register)
-
-    def finish(self, r: list[Byte]) -> None:
-        for cell, byte in zip(self._z, r, strict=True):
-            if isinstance(byte, Reg):
-                self._store([cell], [byte])
-        self._asm.release(self._scratch)
-
-    def _store(self, cells: list[Cell], registers: list[Reg]) -> None:
-        for cell, register in zip(cells, registers, strict=True):
-            seek(self._asm, cell)
-            store_byte(self._asm, cell, register)
-        self._asm.release(*registers)
-
-    def _read(self, byte: Byte) -> Reg:
-        """The register that holds a byte: r0, if it is loaded. Keeps C, and may change r1."""
-        self._reach(byte)
-        return in_register(self._asm, byte)
-
-    def _mark_read(self, read: Iterable[Byte]) -> None:
-        for byte in read:
-            self._reads[byte] -= 1
-            if not self._reads[byte]:
-                release(self._asm, [byte])
-
-    def _reach(self, byte: Byte, keep_carry: bool = True) -> None:
-        """As `seek`, but C can wait in r1."""
-        if isinstance(byte, Cell) and not byte.pointer.reaches(byte.offset):
-            if keep_carry:
-                self._asm.sbc(R1, R1)
-            move_to(self._asm, byte)
-            if keep_carry:
-                self._asm.lsl(R1)
-
-    def _constant(self, value: int) -> Reg:
-        """A register that holds the value until the next is asked for. Keeps C, but not r1."""
-        asm, scratch = self._asm, self._scratch
-        if value == 0:
-            return asm.zero
-        if value != self._scratch_value:
-            if scratch.number >= 16:
-                asm.ldi(scratch, value)
-            else:  # `ldi` cannot reach it, so a pointer lends a register for a moment.
-                lent = self._z[0].pointer.registers[0]
-                asm.mov(R1, lent)
-                asm.ldi(lent, value)
-                asm.mov(scratch, lent)
-                asm.mov(lent, R1)
-            self._scratch_value = value
-        return scratch
-
-    def _masked(self, value: int, mask: Reg) -> Reg:
-        """As `_constant`, for value & mask."""
-        if value in (0, 0xFF):
-            return mask if value else self._asm.zero
-        self._asm.and_(self._constant(value), mask)
-        self._scratch_value = None
-        return self._scratch
+    with asm.phase("store"):
+        for value in r:
+            cache.evict(value)
 
 
-def _repeated(entries: list[Entry]) -> Iterator[Entry]:
-    """The same sum, with each small multiple written as repeated additions or subtractions."""
-    for column, times, byte in entries:
-        count = abs(times) if abs(times) <= MOST_REPEATS else 1
-        yield from [Entry(column, times // count, byte)] * count
+def _add_multiple_of_d(
+    cache: ValueCache, z: list[Cell], r: list[Value], c: list[Reg], plan: TwoFolds
+) -> tuple[list[Value], Reg]:
+    """r + c D, and a mask for its overflow."""
+    total = ColumnSum(cache, 0, len(z), Bounds(0, 1))
+    total.include(Entry(i, 1, value) for i, value in enumerate(r))
+    for i, value in enumerate(_values(cache, c, plan.c.most)):
+        total.include(spread(value, signed_digits(plan.d), i))
+    folded = total.words_into(z)
+    cache.asm.neg(total.carry[0])
+    return folded, total.carry[0]
 
 
-def _rows(entries: list[Entry], times: int) -> list[dict[int, Byte]]:
-    """The bytes that have this multiple, by column, in as few rows as will hold them."""
-    rows: list[dict[int, Byte]] = []
-    for entry in entries:
-        if entry.times == times:
-            if all(entry.column in row for row in rows):
-                rows.append({})
-            next(row for row in rows if entry.column not in row)[entry.column] = entry.byte
-    return rows
+def _values(cache: ValueCache, number: list[Reg], most: int) -> list[Value]:
+    return [cache.value(byte, most=min(255, most >> 8 * i)) for i, byte in enumerate(number)]
