@@ -32,6 +32,7 @@ TOY = Chip(
     n_registers=16,
     pointers={},
     flags={"I": "interrupts enabled", "Z": "zero", "C": "carry"},
+    flag_bits=range(3),
     convention=Convention(saved=(0, 1), zeros=(), status=12, return_mnemonic="leave"),
     register_names={n: f"r{n}" for n in range(16)},
 )
