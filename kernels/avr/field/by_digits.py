@@ -11,8 +11,8 @@ In the first two cases p is *Montgomery-friendly*: q costs nothing, and as many 
 at once as p - 1 or p + 1 has zero bytes at its low end.
 
 With R = 256^n, n steps divide a product by R, which is Montgomery form. For any other shift there
-are two steps. Before those, each byte of the product is scaled by 2^(16 - shift), and reduced modulo
-p if that puts it out of range. That suits any p, but may take n byte products for each such byte.
+are two steps. Before those, each byte of the product is scaled by 2^(16 - shift), and reduced
+modulo p if that puts it out of range. That suits any p, but such a byte may take n byte products.
 
 Either way the sum ends between -p and R, or between 0 and R + p, and one masked p brings it in.
 """

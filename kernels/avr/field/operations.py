@@ -3,7 +3,7 @@
 A stored X stands for X / 2^shift, so sums and differences are the same at every shift. To bring x
 into that form, multiply it by 2^(2 shift) mod p; to bring it out, multiply it by 1.
 
-plan.py chooses the shift and the reduction from the shape of p, and `avrkit plan` shows its reasons.
+plan.py chooses the shift and the reduction from the shape of p. `avrkit plan` shows its reasons.
 
 Requires  a, b: any n-byte values, least significant byte first; 8 <= n <= 32. p is odd.
 Ensures   z < 2^(8n). z is congruent, but may be p or more.

@@ -49,7 +49,7 @@ class Product(NamedTuple):
 
 @contextmanager
 def product_to_reduce(asm: Asm, n: int, keep: int = MOST_KEPT) -> Iterator[Product]:
-    """a b, or a^2 if there is no b, with up to `keep` bytes in registers. Reduce it in the block."""
+    """a b, or a^2 if there is no b, with up to `keep` bytes in registers, for the block."""
     is_square = "b" not in asm.arguments
     with asm.phase("set up"):
         frame = open_frame(asm, "Y", 2 * n)

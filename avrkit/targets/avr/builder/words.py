@@ -10,7 +10,7 @@ end to end, so that few chains add them all. For low + 38 high, a word of four b
     chain   |   38 high[0]    |   38 high[2]    |   0
     chain   | carry in |  38 high[1]    |    38 high[3]   |
 
-The bounds of each word follow from those of its bytes, so it has just the carry bytes that it needs.
+A word's bounds follow from those of its bytes, so it has no more carry bytes than it needs.
 """
 
 from collections import defaultdict
