@@ -9,10 +9,10 @@ ends, the sum moves down a digit:
 
 from collections.abc import Sequence
 
-from avrkit.targets.msp430.builder.asm import Asm, add, store
+from avrkit.targets.msp430.builder.asm import Asm, load, store
 from avrkit.targets.msp430.builder.multiplier import Multiplier
-from avrkit.targets.msp430.builder.sums import SavedCarry
-from avrkit.targets.msp430.builder.words import WORD_BITS, Cell, Digit, Word, largest
+from avrkit.targets.msp430.builder.sums import SavedCarry, Sum
+from avrkit.targets.msp430.builder.words import WORD_BITS, Cell, Digit, Reg, Word, largest
 
 from .rows import rewind
 
@@ -25,20 +25,20 @@ def column(k: int, n: int) -> list[Pair]:
 
 
 class Columns:
-    """The sum in the multiplier. It takes two registers. Every method changes C."""
+    """The sum in the multiplier. It takes a register, and one more while it counts. Changes C."""
 
     def __init__(self, asm: Asm) -> None:
         self.asm = asm
         self.unit = Multiplier(asm, accumulates=True)
-        self._count = asm.take("carries")
         self._digit_bits = WORD_BITS * self.unit.width
         self.clear()
 
     def clear(self) -> None:
         """Start a new sum. That costs nothing, since its first product will be by MPY."""
         self.bound = 0
+        self._count: Reg | None = None
         self._held: int | None = None  # The i for which digit i of a is waiting in MAC.
-        self._is_counting = self._has_carry = False
+        self._has_carry = False
 
     def add(self, pairs: Sequence[Pair], a: Sequence[Digit], b: Sequence[Digit]) -> None:
         """Add a column's products, starting with that whose first factor is already in place."""
@@ -54,38 +54,48 @@ class Columns:
             self.bound += largest(a[i]) * largest(b[j])
             self._has_carry = self.bound >> 2 * self._digit_bits > 0
 
-    def read(self) -> list[Word]:
-        """The sum's words: two digits, then the count if there can be one."""
-        self._count_carry()
-        return [*self.unit.result, *[self._count] * self._is_counting]
+    def take(self, end: int) -> Sum:
+        """Move the whole sum to registers, as a `Sum` of at most `end` words."""
+        total = Sum(self.asm, end)
+        if self.bound:
+            words = load(self.asm, self.unit.result) + self._counted()
+            total.adopt(0, words, self.bound)
+        self.clear()
+        return total
 
     def shift(self, z: Sequence[Cell], carry: SavedCarry | None = None) -> None:
         """Move the low digit to z, or add it there with a carry. The rest moves down."""
         w = self.unit.width
         self._put(z, carry)
-        words = [*self.read()[w:], *[0] * w]
-        store(self.asm, words[:w], self.unit.result[:w])
-        for word, port in zip(words[w:], self.unit.result[w:], strict=False):
-            self.asm.mov(word, port)
+        words: list[Word] = [*self.unit.result[w:], *self._counted(), *[0] * w]
+        store(self.asm, words[: 2 * w], self.unit.result)
         self.bound >>= self._digit_bits
-        self._is_counting = False
 
     def finish(self, z: Sequence[Cell], carry: SavedCarry | None = None) -> None:
         """Move the whole sum to z, which it must fit. So the last MAC has no carry."""
-        self._put(z, carry)
+        self._put(z, carry, is_last=True)
+        self.asm.release(self._count or 0)
         self.clear()
 
-    def _put(self, z: Sequence[Cell], carry: SavedCarry | None) -> None:
+    def _put(self, z: Sequence[Cell], carry: SavedCarry | None, is_last: bool = False) -> None:
         result = self.unit.result[: len(z)]
         if self.unit.width == 2:  # While the product is not ready, point at its low words.
-            self.unit.aim(result[0], keep_carry=False)
+            self.unit.aim(result[0])
         if carry is None:
             store(self.asm, result, z)
-            return
-        with carry.resumed():
-            add(self.asm, result, z, with_carry=True)
+        else:
+            carry.add(result, z, is_last)
 
     def _count_carry(self) -> None:
-        if self._has_carry:
-            (self.asm.add if self._is_counting else self.asm.mov)(self.unit.carry, self._count)
-            self._is_counting, self._has_carry = True, False
+        if self._has_carry and self._count:
+            self.asm.add(self.unit.carry, self._count)
+        elif self._has_carry:
+            self._count = self.asm.take("carries")
+            self.asm.mov(self.unit.carry, self._count)
+        self._has_carry = False
+
+    def _counted(self) -> list[Reg]:
+        """The count, if there can be one. Its register is then the caller's."""
+        self._count_carry()
+        count, self._count = self._count, None
+        return [count] if count else []

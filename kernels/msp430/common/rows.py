@@ -13,8 +13,8 @@ A *strip* is a few digits of b that stay in registers, while each digit of a mak
 The sum is then no wider than the strip, and each row stores its lowest digit.
 """
 
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 
 from avrkit.errors import InputError
@@ -22,10 +22,6 @@ from avrkit.targets.msp430.builder.asm import Asm, load
 from avrkit.targets.msp430.builder.multiplier import Multiplier
 from avrkit.targets.msp430.builder.sums import Sum
 from avrkit.targets.msp430.builder.words import Cell, Digit, Word
-
-# By the words in a digit: the digits in the fastest strip, and in the widest whose sum has room.
-FASTEST_STRIP = {1: 5, 2: 3}
-WIDEST_STRIP = {1: 7, 2: 3}
 
 
 def digit_count(name: str, given: int | None, default: int, most: int) -> int:
@@ -43,25 +39,63 @@ def add_row(
     x: Digit,
     y: Sequence[Digit],
     z: Sequence[Cell] = (),
+    *,
     onto_z: bool = False,
+    sign: int = 1,
 ) -> None:
-    """total += x y, at word k. Changes C.
+    """total += sign x y, at word k. Changes C.
 
     The row's lowest digit then leaves the sum for the cells z, if given. With `onto_z` it is added
     to them, and the carry from that starts the odd chain.
     """
     unit.hold(x)
     for j in range(0, len(y), 2):
-        total.add_product(k + unit.width * j, unit, x, y[j])
+        total.add_product(k + unit.width * j, unit, x, y[j], sign)
         if j == 0 and not onto_z:  # The sooner it goes, the sooner its register is free.
-            for place, cell in enumerate(z, k):
-                total.store(place, cell)
+            total.store(k, z)
     if onto_z:
         for place, cell in enumerate(z, k):
             total.add_into(place, cell)
     for j in range(1, len(y), 2):
-        total.add_product(k + unit.width * j, unit, x, y[j])
+        total.add_product(k + unit.width * j, unit, x, y[j], sign)
     total.settle()
+
+
+def add_rows(
+    total: Sum,
+    unit: Multiplier,
+    k: int,
+    a: Sequence[Word],
+    b: Sequence[Word],
+    z: Sequence[Cell],
+    *,
+    onto_z: bool = False,
+) -> None:
+    """total += a b, at word k, for a strip b. Its low len(a) words leave for z. Changes C."""
+    asm, w = total.asm, unit.width
+    if a:
+        rewind(asm, a[0])
+    with _reading_again(asm, [word for word in b if isinstance(word, Cell)], a) as first:
+        for i, x in enumerate(unit.digits(a)):
+            with asm.phase("row", i):
+                rewind(asm, first)
+                low = z[w * i : min(w * (i + 1), len(a))]
+                add_row(total, unit, k + w * i, x, unit.digits(b), low, onto_z=onto_z)
+
+
+@contextmanager
+def _reading_again(asm: Asm, cells: Sequence[Cell], a: Sequence[Word]) -> Iterator[Word]:
+    """For the words of a strip that found no register, gives the one to rewind to for each row.
+
+    If they are few, their pointer had better stand still. If it is a's too, it must follow a.
+    """
+    if not cells or any(isinstance(word, Cell) and word.pointer is cells[0].pointer for word in a):
+        yield 0
+    elif len(cells) > 2 or cells[0].pointer is asm.stack:
+        yield cells[0]
+    else:
+        with cells[0].pointer.stopping_at(cells[0].offset):
+            yield cells[0]
 
 
 def strips(n: int, widest: int) -> list[range]:
@@ -71,9 +105,14 @@ def strips(n: int, widest: int) -> list[range]:
     return [range(start, stop) for start, stop in pairwise(ends)]
 
 
-def sum_registers(unit: Multiplier, digits: int, onto_z: bool) -> int:
-    """What the sum needs for a strip. With `onto_z`, its top comes before its bottom has gone."""
-    return unit.width * digits + onto_z * (unit.width if digits % 2 else 1)
+def room_beside(total: Sum, unit: Multiplier, strip: Sequence[Word], onto_z: bool = False) -> int:
+    """The registers that stay free when the sum is as wide as this strip needs.
+
+    With `onto_z` the sum gains its top before its bottom has gone, so it is wider than the strip.
+    """
+    digits = len(unit.digits(strip))
+    widest = unit.width * digits + onto_z * (unit.width if digits % 2 else 1)
+    return total.asm.free_registers + len(total.words) - widest
 
 
 def cache(asm: Asm, words: Sequence[Word], registers: int) -> list[Word]:
@@ -89,36 +128,3 @@ def rewind(asm: Asm, word: Word) -> None:
     """Bring its pointer to a word of a buffer, to read on from there with `@r+`. Changes C."""
     if isinstance(word, Cell) and word.pointer is not asm.stack:
         asm.seek(word)
-
-
-def add_strip(
-    asm: Asm, unit: Multiplier, z: Sequence[Cell], a: Sequence[Word], b: Sequence[Word], start: int
-) -> None:
-    """z += a b at word `start`. The old z is len(a) + start words long, or 0 if start is."""
-    # The new z is a times the low start + len(b) words of a number, so no carry leaves it.
-    total = Sum(asm, end=start + len(b) + len(a))
-    rewind(asm, a[0])
-    for i, x in enumerate(unit.digits(a)):
-        with asm.phase("row", i):
-            k = start + unit.width * i
-            old = z[k : min(k + unit.width, start + len(a))]
-            add_row(total, unit, k, x, unit.digits(b), old, onto_z=start > 0)
-    with asm.phase("store"):
-        for k in range(start + len(a), total.end):
-            total.store(k, z[k])
-
-
-def multiply(
-    asm: Asm, unit: Multiplier, z: Sequence[Cell], a: Sequence[Word], b: Sequence[Word]
-) -> None:
-    """z := a b. The words of a strip that find no register are read where they are. Changes C."""
-    w = unit.width
-    for number, strip in enumerate(strips(len(unit.digits(b)), FASTEST_STRIP[w] + (w == 1))):
-        with asm.phase("strip", number):
-            room = asm.free_registers - sum_registers(unit, len(strip), onto_z=number > 0)
-            words = cache(asm, b[w * strip.start : w * strip.stop], room)
-            left = next((word for word in words if isinstance(word, Cell)), None)
-            is_apart = left and left.pointer is not asm.stack and left not in a
-            with left.pointer.stopping_at(left.offset) if left and is_apart else nullcontext():
-                add_strip(asm, unit, z, a, words, w * strip.start)
-            asm.release(*words)

@@ -42,5 +42,4 @@ def hybrid(asm: Asm, n: int, *, d: int | None = None) -> None:
                 for row, x in enumerate(unit.digits(a[size * i : size * (i + 1)])):
                     add_row(total, unit, size * k + w * row, x, unit.digits(y))
                 asm.release(*y)
-            for place, cell in enumerate(z[size * k : size * (k + 1)], size * k):
-                total.store(place, cell)
+            total.store(size * k, z[size * k : size * (k + 1)])

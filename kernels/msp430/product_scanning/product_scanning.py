@@ -12,26 +12,20 @@ Source    Comba (1990), with MAC as in Gouvêa and López (2009). We start each 
           digit of a on which the last one ended, which saves writing it.
 """
 
-from collections.abc import Sequence
-
 from avrkit.targets.msp430.builder.asm import Asm
-from avrkit.targets.msp430.builder.words import Cell
 
 from ..common.columns import Columns, column
 from ..common.rows import cache
 
 
 def product_scanning(asm: Asm, n: int) -> None:
-    scan_columns(asm, *map(asm.buffer, "zab"))
-
-
-def scan_columns(asm: Asm, z: Sequence[Cell], a: Sequence[Cell], b: Sequence[Cell]) -> None:
+    z, a, b = map(asm.buffer, "zab")
     with asm.phase("set up"):
         total = Columns(asm)
         w = total.unit.width
         # A digit's low word comes first, for its high word is written while the multiplier works.
         order = [cell for half in range(w) for cell in b[half::w]]
-        copies = dict(zip(order, cache(asm, order, asm.free_registers), strict=True))
+        copies = dict(zip(order, cache(asm, order, asm.free_registers - 1), strict=True))
     x, y = total.unit.digits(a), total.unit.digits([copies[cell] for cell in b])
     last = 2 * len(x) - 2
     with b[0].pointer.stopping_at(b[0].pointer.offset):

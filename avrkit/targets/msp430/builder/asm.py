@@ -68,12 +68,10 @@ class Asm(Listing):
             self.release(pointer.register)
             pointer.register = None
 
-    def park(self, pointer: Pointer, cell: Cell | None = None) -> Cell:
-        """Free a pointer's register by storing it in `cell`, or else by pushing it."""
+    def park(self, pointer: Pointer) -> Cell:
+        """Free a pointer's register by pushing it."""
         assert pointer.register
-        if cell:
-            self.mov(pointer.register, cell)
-        cell = cell or self.push(pointer.register)
+        cell = self.push(pointer.register)
         self.drop(pointer)
         return cell
 
@@ -95,7 +93,7 @@ class Asm(Listing):
         return self.stack.cells(name, count)
 
     mov, add, addc, sub, subc = map(_two, ("mov", "add", "addc", "sub", "subc"))
-    bit, bic, bis, xor = map(_two, ("bit", "bic", "bis", "xor"))
+    bic, xor = map(_two, ("bic", "xor"))
 
     def push(self, word: Word) -> Cell:
         self.emit("push", word, None)
@@ -209,6 +207,12 @@ def subtract(asm: Asm, words: Sequence[Word], of: Sequence[Place]) -> None:
     """of -= words, which may be fewer. C is clear after a borrow."""
     for k, place in enumerate(of):
         (asm.subc if k else asm.sub)(words[k] if k < len(words) else 0, place)
+
+
+def invert_if(asm: Asm, mask: Reg, places: Sequence[Place]) -> None:
+    """Flip every bit if the mask is 0xFFFF. Changes C."""
+    for place in places:
+        asm.xor(mask, place)
 
 
 def no_carry_mask(asm: Asm, name: str) -> Reg:

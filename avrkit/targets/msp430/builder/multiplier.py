@@ -19,7 +19,7 @@ class Multiplier:
     """It takes a register, as a pointer through which results are read a cycle faster.
 
     For MAC that pointer rests on SUMEXT. For MPY it rests on RESHI, or walks from RES0 to RES3.
-    No method changes C unless it says so.
+    No method changes C.
     """
 
     def __init__(self, asm: Asm, *, accumulates: bool = False, width: int | None = None) -> None:
@@ -69,19 +69,19 @@ class Multiplier:
         for port in (*self._mpy, *self._mac, *self._op2, *self.result):
             port.writable = self.carry.readable
 
-    def product(self, y: Digit, *, start: int = 0, keep_carry: bool = True) -> list[Port]:
-        """Multiply by the factor that is held. Returns the result's words from `start` up."""
+    def product(self, y: Digit) -> list[Port]:
+        """Multiply by the factor that is held. Returns the words of the result."""
         self.times(y)
         if self._walks:
-            self.aim(self.result[start], keep_carry)
-        return self.result[start:]
+            self.aim(self.result[0])
+        return self.result
 
-    def aim(self, port: Port, keep_carry: bool = True) -> None:
-        """Point at a register. A short step back is a cycle faster, but changes C."""
+    def aim(self, port: Port) -> None:
+        """Point at a register. After a walk, clearing one bit of the address does it in a cycle."""
         assert self.pointer.register
         back = self.pointer.offset - port.offset
-        if back in (2, 4, 8) and not keep_carry:
-            self.asm.sub(back, self.pointer.register)
+        if back in (2, 4, 8) and self.pointer.offset & back:
+            self.asm.bic(back, self.pointer.register)
         elif back:
             self.asm.mov(port.offset, self.pointer.register)
         self.pointer.offset = port.offset

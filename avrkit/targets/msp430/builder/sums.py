@@ -1,9 +1,8 @@
 """`Sum`: a running sum that knows its own bound, and so how far a carry can travel."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 
-from avrkit.targets.msp430.builder.asm import Asm
+from avrkit.targets.msp430.builder.asm import Asm, add, store
 from avrkit.targets.msp430.builder.multiplier import Multiplier
 from avrkit.targets.msp430.builder.words import WORD_BITS, Cell, Digit, Place, Reg, Word, largest
 
@@ -13,14 +12,20 @@ class SavedCarry:
 
     def __init__(self, asm: Asm, name: str) -> None:
         self.asm, self.register = asm, asm.take(name)
-        asm.mov(0, self.register)
+        self._is_new = True
 
-    @contextmanager
-    def resumed(self) -> Iterator[None]:
-        """Inside, it is in C and its register is zero."""
-        self.asm.rra(self.register)
-        yield
-        self.asm.addc(0, self.register)
+    def add(self, words: Sequence[Word], to: Sequence[Place], is_last: bool = False) -> None:
+        """to += words + the saved carry. The last addition gives the register back."""
+        if not self._is_new:
+            self.asm.rra(self.register)  # Moves the carry to C, and leaves zero.
+        elif not is_last:
+            self.asm.mov(0, self.register)
+        add(self.asm, words, to, with_carry=not self._is_new)
+        self._is_new = False
+        if is_last:
+            self.asm.release(self.register)
+        else:
+            self.asm.addc(0, self.register)
 
 
 class Sum:
@@ -40,37 +45,42 @@ class Sum:
         self._is_subtracting = False
         self._spare = list(spare)
 
-    def adopt(self, k: int, places: Sequence[Place]) -> None:
+    def adopt(self, k: int, places: Sequence[Place], most: int | None = None) -> None:
         """Make these its words from k up, which it must not have yet. Emits nothing."""
         self.words |= dict(enumerate(places, k))
-        self.bound += largest(places) << WORD_BITS * k
+        self.bound += (largest(places) if most is None else most) << WORD_BITS * k
 
-    def add(self, k: int, words: Sequence[Word], most: int | None = None) -> None:
-        """Add a number, which is at most `most`, at word k."""
-        self._begin(k, is_subtracting=False)
-        self.bound += (largest(words) if most is None else most) << WORD_BITS * k
-        self._chain(k, words)
+    def extend(self, end: int) -> None:
+        """Raise `end`. The sum so far must really fit below the old one."""
+        self.bound = min(self.bound, (1 << WORD_BITS * self.end) - 1)
+        self.end = end
 
-    def subtract(self, k: int, words: Sequence[Word]) -> None:
-        """Subtract a number at word k. Unless it is kept modulo `end`, the sum must stay >= 0."""
-        self._begin(k, is_subtracting=True)
-        self._chain(k, words)
+    def add(self, k: int, words: Sequence[Word], most: int | None = None, sign: int = 1) -> None:
+        """Add a number, which is at most `most`, at word k. A `sign` of -1 subtracts it.
 
-    def add_product(self, k: int, unit: Multiplier, x: Digit, y: Digit) -> None:
-        """Add x y at word k. The multiplier must hold x."""
-        self._begin(k, is_subtracting=False)
-        product = unit.product(y, keep_carry=self.carry_at is not None)
-        self.add(k, product, largest(x) * largest(y))
+        The sum must not go below 0, unless it has all its words up to `end`.
+        """
+        self._begin(k, is_subtracting=sign < 0)
+        if sign > 0:
+            self.bound += (largest(words) if most is None else most) << WORD_BITS * k
+        for place, word in zip(range(k, self._length), words, strict=False):
+            self._step(place, word)
 
-    def take_carry(self, k: int) -> None:
-        """Start a chain with the carry that is now in C, which goes into word k."""
-        self.carry_at, self._is_subtracting = k, False
-        self.bound += 1 << WORD_BITS * k
+    def add_product(self, k: int, unit: Multiplier, x: Digit, y: Digit, sign: int = 1) -> None:
+        """Add x y at word k, or subtract it. The multiplier must hold x."""
+        product = unit.product(y)
+        self.add(k, product, largest(x) * largest(y), sign)
 
     def settle(self) -> None:
         """End the chain, by passing its carry up."""
         self._carry_up_to(self.end)
         self.carry_at = None
+
+    def place(self, k: int) -> Place:
+        """Where word k is. No chain may be under way."""
+        if k not in self.words:
+            self._step(k, 0)
+        return self.words[k]
 
     def pop(self, k: int) -> Word:
         """Take out word k, the lowest. Its register is then the caller's."""
@@ -78,11 +88,10 @@ class Sum:
         self.bound &= -1 << WORD_BITS * (k + 1)
         return self.words.pop(k, 0)
 
-    def store(self, k: int, cell: Cell) -> None:
-        """Move word k, the lowest, to a cell."""
-        word = self.pop(k)
-        self.asm.mov(word, cell)
-        self.release([word])
+    def store(self, k: int, cells: Sequence[Cell]) -> None:
+        """Move its lowest words, from k up, to cells."""
+        for place, cell in enumerate(cells, k):
+            store(self.asm, [self.pop(place)], [cell])
 
     def add_into(self, k: int, cell: Cell) -> None:
         """Add word k, the lowest, to a cell, and take the carry back into the sum."""
@@ -123,14 +132,10 @@ class Sum:
             else:
                 self._step(self.carry_at, 0)
 
-    def _chain(self, k: int, words: Sequence[Word]) -> None:
-        for place, word in zip(range(k, self._length), words, strict=False):
-            self._step(place, word)
-
     def _step(self, k: int, word: Word) -> None:
         asm, is_new, has_carry = self.asm, k not in self.words, self.carry_at is not None
         if is_new:
-            self.words[k] = self._place(k)
+            self.words[k] = self._new_place(k)
             if not has_carry and not self._is_subtracting:
                 asm.mov(word, self.words[k])
                 return
@@ -142,7 +147,7 @@ class Sum:
         is_only_carry = is_new and word == 0 and not self._is_subtracting  # 0 + 0 + C <= 1.
         self.carry_at = None if is_only_carry else k + 1
 
-    def _place(self, k: int) -> Reg | Cell:
+    def _new_place(self, k: int) -> Reg | Cell:
         if self._spare and not self.asm.free_registers:
             return self._spare.pop()
         return self.asm.take(f"sum[{k}]")

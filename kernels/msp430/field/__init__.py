@@ -1,0 +1,1 @@
+"""Montgomery's products, for any odd modulus and for optimal prime fields."""

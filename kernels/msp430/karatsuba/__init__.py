@@ -1,0 +1,1 @@
+"""Karatsuba's multiplication."""

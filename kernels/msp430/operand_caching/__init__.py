@@ -1,0 +1,1 @@
+"""Multiplication with part of each factor kept in registers."""

@@ -1,0 +1,1 @@
+"""Squaring of whole numbers."""
