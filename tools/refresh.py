@@ -5,6 +5,7 @@ import json
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -109,6 +110,12 @@ def fresh_pages() -> dict[str, str]:
     return {page: _with_tables(page, **of_page) for page, of_page in tables.items()}
 
 
+def _fold_outputs(cell: nbformat.NotebookNode) -> None:
+    """JupyterLab unfolds them when the cell runs. Until then it previews the first: a blank one."""
+    cell.metadata["jupyter"] = {"outputs_hidden": True}
+    cell.outputs.insert(0, nbformat.v4.new_output("display_data"))
+
+
 def refresh_notebook(path: Path) -> None:
     notebook = nbformat.read(path, as_version=4)
     notebook.metadata = {"kernelspec": KERNELSPEC}
@@ -122,6 +129,9 @@ def refresh_notebook(path: Path) -> None:
         for output in cell.get("outputs", ()):
             # A saved widget reopens as "model not found". Without it, its text shows.
             output.get("data", {}).pop(WIDGET_VIEW, None)
+    for before, cell in pairwise(notebook.cells):
+        if "**Predict.**" in before.source and cell.cell_type == "code":
+            _fold_outputs(cell)
     nbformat.write(notebook, path)
 
 

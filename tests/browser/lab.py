@@ -20,7 +20,7 @@ from avrkit.cli.lab import with_our_settings
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium", path="/usr/bin")
 PATIENCE_S = 180  # Nothing sleeps this long: it only bounds each wait on a loaded machine.
 LAPTOP = {"width": 1366, "height": 900}
-_FLAGS = (
+FLAGS = (
     "--no-sandbox --disable-gpu --disable-quic --no-first-run --disable-background-networking "
     "--disable-component-update --disable-sync"
 )
@@ -127,7 +127,7 @@ def open_lab(folder: Path, port: int = 0):
     expect.set_options(timeout=1000 * PATIENCE_S)
     token = secrets.token_hex(16)
     with _server(folder, port, token) as url, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=_FLAGS.split())
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=FLAGS.split())
         lab = Lab(browser.new_page(viewport=LAPTOP), url, token, folder)
         lab.page.set_default_timeout(1000 * PATIENCE_S)
 

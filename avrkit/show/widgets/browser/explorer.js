@@ -10,6 +10,8 @@ import { Stage } from "./stage.js";
 const HELP =
   "Space plays · ← → instruction · Shift ← → product · ↑ ↓ source line · " +
   "Page Up, Page Down phase · Home, End · Esc leaves";
+const PYTHON_GONE = `Python has stopped or restarted, so this run can be stepped but not changed. ${RUN_AGAIN}`;
+const RECORDED = "This run is a recording. To change its method, size or operands, open the lesson in JupyterLab.";
 
 function initialize({ model }) {
   const named = ({ method, bits, operands }) =>
@@ -19,7 +21,8 @@ function initialize({ model }) {
   }));
 }
 
-function render({ model, el }) {
+/** `recorded` is for a page with no Python, where `model` only holds one state. */
+function render({ model, el, recorded = false }) {
   let [stage, version, forms] = [null, null, []];
   const closing = new AbortController();
   const requests = new Requests(send);
@@ -94,8 +97,8 @@ function render({ model, el }) {
     stage.open(before);
   }
 
-  function stopAsking() {
-    note.textContent = `Python has stopped or restarted, so this run can be stepped but not changed. ${RUN_AGAIN}`;
+  function stopAsking(why) {
+    note.textContent = why;
     above.disabled = true;
     requests.drop({});
     for (const form of forms) form.reset();
@@ -103,9 +106,10 @@ function render({ model, el }) {
   }
 
   shareKeys(root, closing.signal, press);
-  whenPythonGoes(model, closing.signal, stopAsking);
+  whenPythonGoes(model, closing.signal, () => stopAsking(PYTHON_GONE));
   model.on("change:_state", update);
-  update();
+  if (recorded) stopAsking(RECORDED);
+  else update();
   return () => {
     closing.abort();
     model.off("change:_state", update);
