@@ -29,6 +29,7 @@ from lessons.session import (
     taken_by,
 )
 from nbformat.v4 import new_code_cell, new_notebook
+from refresh import ANSWER, PREDICT, answering_predictions
 from support import CHECKOUT
 
 # These spend seconds on sweeps, curves and proofs, so most of their trials are left to `test-all`.
@@ -73,6 +74,17 @@ def test_a_lesson_has_unsolved_exercises_with_hints_and_something_to_move(path):
     for cell in cells:
         if cell.cell_type == "code" and CHECK in cell.source:
             assert cell.outputs[-1].data["text/plain"].startswith("Not solved yet.")
+
+
+@every_lesson
+def test_the_answer_to_each_prediction_is_folded_away(path):
+    cells = read(path)
+    text = "\n".join(cell.source for cell in cells)
+    turns = re.findall(f"{re.escape(PREDICT)}|{ANSWER}", text)
+    assert turns == [PREDICT, ANSWER] * text.count(PREDICT)
+    folded = [cell for cell in cells if cell.metadata.get("jupyter", {}).get("outputs_hidden")]
+    assert folded == list(answering_predictions(cells))
+    assert len(folded) >= text.count(PREDICT)
 
 
 @every_lesson

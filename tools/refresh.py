@@ -5,11 +5,11 @@ import json
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from pathlib import Path
 
 import nbformat
 from nbclient import NotebookClient
+from nbformat import NotebookNode
 from records import JOBS, Contest, Measured, contests, hardest, read_measured
 
 import avrkit
@@ -20,6 +20,7 @@ from avrkit.targets.kernel import Kernel
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+PREDICT, ANSWER = "**Predict.**", "<summary>Check your prediction</summary>"
 KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
 LANGUAGE = {"name": "python", "pygments_lexer": "ipython3"}
 HEADLINES = (
@@ -110,10 +111,14 @@ def fresh_pages() -> dict[str, str]:
     return {page: _with_tables(page, **of_page) for page, of_page in tables.items()}
 
 
-def _fold_outputs(cell: nbformat.NotebookNode) -> None:
-    """JupyterLab unfolds them when the cell runs. Until then it previews the first: a blank one."""
-    cell.metadata["jupyter"] = {"outputs_hidden": True}
-    cell.outputs.insert(0, nbformat.v4.new_output("display_data"))
+def answering_predictions(cells: Iterable[NotebookNode]) -> Iterator[NotebookNode]:
+    """The code cells between a request to predict and the prose that gives the answer."""
+    is_open = False
+    for cell in cells:
+        if cell.cell_type == "markdown":
+            is_open = PREDICT in cell.source or (is_open and ANSWER not in cell.source)
+        elif is_open:
+            yield cell
 
 
 def refresh_notebook(path: Path) -> None:
@@ -129,9 +134,10 @@ def refresh_notebook(path: Path) -> None:
         for output in cell.get("outputs", ()):
             # A saved widget reopens as "model not found". Without it, its text shows.
             output.get("data", {}).pop(WIDGET_VIEW, None)
-    for before, cell in pairwise(notebook.cells):
-        if "**Predict.**" in before.source and cell.cell_type == "code":
-            _fold_outputs(cell)
+    for cell in answering_predictions(notebook.cells):
+        # JupyterLab unfolds outputs when their cell runs. Until then it previews the first.
+        cell.metadata["jupyter"] = {"outputs_hidden": True}
+        cell.outputs.insert(0, nbformat.v4.new_output("display_data"))
     nbformat.write(notebook, path)
 
 

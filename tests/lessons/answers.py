@@ -24,6 +24,8 @@ LAZY = {
     "steal": [("k = 2 * k", "k = 2 * k + 1")],
     "needless": [("[]", "catchers[:2]"), ("[]", "[0, 1]"), ("[]", "catchers[:1] * 2")],
     "body": [("80", "16")],
+    "merge": [("    return S", "    add(asm, S[2:], T)\n    return S")],
+    "my_negate_if": [("    return", "    asm.eor(number[1], mask)\n    return")],
 }
 SLIPS = {
     "double": [("add  r16, r16", "adc  r16, r16")],
@@ -42,6 +44,8 @@ SLIPS = {
     "plus": [("adc  r20, r1 ", "")],
     "swap": [("sbc  r20, r20", "")],
     "quick": [("clr  r30 ", "")],
+    "step": [("    add(asm, t, q)\n", "")],
+    "finish": [("subtract(asm, upper, M)", "subtract(asm, upper[:8], M)")],
 }
 # One more than a sorting key gives the same order, and one more than these operands still serves.
 _STILL_RIGHT_PLUS_ONE = {"key", "my_key", "big_X"}
@@ -134,6 +138,8 @@ FURTHER = {
         pop r29 \n pop r28 \n pop r17 \n pop r16 \n ret""",
     "key": "avrkit.schedule(sorted(pairs, key=lambda p: (p[0] // 4, sum(p))), 128, registers=12)",
     "u": 'assert avrkit.load("opf_mul", bits=128, u=u).run(2, 3).correct',
+    "merge": "assert mine.prove().proved and avrkit.fold_diagram(mine).to_svg()",
+    "step": "assert mine.prove().proved and avrkit.rhombus(mine).to_svg()",
     "break_even": "assert break_even(montgomery, ahead) > 2",
     "additive": "assert sum(min(pair) > 255 for pair in factors) == 1",
 }

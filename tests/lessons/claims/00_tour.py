@@ -11,18 +11,17 @@ assert 2 * comba.instructions["mul"] < comba.cycles / 4
 assert comba.loads() == 2 * comba.instructions["mul"]
 
 # Can we skip some of the products?
-assert a * b == L + (L + H - M) * V + H * V**2
+assert (tens, 100 * hundreds + 10 * tens + units) == (64, 47 * 82)
 assert karatsuba.result == 1234 * 5678
 assert karatsuba.instructions["mul"] == 24 * 24 * (3 / 4) ** 2
 assert karatsuba.loads() < comba.loads() / 4
 
 # What does reducing modulo a prime cost?
-assert S * V % p192 == a * b % p192
-assert avrkit.from_rsr(rsr.result) == a * b % p192
+assert avrkit.from_rsr(rsr.result) == a * b % (2**192 - 2**64 - 1)
 assert rsr.cycles < 1.05 * karatsuba.cycles
 
 # And if the code must be small?
-assert (a * b + q * p) % R == 0
+assert 706_266 + 4 * 7001 == 734_270
 assert avrkit.from_montgomery(montgomery.result, p) == a * b % p
 assert montgomery.instructions["mul"] == 24 * 24 + 2 * 24
 assert montgomery.cycles > rsr.cycles

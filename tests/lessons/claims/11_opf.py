@@ -1,6 +1,7 @@
 # ruff: noqa: F821
 
 # A prime that is mostly zeros
+assert [q for q in range(10) if (7006652 + q * 7453) % 10 == 0] == [6]
 assert reduce(1234 * 5678, u=7, n=4, base=10) == 5845
 assert 5845 * 10**4 % 7001 == 1234 * 5678 % 7001
 assert avrkit.from_montgomery(run.result, p) == 1234 * 5678

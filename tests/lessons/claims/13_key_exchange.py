@@ -7,6 +7,12 @@ assert double_and_add(alice, from_bob) == double_and_add(bob, from_alice)
 
 # On the chip
 assert plain.run(scalar).result == double_and_add(scalar, plain.generator, plain.modulus)
+
+# Putting off the divisions
+assert double(*G, 1) == (-23 % 7, -11 % 7, 4) == (5, 3, 4)
+assert affine(*eight_G) == multiples[8 - 1]
+
+# A whole exchange
 assert shared.result == p192.run(b, aG).result
 cycles = figure.data.groupby("work").own.sum()
 assert 0.85 < (cycles["multiplication"] + cycles["squaring"]) / shared.cycles < 0.95
