@@ -18,13 +18,13 @@ from avrkit.targets.msp430.chips import CALLEE_SAVED, CG, SOURCE, Msp430Chip
 from avrkit.targets.msp430.convention import entry_registers
 from avrkit.targets.msp430.instructions import Form, decode
 from avrkit.targets.msp430.program import Msp430Program
+from avrkit.targets.msp430.proof.execution import Msp430Execution
 from avrkit.targets.msp430.simulator.core import execute
 from avrkit.targets.msp430.simulator.faults import explain
 from avrkit.targets.msp430.trace import Msp430Trace
 from avrkit.verify.check.repairs import first_flow, repaired_causes
 from avrkit.verify.check.trials import Trial
-from avrkit.verify.proof.core.facts import Facts, Stuck
-from avrkit.verify.proof.core.theorem import Execution
+from avrkit.verify.proof.core.facts import Facts
 from avrkit.verify.target import Verifiable
 
 _RET, _POP = 0x4130, 0x4134
@@ -93,8 +93,8 @@ class Msp430Routine(Verifiable):
     def other_convention(self) -> list[str]:
         return list(old_convention(self)) if self.placement is AS_C else []
 
-    def execution(self, facts: Facts, interrupts: bool | None) -> Execution:
-        raise Stuck("This target has no semantics for the prover.")
+    def execution(self, facts: Facts, interrupts: bool | None) -> Msp430Execution:
+        return Msp430Execution(self.program, self.entry, self.usual_layout, facts, interrupts)
 
 
 @lru_cache(maxsize=64)

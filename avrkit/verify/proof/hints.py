@@ -10,17 +10,19 @@ _MASKING = (Kind.AND, Kind.OR, Kind.XOR)
 
 
 class Hint(NamedTuple):
-    """Of one step. A result is dropped if it reaches neither z, nor memory, nor a branch."""
+    """Of one instruction. A result is dropped if it reaches neither z, nor memory, nor a branch."""
 
     drops_carry: bool = False  # Or the upper byte of a product.
     drops_byte: bool = False
     makes_mask: bool = False  # Its byte goes on to a bitwise operation.
+    dropped: frozenset[int] = frozenset()  # Among the registers that it writes.
 
     def along_with(self, other: "Hint") -> "Hint":
         return Hint(
             self.drops_carry and other.drops_carry,
             self.drops_byte and other.drops_byte,
             self.makes_mask or other.makes_mask,
+            self.dropped & other.dropped,
         )
 
 
@@ -32,7 +34,7 @@ class Hints:
         self._visits: dict[int, list[Hint]] = {}
         for events in runs:
             counts = Counter[int]()
-            for pc, hint in zip(events.pc.tolist(), _read(events), strict=True):
+            for pc, hint in zip(events.pc[events.starts[:-1]].tolist(), _read(events), strict=True):
                 visits = self._visits.setdefault(pc, [])
                 if counts[pc] < len(visits):
                     visits[counts[pc]] = visits[counts[pc]].along_with(hint)
@@ -59,7 +61,9 @@ class Hints:
 
 
 def _read(events: Events) -> list[Hint]:
-    hints = []
+    """One for each instruction."""
+    hints: list[Hint] = []
+    is_last = True  # Of its instruction's actions.
     result = events.layout.placement.registers.get(events.contract.result.name, ())
     live: set[int | str] = set(result)  # Registers and flags.
     masks: set[int] = set()
@@ -72,10 +76,19 @@ def _read(events: Events) -> list[Hint]:
         elif kind is Kind.ADD and not carry:  # An increment carries just when it sets Z.
             carry = "Z"
         is_mask = not masks.isdisjoint(writes)
-        hints.append(Hint(carry not in live, bool(writes) and writes[0] not in live, is_mask))
+        if is_last:
+            hints.append(Hint(drops_carry=True, drops_byte=bool(writes) and writes[0] not in live))
+            live_after = live.copy()
+        hint, is_last = hints[-1], not action.continues
+        hints[-1] = Hint(
+            hint.drops_carry and carry not in live,
+            hint.drops_byte,
+            hint.makes_mask or is_mask,
+            hint.dropped.union(register for register in writes if register not in live_after),
+        )
 
         masks.difference_update(writes)
-        if kind in _MASKING or (is_mask and kind is Kind.COPY):
+        if kind in _MASKING or (is_mask and kind in (Kind.COPY, Kind.COMPLEMENT)):
             masks.update(reads)
 
         written: set[int | str] = {*writes, *action.flags_written}

@@ -1,7 +1,7 @@
 """`Lemmas`: guessing, as the program runs, what each dropped carry is. Nothing here is trusted."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from itertools import islice
 
@@ -67,6 +67,9 @@ class Lemmas:
         self._search.budget.spend(_WORK_OF_A_STEP)
         if self._steps > MAX_STEPS:
             raise Stuck(f"the prover has followed {MAX_STEPS:,} instructions, which is its limit")
+
+    def carrying_into(self, registers: Sequence[int]) -> None:
+        self._hint = self._hint._replace(drops_carry=self._hint.dropped.issuperset(registers))
 
     def before_branching(self, bit: Poly) -> None:
         if not self._branches.may_depend or self._path.open_joins or len(bit.variables) > 1:

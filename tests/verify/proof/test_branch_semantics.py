@@ -4,23 +4,15 @@ from functools import cache
 from itertools import count
 from random import Random
 
-import numpy as np
 import pytest
+from proof_agreement import EDGES, agrees
 from support import case
 
 import avrkit
 from avrkit.targets.avr.routine import AvrRoutine
-from avrkit.verify.proof.attempt import Attempt
-from avrkit.verify.proof.branches import Branches
-from avrkit.verify.proof.budget import Budget, OutOfBudget
 from avrkit.verify.proof.core import joins
-from avrkit.verify.proof.core.paths import prove_every_path
-from avrkit.verify.proof.core.polynomial import Poly, number
-from avrkit.verify.proof.hints import Hints
-from avrkit.verify.proof.meetings import Meetings
 
 AT = {"a": "r18:r17:r16", "b": "r21:r20:r19", "z": "r21:r20:r19:r18:r17:r16"}
-EDGES = (0, 1, 0x7F, 0x80, 0xFE, 0xFF)
 START = "bst r16, 0 $ sts cell, r17 $ cp r18, r19"
 END = "lds r20, cell $ in r21, 0x3f $ cbr r21, 0x80 $ ret"
 STEPS = [
@@ -72,40 +64,6 @@ def routines(seed, n_programs):
         text: AvrRoutine(first.program, f"k{i}", first.contract, first.placement)
         for i, text in enumerate(texts)
     }
-
-
-def agrees(routine, splits):
-    """Whether each run keeps the facts of just one path, which gives its result.
-
-    None if the search takes too long.
-    """
-    random = Random(0)
-    operands = [
-        tuple(int.from_bytes(random.choices(EDGES if run % 2 else range(256), k=3)) for _ in "ab")
-        for run in range(64)
-    ]
-    calls = [routine.call(each) for each in operands]
-    results = [[] for _ in calls]
-    branches = Branches(Meetings(routine.program), routine.program.code if splits else ())
-    hints = Hints(calls[0].events)
-
-    def follow(path):
-        # So few samples suggest false lemmas, and leave some paths without any.
-        attempt = Attempt(routine, operands[:6], hints, Budget(20_000), None, path, branches)
-        attempt.execution.run(attempt.lemmas, path)
-        z, samples = attempt.execution.read_buffer("z"), attempt.samples(operands)
-        holds = [samples.values(zero) == 0 for zero in path.facts.equations]
-        for variable, (low, high) in enumerate(path.facts.spans):
-            values = samples.values(Poly.variable(variable))
-            holds += [low <= values, values <= high]
-        for run in np.flatnonzero(np.all(holds, axis=0)):
-            results[run].append(samples.values(number(z, 256))[run])
-
-    try:
-        prove_every_path(follow)
-    except OutOfBudget:
-        return None
-    return results == [[call.result] for call in calls]
 
 
 @pytest.mark.parametrize("splits", [False, True])

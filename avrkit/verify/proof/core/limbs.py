@@ -8,6 +8,7 @@ from enum import Enum
 from itertools import groupby
 
 from avrkit.verify.proof.core.arithmetic import Arithmetic
+from avrkit.verify.proof.core.facts import Stuck
 from avrkit.verify.proof.core.polynomial import BIT, Poly, number
 from avrkit.verify.proof.core.values import ONE, ZERO, Flags, Later, SavedFlags, Value, now
 from avrkit.verify.proof.core.wires import Wires
@@ -47,9 +48,12 @@ class Limbs:
     def all_of(self, x: Value, y: Value) -> Poly:
         return self._math.name(self._math.times(now(x), now(y)), BIT)
 
+    def differ(self, x: Poly, y: Poly) -> Poly:
+        return self._math.name(x + y - 2 * self._math.times(x, y), BIT)
+
     def save_flags(self, flags: Flags, places: Mapping[str, int]) -> SavedFlags:
         """The limb that has each flag at its place, and zeros elsewhere."""
-        flags = dict(flags)
+        flags = {flag: flags[flag] for flag in places}
 
         def limb() -> Poly:
             by_place = {place: now(flags[flag]) for flag, place in places.items()}
@@ -61,14 +65,22 @@ class Limbs:
         def flag(place: int) -> Later:
             return Later(lambda: self.wires.bit(now(limb), place))
 
-        if isinstance(limb, SavedFlags):
+        if _is_saved_from(limb, places):
+            assert isinstance(limb, SavedFlags)
             return limb.flags
         return {name: flag(place) for name, place in places.items()}
+
+    def only_flags_in(self, limb: Value, places: Mapping[str, int]) -> Flags:
+        """As `flags_in`, for a register whose other bits must stay zero."""
+        others = () if _is_saved_from(limb, places) else {*range(self.bits)} - {*places.values()}
+        if any(self.wires.known(now(limb), place) != ZERO for place in others):
+            raise Stuck("it may set a bit that selects a mode which the prover does not model")
+        return self.flags_in(limb, places)
 
     def flagged(self, result: Poly, overflow: Value, **others: Value) -> tuple[Poly, Flags]:
         """N is its top bit, V the overflow, S the true sign, and Z whether it is zero."""
         negative = Later(lambda: self.top_bit(result))
-        sign = Later(lambda: self._differ(now(negative), now(overflow)))
+        sign = Later(lambda: self.differ(now(negative), now(overflow)))
         zero = Later(lambda: self.is_zero(result))
         return result, {"N": negative, "V": overflow, "S": sign, "Z": zero, **others}
 
@@ -86,7 +98,7 @@ class Limbs:
             low_x, low_y = (math.divide(limb, size)[1] for limb in (x, y))
             return sign * math.divide(low_x + sign * (low_y + carry), size)[0]
 
-        overflow = Later(lambda: self._differ(carry_into(self.base // 2), sign * over))
+        overflow = Later(lambda: self.differ(carry_into(self.base // 2), sign * over))
         return self.flagged(result, overflow, C=sign * over, H=Later(lambda: carry_into(16)))
 
     def shift_left(self, x: Poly, carry: Poly) -> tuple[Poly, Flags]:
@@ -106,7 +118,7 @@ class Limbs:
             half, out = math.half_of_even(x - known, (0, size - 1)), known
         result = self.limb(half + size * top)
         self.wires.lay(result, [*self.wires.of(x)[1:], top])
-        return self.flagged(result, Later(lambda: self._differ(top, out)), C=out)
+        return self.flagged(result, Later(lambda: self.differ(top, out)), C=out)
 
     def swap_halves(self, x: Poly) -> Poly:
         wires, half = self.wires, self.bits // 2
@@ -169,5 +181,6 @@ class Limbs:
             place += width
         return total
 
-    def _differ(self, x: Poly, y: Poly) -> Poly:
-        return self._math.name(x + y - 2 * self._math.times(x, y), BIT)
+
+def _is_saved_from(limb: Value, places: Mapping[str, int]) -> bool:
+    return isinstance(limb, SavedFlags) and limb.flags.keys() == places.keys()

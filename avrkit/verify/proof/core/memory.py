@@ -43,7 +43,15 @@ class Memory:
         }
         # Its base is the highest free cell on entry. That the stack has room to grow is assumed.
         top, below = self._any_address(first, last - chip.return_bytes), range(first - last, 1)
-        self.stack = Region("the stack", top, below, below)
+        origin = layout.stack.stop - chip.limb_bytes
+        stacked = {address - origin: argument for address, argument in layout.stacked.items()}
+        own = {*below, *stacked}
+        self.stack = Region("the stack", top, own, own)
+        for offset, argument in stacked.items():
+            if argument.is_passed and argument.name in self.buffers:
+                self.stack.cells[offset] = self.buffers[argument.name].base
+            elif argument.is_passed and argument.role is Role.SETTING:
+                self.stack.cells[offset] = Poly.of(argument.value)
         self._fixed = {name: layout.buffers[name] for name in layout.placement.addresses}
         usable = {at for span in (layout.static, *self._fixed.values()) for at in span}
         writable = {at for at in usable if layout.may_store(at)}

@@ -28,6 +28,9 @@ Turn = int | Meeting  # The value of the bit that a branch tests, or else how it
 
 
 class PathGuide(Guide, Protocol):
+    def carrying_into(self, registers: Sequence[int]) -> None:
+        """The next quotient goes only to these, of the several that this instruction writes."""
+
     def before_branching(self, bit: Poly) -> None: ...
 
     def meeting(self) -> Meeting | None:
