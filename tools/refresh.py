@@ -34,6 +34,7 @@ HEADLINES = (
     ("opf_mul_unrolled", 160),
 )
 SCALAR_MULTIPLICATIONS = (
+    *("x25519", "p256_scalar_mul", "p256_public_key", "p192_public_key"),
     *("p192_scalar_mul", "p192_window", "opf_ladder", "opf_glv", "opf_double_and_add"),
 )
 CATALOGUE_HEADER = ("name", "bits", "contract", "parameters", "method", "source")

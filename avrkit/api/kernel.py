@@ -135,11 +135,17 @@ class CompiledKernel(Displayed, HidesInternals):
         return replace(inner.target.waste(inner.typical[:_WASTE_RUNS]), title=inner.title)
 
     def export(
-        self, folder: str | os.PathLike[str], *, name: str | None = None, overwrite: bool = False
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        name: str | None = None,
+        overwrite: bool = False,
+        arduino: bool = False,
     ) -> list[Path]:
         """Write the assembly, a C header and an example that builds alone. Returns their paths.
 
-        `name` renames the function, its files and its other global symbols.
+        `name` renames the function, its files and its other global symbols. With `arduino`, the
+        folder becomes a library for key exchange, with an example sketch.
         """
         if not self.internals.source.standalone:
             raise InputError(f"{self.name} came as an ELF file. Build it from source to export it.")
@@ -149,8 +155,13 @@ class CompiledKernel(Displayed, HidesInternals):
                 "Use its own source."
             )
         inner = self.internals
-        inner.target.require_room_for_example(inner.sample, inner.sized_name)
-        texts = inner.target.export_files(inner.entry, inner.source, inner.typical, name)
+        if arduino:
+            from avrkit.api.arduino import arduino_files  # It loads kernels, so it imports this.
+
+            texts = arduino_files(inner, name)
+        else:
+            inner.target.require_room_for_example(inner.sample, inner.sized_name)
+            texts = inner.target.export_files(inner.entry, inner.source, inner.typical, name)
         files = {Path(folder).expanduser() / file: text for file, text in texts.items()}
         write_new(files, overwrite, "allow it with overwrite=True (--force on the command line)")
         return list(files)

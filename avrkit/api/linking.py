@@ -43,13 +43,28 @@ def link_curve(
     others = {name: value for name, value in parameters.items() if name not in CHOICES}
     contract, _ = kernel.configure(bits, **others)
     parts = _choose_parts(kernel, contract, choices, find, chip)
+    named = {name: getattr(given, "name", given) for name, given in choices.items()}
+    return _built(kernel, contract, parts, named, chip)
+
+
+def relinked(given: KernelInternals, other: CurveKernel) -> KernelInternals:
+    """Another kernel of the same curve, which calls the very same field kernels."""
+    contract, _ = other.configure(given.contract.bits)
+    return _built(other, contract, given.parts, given.options, given.chip)
+
+
+def _built(
+    kernel: CurveKernel,
+    contract: Contract,
+    parts: Mapping[str, Part],
+    options: Mapping[str, int | str],
+    chip: Chip,
+) -> KernelInternals:
     source = kernel.link(contract, parts)
     routine = AvrRoutine(build(source.files, chip), kernel.name, contract)
     if not (parts["mul"].constant_time and parts["sqr"].constant_time):
         kernel = replace(kernel, constant_time=False)
-    named = {name: getattr(given, "name", given) for name, given in choices.items()}
-    linked = kernel.linked(parts)
-    return KernelInternals(kernel.name, kernel, source, routine, named, linked)
+    return KernelInternals(kernel.name, kernel, source, routine, options, kernel.linked(parts))
 
 
 def _choose_parts(

@@ -86,8 +86,10 @@ def run(arguments: Namespace) -> int:
 
 
 def export(arguments: Namespace) -> int:
-    paths = _chosen(arguments).export(
-        arguments.output, name=arguments.symbol, overwrite=arguments.force
+    kernel = _chosen(arguments)
+    folder = arguments.output or arguments.symbol or kernel.name
+    paths = kernel.export(
+        folder, name=arguments.symbol, overwrite=arguments.force, arduino=arguments.arduino
     )
     names = [str(path) for path in paths]
     report(arguments, {"files": names}, "\n".join(names))

@@ -70,8 +70,9 @@ def _parser() -> argparse.ArgumentParser:
             help="a parameter from `avrkit list`, such as u=65356 or d=4",
         )
 
-    def choose_output(sub: argparse.ArgumentParser, kind: str) -> None:
-        sub.add_argument("-o", "--output", metavar=kind, type=Path, required=True)
+    def choose_output(sub: argparse.ArgumentParser, kind: str, default: str = "") -> None:
+        text = f"by default, {default}" if default else None
+        sub.add_argument("-o", "--output", metavar=kind, type=Path, required=not default, help=text)
         sub.add_argument("--force", action="store_true", help="overwrite files that differ")
 
     text = "list the kernels, and the sizes that fit the chip"
@@ -83,12 +84,15 @@ def _parser() -> argparse.ArgumentParser:
 
     export = command("export", "kernels.export", "write a kernel's .S, .h and example .c")
     choose_kernel(export)
-    choose_output(export, "DIR")
+    choose_output(export, "DIR", "a folder with the function's name")
     export.add_argument(
         "--name",
         dest="symbol",
         metavar="SYMBOL",
         help="rename the function and its files, to link several exports",
+    )
+    export.add_argument(
+        "--arduino", action="store_true", help="write an Arduino library for key exchange"
     )
 
     check = command("check", "verdicts.check", "test a kernel of your own against a contract")

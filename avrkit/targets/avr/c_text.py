@@ -9,13 +9,16 @@ from avrkit.spec.contracts import Argument, Contract, Role
 _LOW_FLASH = ".progmem.gcc_constants"
 
 
+def byte_lines(data: bytes) -> str:
+    items = " ".join(f"{byte:#04x}," for byte in data)
+    return textwrap.fill(items, 76, initial_indent=" " * 4, subsequent_indent=" " * 4)
+
+
 def flash_array(name: str, data: bytes) -> str:
     """A constant that takes no RAM, to be read with `memcpy_P` and the like."""
-    items = " ".join(f"{byte:#04x}," for byte in data)
-    body = textwrap.fill(items, 76, initial_indent=" " * 4, subsequent_indent=" " * 4)
     return (
         f'__attribute__((unused, section("{_LOW_FLASH}.{name}")))\n'
-        f"static const uint8_t {name}[{len(data)}] = {{\n{body}\n}};\n"
+        f"static const uint8_t {name}[{len(data)}] = {{\n{byte_lines(data)}\n}};\n"
     )
 
 

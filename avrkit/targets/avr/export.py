@@ -21,7 +21,7 @@ from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.toolchain.build import CODE_FLAGS
 from avrkit.targets.kernel import Kernel
 
-_NOTICE = "/* Copyright (c) 2026 The avrkit authors. SPDX-License-Identifier: MIT */\n"
+NOTICE = "/* Copyright (c) 2026 The avrkit authors. SPDX-License-Identifier: MIT */\n"
 
 
 def export_files(
@@ -34,17 +34,11 @@ def export_files(
     routine = calls[0].routine
     assert isinstance(routine, AvrRoutine)
     program, contract = routine.program, routine.contract
-    are_ours = [_is_ours(file, kernel) for file in source.standalone]
+    are_ours = [is_ours(file, kernel) for file in source.standalone]
     sources = _named(kernel, source.standalone, name, calls[0])
     name = kernel.name if name is None else name
-    ours = {file for file, is_ours in zip(sources, are_ours, strict=True) if is_ours}
-    needs = Needs(
-        program.flash_bytes,
-        len(program.static_data),
-        max(measure_stack(routine) if calls[1:] else 0, *(call.stack_bytes for call in calls)),
-        sum(buffer.n_bytes for buffer in contract.buffers),
-        program.chip.return_bytes + least_program(routine).ram_bytes,
-    )
+    ours = {file for file, is_free in zip(sources, are_ours, strict=True) if is_free}
+    needs = needs_of(calls)
     texts = guarded(name, sources, ours if kernel.is_rolled else sources, program, needs)
     arguments = kernel.arguments_read(contract)
     written = {
@@ -52,7 +46,20 @@ def export_files(
         f"{name}_example.c": _example(name, arguments, calls[0]),
     }
     ours.update(written if are_ours[0] else ())
-    return {file: _NOTICE * (file in ours) + text for file, text in (texts | written).items()}
+    return {file: NOTICE * (file in ours) + text for file, text in (texts | written).items()}
+
+
+def needs_of(calls: Sequence[Call]) -> Needs:
+    routine = calls[0].routine
+    assert isinstance(routine, AvrRoutine)
+    program, contract = routine.program, routine.contract
+    return Needs(
+        program.flash_bytes,
+        len(program.static_data),
+        max(measure_stack(routine) if calls[1:] else 0, *(call.stack_bytes for call in calls)),
+        sum(buffer.n_bytes for buffer in contract.buffers),
+        program.chip.return_bytes + least_program(routine).ram_bytes,
+    )
 
 
 def _named(kernel: Kernel, sources: Texts, name: str | None, sample: Call) -> Texts:
@@ -68,7 +75,7 @@ def _named(kernel: Kernel, sources: Texts, name: str | None, sample: Call) -> Te
     return moved(sources, {f"{name}_example.c": f"{name}_own_example.c"})
 
 
-def _is_ours(file_name: str, kernel: Kernel) -> bool:
+def is_ours(file_name: str, kernel: Kernel) -> bool:
     """Whether a file comes from kernels/. A user's own code is not for us to license."""
     # A compiled kernel that is given to a curve may be anyone's. Its files are named for its role.
     if kernel.is_curve and file_name.startswith((f"{kernel.name}_mul", f"{kernel.name}_sqr")):
