@@ -30,7 +30,7 @@ def __dir__() -> list[str]:
 
 
 def load_ipython_extension(shell: object) -> None:
-    """Add the `%%avr` magic. Importing avrkit in a notebook does so too."""
+    """Add the `%%avr` and `%%msp430` magics. Importing avrkit in a notebook does so too."""
     importlib.import_module("avrkit.course.magic").register(shell)
 
 

@@ -18,6 +18,7 @@ from avrkit.spec.named_contracts import takes_any_field
 from avrkit.spec.numbers import Number, read_number
 from avrkit.targets.chips import DEFAULT_CHIP, target_of
 from avrkit.targets.kernel import Kernel
+from avrkit.targets.own.standalone import as_one_text
 from avrkit.verify.check.report import CheckReport
 from avrkit.verify.check.verdicts import examine, prove
 from avrkit.verify.proof.proof import Proof
@@ -77,9 +78,7 @@ class CompiledKernel(Displayed, HidesInternals):
     def assembly(self) -> str:
         """The kernel as one assembly file; or, if it came as C or ELF, its disassembly."""
         if self.internals.source.linked:
-            return self.internals.target.as_one_text(
-                self.internals.source, self.internals.routine.program
-            )
+            return as_one_text(self.internals.source, self.internals.routine.program)
         if self.internals.entry.is_c or not self.internals.source.standalone:
             return self.internals.routine.program.disassembly()
         return next(iter(self.internals.source.standalone.values()))

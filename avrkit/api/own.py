@@ -27,9 +27,9 @@ from avrkit.spec.named_contracts import (
     takes_any_field,
 )
 from avrkit.spec.numbers import Number, read_number
-from avrkit.targets.avr.placements import At, read_at
-from avrkit.targets.avr.toolchain.user_kernel import Built, build_files
 from avrkit.targets.chips import find_chip, target_of
+from avrkit.targets.own.user_kernel import Built, build_files
+from avrkit.targets.placements import At, read_at
 
 File = str | os.PathLike[str]  # A path, or code as text.
 
@@ -54,35 +54,41 @@ def build(
     """Compile a kernel of your own, which then does all that one from `load` does.
 
     `source` is assembly or C as text, the path of a source or ELF file, a list of those to link,
-    or a generator `f(asm, n_bytes)`. `define` and `include` are avr-gcc's -D and -I, such as
+    or a generator `f(asm, n_bytes)`. `define` and `include` are the compiler's -D and -I, such as
     `define=["FAST", "N=24"]`. `contract` is a contract's name, or a Python function that gives the
     right result. `bits` is 192 by default or, for a `field_*` contract, just holds the modulus.
     `entry` names the function to call, where the source has several. `at` places arguments
     in registers or at fixed addresses, and `by_value` passes them as C passes integers.
+    `chip` is by default the ATmega128; the source is in that processor's assembly.
     """
     for what, given in (("entry", entry), ("name", name)):
         if not isinstance(given, str | None):
             raise InputError(f"{what} is a {type(given).__name__}. Give it as text.")
-    target = find_chip(chip)
+    chosen = find_chip(chip)
     bits = default_bits(contract, parameters) if bits is None else bits
     if callable(source):
         if at or by_value:
             raise InputError("A generator is called as C calls it. Leave out at and by_value.")
         if define or include:
             raise InputError("A generator has no preprocessor. Leave out define and include.")
-        return _generated(source, contract, bits, name, target, parameters)
+        return _generated(source, contract, bits, name, chosen, parameters)
+    target = target_of(chosen)
+    hardware = {
+        option: read_number(parameters.pop(option), option, 16)
+        for option in target.kernel.builder_options
+        if option in parameters
+    }
     promised = contract_of(contract, bits, parameters)
     likely = likely_entries(promised, name)
     flags = read_flags(define, include)
-    built = build_files(_given(source), target, entry=entry, likely=likely, flags=flags)
-    placement = target_of(target).placement(
-        promised, read_at(at), by_value, built.program, built.entry
-    )
+    built = build_files(_given(source), chosen, entry=entry, likely=likely, flags=flags)
+    target.require_options(built.program, hardware)
+    placement = target.places.read(promised, at, by_value, built.program, built.entry)
     return adopt(built, promised, name, placement, as_options(read_at(at), by_value, flags))
 
 
 def as_options(at: dict[str, str], by_value: bool, flags: Flags) -> str:
-    """As `%%avr` and the command take them."""
+    """As the cell magics and the command take them."""
     options = ["--by-value"] * bool(by_value) + [f"--at {name}={at[name]}" for name in sorted(at)]
     texts = sorted(map(str, flags.definitions.values()))
     return " ".join([*options, *(f"-D {shlex.quote(text)}" for text in texts)])

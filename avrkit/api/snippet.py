@@ -13,9 +13,9 @@ from avrkit.spec.numbers import Number, read_number
 from avrkit.targets.avr.chips import ATMEGA128, FLAGS, POINTERS
 from avrkit.targets.avr.instructions import Effect
 from avrkit.targets.avr.simulator.fragment import run_fragment
-from avrkit.targets.avr.toolchain.user_kernel import build_text
 from avrkit.targets.avr.trace import AvrTrace
 from avrkit.targets.chips import find_avr
+from avrkit.targets.own.user_kernel import build_text
 
 _SHOWN_STEPS = 60
 _HEADER = ("line", "instruction", "cycles", "what it wrote", "C", "Z")

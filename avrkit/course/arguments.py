@@ -2,11 +2,13 @@
 
 from avrkit.course.assignment import Assignment
 from avrkit.spec.contracts import Argument, Role
-from avrkit.targets.avr.chips import ATMEGA128
-from avrkit.targets.avr.convention import argument_places
-from avrkit.targets.avr.placements import register_names
+from avrkit.targets.chips import DEFAULT_CHIP, family, target_of
+from avrkit.targets.placements import register_names
 
-_KEEPS = "It must give back r2 to r17, r28 and r29 as it found them, and leave r1 zero."
+_KEEPS = {
+    "avr": "It must give back r2 to r17, r28 and r29 as it found them, and leave r1 zero.",
+    "msp430": "It must give back r4 to r10 as it found them.",
+}
 _FREE = (
     "It is not called from C, so it may change any register. It must leave the stack pointer and "
     "the interrupt flag as it found them, and stay right if an interrupt comes."
@@ -16,12 +18,12 @@ _FREE = (
 def rules(assignment: Assignment) -> str:
     """Sentences of Markdown for the task."""
     calling, placement = assignment.calling, assignment.placement
-    sentences = [_KEEPS if placement.follows_c else _FREE]
+    sentences = [_KEEPS[family(calling.chip)] if placement.follows_c else _FREE]
     if calling.at:
         sentences.append("The comments in its cell say where each argument lies.")
     elif calling.by_value:
         sentences.append("Its operands and result are passed in registers, as its cell shows.")
-    if calling.chip_name != ATMEGA128.name:
+    if calling.chip_name != DEFAULT_CHIP.name:
         sentences.append(f"It runs on an {calling.chip.label}.")
     if names := ", ".join(f"`{name}`" for name in calling.flags.definitions):
         sentences.append(f"Its cell's first line defines {names}, and so does marking.")
@@ -58,7 +60,8 @@ def _where(assignment: Assignment, argument: Argument) -> str:
         return f"{name}, {size}, lies at {assignment.calling.at[name]}, a variable that you declare"
     if name in placement.addresses:
         return f"{name}, {size}, lies at address {placement.addresses[name]:#06x}"
-    pointer = argument_places(assignment.contract.arguments, placement).get(argument)
+    places = target_of(assignment.calling.chip).places
+    pointer = places.argument_places(assignment.contract.arguments, placement).get(argument)
     if argument.role is Role.SETTING or not pointer:
         return ""
     return f"{register_names(pointer)} points at {name}, {size}"

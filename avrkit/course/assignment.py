@@ -82,7 +82,7 @@ class Assignment:
         """The first line of a cell that answers it."""
         contract = f"--as {self.contract.name} --bits {self.contract.bits}"
         settings = "".join(f" --set {key}={self._setting(key)}" for key in self.parameters)
-        return f"%%avr {self.entry} {contract}{settings}{self.calling.options}"
+        return f"{self.calling.magic} {self.entry} {contract}{settings}{self.calling.options}"
 
     def _setting(self, key: str) -> int | str:
         value = self.parameters[key]

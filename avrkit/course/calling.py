@@ -14,8 +14,8 @@ from avrkit.machine.program import Program
 from avrkit.sources.flags import NO_FLAGS, Flags, read_flags
 from avrkit.spec.contracts import Contract
 from avrkit.spec.numbers import read_number
-from avrkit.targets.avr.placements import read_at
-from avrkit.targets.chips import DEFAULT_CHIP, find_chip, target_of
+from avrkit.targets.chips import DEFAULT_CHIP, FAMILIES, family, find_chip, target_of
+from avrkit.targets.placements import read_at
 
 CALLING_KEYS = ("chip", "at", "by_value", "define")
 _FORMS = {
@@ -45,16 +45,20 @@ class Calling:
         return as_options(self.at, self.by_value, self.flags)
 
     @property
+    def magic(self) -> str:
+        return f"%%{family(self.chip)}"
+
+    @property
     def options(self) -> str:
-        """For the `%%avr` line, each after a space."""
-        chip = f" --chip {self.chip_name}" * (self.chip_name != DEFAULT_CHIP.name)
+        """For the magic's line, each after a space."""
+        chip = f" --chip {self.chip_name}" * (self.chip not in FAMILIES.values())
         return f"{chip} {self.built_with}".rstrip()
 
     def placement(
         self, contract: Contract, entry: str, program: Program | None = None
     ) -> Placement:
         """Without a `program`, the address of a variable is not known."""
-        return target_of(self.chip).placement(contract, self.at, self.by_value, program, entry)
+        return target_of(self.chip).places.read(contract, self.at, self.by_value, program, entry)
 
     def variables(self, contract: Contract, entry: str) -> dict[str, tuple[str, int]]:
         """For each argument that lies in a variable of the student's: its name, and the offset."""

@@ -14,7 +14,7 @@ from avrkit.course.answers import block_at, what_was_given
 from avrkit.errors import AvrkitError, CheckFailed
 from avrkit.show.reports.display import with_code
 
-_DEFINED = re.compile(r"(?m)^(?:(?:def|class|%%avr)[ \t]+(\w+)|([\w, ]+)=(?!=))")
+_DEFINED = re.compile(r"(?m)^(?:(?:def|class|%%avr|%%msp430)[ \t]+(\w+)|([\w, ]+)=(?!=))")
 _AGAIN = "After you change your answer, run its cell, and then this one."
 # The names whose cell failed when it was last run, and how. They may hold an older answer.
 _failed: dict[str, str] = {}
@@ -35,7 +35,7 @@ def watch_cells(shell: Any) -> None:
         for name, old in before.items():
             _failed.pop(name, None)
             if error and shell.user_ns.get(name, old) is old:
-                is_assembly = result.info.raw_cell.lstrip().startswith("%%avr")
+                is_assembly = result.info.raw_cell.lstrip().startswith(("%%avr", "%%msp430"))
                 _failed[name] = (
                     "did not build" if is_assembly else f"failed ({type(error).__name__})"
                 )

@@ -18,9 +18,12 @@ from avrkit.course.assignment import (
     assignment_text,
     for_chip,
     parse_assignment,
+    read_assignment,
 )
+from avrkit.course.calling import Calling
 from avrkit.errors import InputError, unknown
 from avrkit.spec.named_contracts import takes_any_field
+from avrkit.targets.chips import family
 
 READY = Path(str(files("avrkit.data"))) / "assignments"
 _OWN_NAMES = ("avrkit", "cycles", "report", "str", "topic")
@@ -52,7 +55,9 @@ def assignment_files(given: str, folder: Path, chip: str | None = None) -> dict[
         )
     solved = path.with_suffix(".S")
     stub = "\n".join([*declarations(assignment), "        ret"])
-    solution = assignment_text(solved).strip("\n") if solved.exists() else stub
+    # --chip may have moved it to a processor that the solution was not written for.
+    is_solved = family(assignment.calling.chip) == family(read_assignment(path).calling.chip)
+    solution = assignment_text(solved).strip("\n") if is_solved and solved.exists() else stub
     name = path.stem
     return {
         **({folder / path.name: text} if given in ready or text != original else {}),
@@ -62,16 +67,17 @@ def assignment_files(given: str, folder: Path, chip: str | None = None) -> dict[
 
 
 def _notebook(assignment: Assignment, solution: str | None) -> str:
-    entry = assignment.entry
+    entry, calling = assignment.entry, assignment.calling
+    waste = f"`{entry}.waste()`, " * (family(calling.chip) == "avr")
     cells = {
         "task": new_markdown_cell(_task(assignment)),
         "import": new_code_cell("import avrkit"),
         "answer": new_code_cell(_answer(assignment, solution)),
         "check": new_code_cell(_check(assignment)),
         "hints": new_markdown_cell(
-            f"Once it passes, try `{entry}.waste()`, `avrkit.cycle_breakdown({entry})` and "
+            f"Once it passes, try {waste}`avrkit.cycle_breakdown({entry})` and "
             f"`avrkit.explore({entry})`. Each cell below is silent if you earn its marks. "
-            "Marking repeats them on other inputs, and reads only the `%%avr` cell: "
+            f"Marking repeats them on other inputs, and reads only the `{calling.magic}` cell: "
             "it runs none of your Python."
         ),
     }
@@ -141,7 +147,7 @@ def _test(assignment: Assignment, criterion: Criterion, has_seed: bool) -> str:
         built, asked = f"{built}, {entry}.modulus", f"{asked}, {contract.modulus:#x}"
     if takes_any_field(contract.name):
         built, asked = f"{built}, {entry}.shift", f"{asked}, {contract.shift}"
-    if assignment.calling.options or takes_any_field(contract.name):
+    if assignment.calling != Calling() or takes_any_field(contract.name):
         built += f", {entry}.chip, {entry}.built_with"
         asked += f', "{assignment.calling.chip_name}", {_quoted(assignment.calling.built_with)}'
     hidden = [

@@ -5,9 +5,11 @@ that it is `Passed`, on what its operands and constants hold, and on room below 
 register, every flag, z and the free stack may hold anything.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from avrkit.spec.contracts import Argument, Role
 
 
 class Caller(NamedTuple):
@@ -36,6 +38,27 @@ class Placement:
     def is_fixed(self, name: str) -> bool:
         """Whether the caller has no choice of where that buffer lies."""
         return name in self.registers or name in self.addresses
+
+    def places(
+        self, arguments: Sequence[Argument], in_c: Sequence[Sequence[int]]
+    ) -> dict[Argument, Sequence[int]]:
+        """The registers in which each argument, or its address, arrives. The placed ones come last.
+
+        Any other stays where it is `in_c`. But once a buffer is placed, the call is no longer C's,
+        and the count of words is left out.
+        """
+        is_c_call = not (self.registers or self.addresses or self.pointers)
+        usual: dict[Argument, Sequence[int]] = {}
+        placed: dict[Argument, Sequence[int]] = {}
+        for argument, numbers in zip(arguments, in_c, strict=True):
+            name = argument.name
+            if name in self.pointers:
+                placed[argument] = self.pointers[name]
+            elif name in self.registers and argument.role is not Role.RESULT:
+                placed[argument] = self.registers[name]
+            elif argument.is_passed and not self.is_fixed(name) and (is_c_call or name != "words"):
+                usual[argument] = numbers
+        return usual | placed
 
 
 AS_C = Placement()

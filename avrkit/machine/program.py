@@ -59,6 +59,11 @@ class Program(ABC):
     def line_table(self) -> Sequence[tuple[int, str]]:
         """Byte addresses with their "file:line", or with "" where a stretch of code ends."""
 
+    @property
+    def data_symbols(self) -> dict[str, int]:
+        """The address of each variable in RAM, and of each constant that could be one."""
+        return {}
+
     def action(self, pc: int) -> Action:
         distinct, which = self.actions
         return distinct[int(which[pc])]

@@ -52,6 +52,7 @@ class Gathered:
     stand_in: StandIn | None = None
     flags: Flags = NO_FLAGS
     names: ShownNames = field(default_factory=ShownNames)  # The sources of one build share them.
+    has_immediates: bool = False  # As `read_lines` means it.
     lines: dict[str, list[Line]] = field(default_factory=dict)
     written: dict[str, str] = field(default_factory=dict)
     uses_stand_in: bool = False
@@ -86,7 +87,9 @@ class Gathered:
             rows = enumerate(plain.removesuffix("\n").split("\n"), 1)
             self.lines[copy] = [Line(shown, number, row, "", True) for number, row in rows]
         else:
-            self.lines[copy] = read_lines(plain, shown, self.flags.definitions)
+            self.lines[copy] = read_lines(
+                plain, shown, self.flags.definitions, has_immediates=self.has_immediates
+            )
             # A line can hold many labels and statements, so each counts towards the limit.
             codes = (re.sub(r"\$[0-9A-Fa-f]++\b", "", line.code) for line in self.lines[copy])
             self._count(shown, 0, sum(code.count("$") + code.count(":") for code in codes))

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 DEFAULT_CHIP = avr.ATMEGA128
 CHIPS: dict[str, Chip] = {**avr.CHIPS, **msp430.CHIPS}
+# The default chip of each target, by the name of its folders and of its cell magic.
+FAMILIES: dict[str, Chip] = {"avr": DEFAULT_CHIP, "msp430": msp430.MSP430F1611}
 FPGA = "ice40"  # It runs no program, so it has no `Chip`.
 
 
@@ -43,7 +45,7 @@ def find_avr(name: str | None, what: str) -> Chip:
 
 
 def family(chip: Chip) -> str:
-    """The name of its folders in targets/ and kernels/, and of its cell magic."""
+    """Its key in `FAMILIES`."""
     return "msp430" if chip.name in msp430.CHIPS else "avr"
 
 

@@ -7,13 +7,13 @@ from typing import ClassVar
 from avrkit.analysis.costs.waste import WasteReport
 from avrkit.errors import InputError
 from avrkit.machine.chip import Chip
-from avrkit.machine.entry import AS_C, Placement
 from avrkit.machine.program import Program
 from avrkit.machine.routine import Call
 from avrkit.sources.source import Source
 from avrkit.sources.tool_runs import Files
-from avrkit.spec.contracts import Contract
 from avrkit.targets.kernel import Kernel
+from avrkit.targets.own.toolchain import Toolchain
+from avrkit.targets.placements import Places
 from avrkit.verify.target import Verifiable
 
 
@@ -25,6 +25,16 @@ class Target(ABC):
 
     def __init__(self, chip: Chip) -> None:
         self.chip = chip
+
+    @property
+    @abstractmethod
+    def toolchain(self) -> Toolchain:
+        """What builds a user's files."""
+
+    @property
+    @abstractmethod
+    def places(self) -> Places:
+        """What reads `--at` and `--by-value`."""
 
     @abstractmethod
     def build(self, files: Files) -> Program:
@@ -47,30 +57,14 @@ class Target(ABC):
         """Whether the chip has the hardware that a builder's options ask for."""
         return True
 
-    def placement(
-        self,
-        contract: Contract,
-        at: dict[str, str],
-        by_value: bool,
-        program: Program | None = None,
-        entry: str = "",
-    ) -> Placement:
-        """Without a `program`, its symbols are not looked up, and all else is checked."""
-        if at or by_value:
-            raise InputError(
-                f"--at and --by-value are for the AVR only. On the {self.chip.label}, leave them "
-                "out and take pointers, as C passes them."
-            )
-        return AS_C
+    def require_options(self, program: Program, options: Mapping[str, int]) -> None:  # noqa: B027
+        """Refuse a user's program that needs more hardware than a builder's options allow."""
 
     def waste(self, calls: Sequence[Call]) -> WasteReport:
         raise InputError(
             f"The search for waste is for the AVR only. On the {self.chip.label}, "
             "avrkit.cycle_breakdown shows where the cycles go."
         )
-
-    def as_one_text(self, source: Source, program: Program) -> str:
-        return program.disassembly()
 
     def macro_lines(self, program: Program, source: Source) -> dict[int, str]:
         """The "file:line" within its macro of each pc, where the program's own is the call's."""

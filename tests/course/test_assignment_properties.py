@@ -20,8 +20,8 @@ from avrkit.spec.named_contracts import (
     number_contracts,
 )
 from avrkit.targets.avr.chips import CHIPS
-from avrkit.targets.avr.placements import read_at
 from avrkit.targets.chips import find_chip
+from avrkit.targets.placements import read_at
 
 REMEDY = re.compile(r"\b(Give|Write|Choose|Use|Update|Merge|Shorten|Text needs|give) ")
 SMALLEST = 'contract = "mul"\nbits = 16\nseed = 1\n[marks]\ncorrect = 5\n'

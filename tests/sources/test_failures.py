@@ -10,7 +10,7 @@ from avrkit.errors import BuildError, SetupError
 from avrkit.host import health, toolchain
 from avrkit.sources import limits
 from avrkit.targets.avr.toolchain.build import build
-from avrkit.targets.avr.toolchain.user_kernel import build_text
+from avrkit.targets.own.user_kernel import build_text
 
 FULL = os.strerror(errno.ENOSPC)
 

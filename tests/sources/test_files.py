@@ -10,7 +10,7 @@ from avrkit.errors import AvrkitError, BuildError, InputError
 from avrkit.host import programs, toolchain
 from avrkit.targets.avr.program import AvrProgram
 from avrkit.targets.avr.toolchain.build import build
-from avrkit.targets.avr.toolchain.user_kernel import build_file, build_text
+from avrkit.targets.own.user_kernel import build_file, build_text
 
 TWO = ".global a, b\na: ret\nb: ret\n"
 

@@ -9,7 +9,7 @@ import pytest
 from avrkit.errors import BuildError, InputError
 from avrkit.host import programs
 from avrkit.sources import limits
-from avrkit.targets.avr.toolchain.user_kernel import build_file, build_text
+from avrkit.targets.own.user_kernel import build_file, build_text
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from avrkit.sources.syntax import read_lines
 from avrkit.targets.avr.chips import ATMEGA128
 from avrkit.targets.avr.toolchain.advice import Adviser
 from avrkit.targets.avr.toolchain.symbols import find_symbols
-from avrkit.targets.avr.toolchain.user_kernel import build_text
+from avrkit.targets.own.user_kernel import build_text
 
 
 def complaint(text, name="k.S"):

@@ -13,7 +13,7 @@ from avrkit.sources.files import given_file
 from avrkit.sources.flags import read_flags
 from avrkit.targets.avr.toolchain.build import build
 from avrkit.targets.avr.toolchain.macro_lines import macro_lines
-from avrkit.targets.avr.toolchain.user_kernel import build_files
+from avrkit.targets.own.user_kernel import build_files
 
 STORE = "movw r30, r24\nst Z+, r0\nst Z, r1\nclr r1\nret\n"
 FETCH = ".macro fetch reg, from\nmovw r30, \\from\nld \\reg, Z\n.endm\n"

@@ -7,7 +7,7 @@ import pytest
 
 from avrkit.errors import BuildError
 from avrkit.sources.text import decode
-from avrkit.targets.avr.toolchain.user_kernel import build_file, build_text
+from avrkit.targets.own.user_kernel import build_file, build_text
 
 SOURCE = """\
 ; Größe: 16 bits

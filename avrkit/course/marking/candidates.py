@@ -22,13 +22,13 @@ from avrkit.sources.flags import Flags, read_flags
 from avrkit.sources.text import decode, with_plain_line_ends
 from avrkit.spec.named_contracts import default_bits
 from avrkit.spec.numbers import read_number
-from avrkit.targets.avr.toolchain.user_kernel import Built, build_files
+from avrkit.targets.own.user_kernel import Built, build_files
 
 MOST_CANDIDATES = 10
 _MOST_CELLS = 1000
 _MOST_OPTION_CHARACTERS = 4000
 
-_MAGIC = re.compile(r"^[ \t]*%%avr(?!\S)(.*)\n?", re.MULTILINE)
+_MAGIC = re.compile(r"^[ \t]*%%(?:avr|msp430)(?!\S)(.*)\n?", re.MULTILINE)
 _STUB_LINE = re.compile(
     r"\s*+(ret|\.lcomm \S+ \d+|raise NotImplementedError\(\)|# YOUR CODE HERE)?\s*+(;.*)?"
 )
@@ -42,7 +42,7 @@ class Candidate:
     file: Path  # Within the student's folder.
     text: str
     cell: int | None = None  # Counting all of a notebook's cells from 1.
-    name: str | None = None  # This and the next four are from the cell's %%avr line.
+    name: str | None = None  # This and the next four are from the cell's first line.
     entry: str | None = None
     define: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
@@ -185,7 +185,8 @@ class Work:
             for line, body in _magics(text):
                 self._cells_read += 1
                 if self._cells_read > _MOST_CELLS:
-                    self.unread.append(f"Only the limit of {_MOST_CELLS} %%avr cells were read.")
+                    magic = self.assignment.calling.magic
+                    self.unread.append(f"Only the limit of {_MOST_CELLS} {magic} cells were read.")
                     break
                 cell = Candidate(path.relative_to(self.home), body, number)
                 try:
@@ -247,7 +248,7 @@ class Work:
 
 
 def _magics(cell: str) -> Iterator[tuple[str, str]]:
-    """Each %%avr line's options, and the code below it, padded to keep its line numbers."""
+    """Each magic's options, and the code below it, padded to keep its line numbers."""
     text = with_plain_line_ends(cell)
     lines = list(_MAGIC.finditer(text))[: MOST_CANDIDATES + 1]
     for line, end in zip(lines, [*(each.start() for each in lines[1:]), len(text)], strict=False):

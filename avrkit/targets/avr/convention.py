@@ -40,21 +40,7 @@ def _registers(arguments: tuple[Argument, ...], placement: Placement) -> Mapping
 def argument_places(
     arguments: Sequence[Argument], placement: Placement = AS_C
 ) -> dict[Argument, Sequence[int]]:
-    """The registers in which each argument, or its address, arrives. The placed ones come last.
-
-    Any other stays where C passes it. But once a buffer is placed, the call is no longer C's, and
-    the count of words is left out.
-    """
-    starts = argument_registers([argument.n_registers for argument in arguments])
-    is_c_call = not (placement.registers or placement.addresses or placement.pointers)
-    usual: dict[Argument, Sequence[int]] = {}
-    placed: dict[Argument, Sequence[int]] = {}
-    for argument, start in zip(arguments, starts, strict=True):
-        name = argument.name
-        if name in placement.pointers:
-            placed[argument] = placement.pointers[name]
-        elif name in placement.registers and argument.role is not Role.RESULT:
-            placed[argument] = placement.registers[name]
-        elif argument.is_passed and not placement.is_fixed(name) and (is_c_call or name != "words"):
-            usual[argument] = range(start, start + argument.n_registers)
-    return usual | placed
+    """The registers in which each argument, or its address, arrives."""
+    sizes = [argument.n_registers for argument in arguments]
+    usual = [range(at, at + n) for at, n in zip(argument_registers(sizes), sizes, strict=True)]
+    return placement.places(arguments, usual)

@@ -5,23 +5,21 @@ from collections.abc import Sequence
 
 from avrkit.analysis.costs.waste import WasteReport
 from avrkit.host import toolchain
-from avrkit.machine.entry import Placement
 from avrkit.machine.program import Program
 from avrkit.machine.routine import Call
 from avrkit.sources.source import Source
 from avrkit.sources.tool_runs import Files
-from avrkit.spec.contracts import Contract
 from avrkit.targets import kernel as any_kernel
 from avrkit.targets.avr.chips import ATMEGA128
 from avrkit.targets.avr.export import export_files
 from avrkit.targets.avr.fit import Reserve, least_program, measure_stack, require_fit
 from avrkit.targets.avr.kernel import Kernel
-from avrkit.targets.avr.placements import read_placement
+from avrkit.targets.avr.placements import AvrPlaces
 from avrkit.targets.avr.program import AvrProgram
 from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.toolchain.build import build
 from avrkit.targets.avr.toolchain.macro_lines import macro_lines
-from avrkit.targets.avr.toolchain.standalone import as_one_text
+from avrkit.targets.avr.toolchain.own import AvrToolchain
 from avrkit.targets.avr.waste import waste
 from avrkit.targets.target import Target
 from avrkit.verify.target import Verifiable
@@ -29,6 +27,14 @@ from avrkit.verify.target import Verifiable
 
 class Avr(Target):
     kernel, routine = Kernel, AvrRoutine
+
+    @property
+    def toolchain(self) -> AvrToolchain:
+        return AvrToolchain(self.chip)
+
+    @property
+    def places(self) -> AvrPlaces:
+        return AvrPlaces()
 
     def build(self, files: Files) -> AvrProgram:
         return build(files, self.chip)
@@ -48,23 +54,8 @@ class Avr(Target):
     ) -> dict[str, str]:
         return export_files(kernel, source, calls, name)
 
-    def placement(
-        self,
-        contract: Contract,
-        at: dict[str, str],
-        by_value: bool,
-        program: Program | None = None,
-        entry: str = "",
-    ) -> Placement:
-        assert isinstance(program, AvrProgram | None)
-        return read_placement(contract, at, by_value, program, entry)
-
     def waste(self, calls: Sequence[Call]) -> WasteReport:
         return waste(calls)
-
-    def as_one_text(self, source: Source, program: Program) -> str:
-        assert isinstance(program, AvrProgram)
-        return as_one_text(source, program)
 
     def macro_lines(self, program: Program, source: Source) -> dict[int, str]:
         assert isinstance(program, AvrProgram)

@@ -1,6 +1,6 @@
 """The calling convention of TI's EABI, which msp430-gcc and clang follow."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from avrkit.machine.entry import AS_C, Passed, Placement
@@ -18,18 +18,19 @@ def entry_registers(contract: Contract, placement: Placement = AS_C) -> Mapping[
 
 @lru_cache(maxsize=8)
 def _registers(arguments: tuple[Argument, ...], placement: Placement) -> Mapping[int, Passed]:
-    """What is not placed stays where C passes it, except the count of words once anything is."""
-    is_c_call = not (placement.registers or placement.addresses or placement.pointers)
-    usual: dict[int, Passed] = {}
-    placed = {number: Passed("", 0, value) for number, value in placement.presets.items()}
-    for k, argument in enumerate(arguments):
-        name = argument.name
+    registers = {}
+    for argument, numbers in argument_places(arguments, placement).items():
         value = argument.value if argument.role is Role.SETTING else None
-        passed = Passed(name, 0, value, value is None and name not in placement.registers)
-        if name in placement.pointers:
-            placed[placement.pointers[name][0]] = passed
-        elif name in placement.registers and argument.role is not Role.RESULT:
-            placed |= {n: passed._replace(place=i) for i, n in enumerate(placement.registers[name])}
-        elif argument.is_passed and not placement.is_fixed(name) and (is_c_call or name != "words"):
-            usual |= dict.fromkeys(ARGUMENT_REGISTERS[k : k + 1], passed)
-    return usual | placed
+        is_address = value is None and argument.name not in placement.registers
+        for place, number in enumerate(numbers):
+            limb = None if value is None else value >> 16 * place & 0xFFFF
+            registers[number] = Passed(argument.name, place, limb, is_address)
+    return registers | {number: Passed("", 0, value) for number, value in placement.presets.items()}
+
+
+def argument_places(
+    arguments: Sequence[Argument], placement: Placement = AS_C
+) -> dict[Argument, Sequence[int]]:
+    """The registers in which each argument, or its address, arrives."""
+    usual = [ARGUMENT_REGISTERS[k : k + 1] for k in range(len(arguments))]
+    return placement.places(arguments, usual)

@@ -7,7 +7,7 @@ import pytest
 from avrkit.errors import BuildError
 from avrkit.targets.avr.chips import ATMEGA128
 from avrkit.targets.avr.toolchain.build import build
-from avrkit.targets.avr.toolchain.user_kernel import build_text
+from avrkit.targets.own.user_kernel import build_text
 
 ATMEGA1280 = replace(ATMEGA128, name="atmega1280", label="ATmega1280", ram=range(0x200, 0x2200))
 

@@ -5,7 +5,7 @@ import pytest
 from avrkit.errors import BuildError
 from avrkit.sources import limits
 from avrkit.targets.avr.toolchain.build import build
-from avrkit.targets.avr.toolchain.user_kernel import build_text
+from avrkit.targets.own.user_kernel import build_text
 
 PAIRS = {
     "aliases": (

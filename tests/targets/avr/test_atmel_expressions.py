@@ -14,7 +14,7 @@ from avrkit.targets.avr.atmel import expressions
 from avrkit.targets.avr.atmel.addresses import CODE, Addresses
 from avrkit.targets.avr.atmel.dialect import with_plain_hexadecimal
 from avrkit.targets.avr.atmel.expressions import Refused
-from avrkit.targets.avr.toolchain.user_kernel import build_text
+from avrkit.targets.own.user_kernel import build_text
 
 NAMES = {"size": 24, "Top_1": -3, "zero": 0}
 # C's precedence. A higher number binds more tightly.

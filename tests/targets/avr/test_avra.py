@@ -16,7 +16,7 @@ import pytest
 
 from avrkit.targets.avr.atmel import device
 from avrkit.targets.avr.chips import CHIPS
-from avrkit.targets.avr.toolchain.user_kernel import build_text
+from avrkit.targets.own.user_kernel import build_text
 
 DEVICE_FILE = Path("/usr/share/avra/m128def.inc")
 pytestmark = pytest.mark.skipif(

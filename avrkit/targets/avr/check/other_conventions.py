@@ -18,7 +18,8 @@ from avrkit.spec.inputs.general import uniform
 from avrkit.spec.named_contracts import contract_sizes, is_contract, make_contract
 from avrkit.targets.avr.chips import POINTERS
 from avrkit.targets.avr.convention import ZERO_REGISTER, argument_registers
-from avrkit.targets.avr.placements import read_placement, register_names
+from avrkit.targets.avr.placements import AvrPlaces
+from avrkit.targets.placements import register_names
 from avrkit.verify.check.survey import WORK, survey
 from avrkit.verify.check.trials import CALL_CYCLES
 
@@ -51,7 +52,7 @@ def other_convention(routine: "AvrRoutine") -> list[str]:
         guesses[:1] = _in_registers(routine, read), _at_addresses(routine, graph)
     for guess in (each for some in guesses for each in some):
         with suppress(InputError):
-            placement = read_placement(guess.contract, guess.at, not guess.at, routine.program)
+            placement = AvrPlaces().read(guess.contract, guess.at, not guess.at, routine.program)
             other = routine.under(guess.contract, placement)
             test = survey(other, 0, _EFFORT_OF_A_TEST, _MOST_CYCLES, is_brief=True)
             if not (test.wrong or test.fault):
@@ -163,7 +164,7 @@ def _result_registers(
     n, ends, wanted = contract.result.n_bytes, [], []
     at = {name: register_names(numbers) for name, numbers in (operands | {"z": range(n)}).items()}
     try:
-        other = routine.under(contract, read_placement(contract, at, False))
+        other = routine.under(contract, AvrPlaces().read(contract, at, False))
         for values in islice(uniform(contract), _CALLS_TO_FIND_Z):
             ends.append(other.call(values, max_cycles=_MOST_CYCLES // 100).outcome.state.data[:32])
             wanted.append(contract.expected(values).to_bytes(n, "little"))

@@ -7,13 +7,11 @@ from avrkit.sources.syntax import NAME, Line, Statement, parse, statements
 from avrkit.sources.text import QUOTED
 from avrkit.targets.avr.toolchain.mnemonics import IMMEDIATE, JUMPS, OPERANDS
 from avrkit.targets.avr.toolchain.symbols import MACRO_ENDS, Symbols, register_number
+from avrkit.targets.own.octal import octal
 
 Finding = tuple[Line, str]
 
 _NUMBER = re.compile(r"0[xX][0-9a-fA-F]{1,8}|0[bB][01]{1,8}|0|[1-9][0-9]{0,8}")
-_OCTAL = re.compile(
-    r"(?<![\w.\\])0++([1-7][0-7]{1,30})(?![\w.:]) ?|(?<![\w.\\])0++([1-7][0-7]{1,30})[uUlL]"
-)
 _WITH_CONSTANT = {
     "mov": "ldi",
     "sub": "subi",
@@ -24,18 +22,10 @@ _WITH_CONSTANT = {
 }
 
 
-def lint_c(lines: Sequence[Line]) -> Iterator[Finding]:
-    text = "\n".join(line.code for line in lines)
-    unread = re.compile(rf"{QUOTED}|//.*|/\*(?s:.*?)(?:\*/|\Z)")
-    bare = unread.sub(lambda match: " " + "\n" * match[0].count("\n"), text)
-    for line, code in zip(lines, bare.split("\n"), strict=False):
-        yield from _octal(line, code)
-
-
 def lint_assembly(lines: Sequence[Line], symbols: Symbols) -> Iterator[Finding]:
     for line in lines:
         if "0" in line.code:
-            yield from _octal(line, re.sub(QUOTED, "", line.code))
+            yield from octal(line, re.sub(QUOTED, "", line.code))
         if line.is_directive and line.comment:
             hidden = next(iter(parse(line.comment)), None)
             if (
@@ -50,19 +40,6 @@ def lint_assembly(lines: Sequence[Line], symbols: Symbols) -> Iterator[Finding]:
     for line, each in found:
         if each.word in OPERANDS and each.operands and (doubt := _doubt(each, symbols)):
             yield line, doubt
-
-
-def _octal(line: Line, code: str) -> Iterator[Finding]:
-    if match := _OCTAL.search(code):
-        digits, written = match[1] or match[2], match[0].rstrip(" uUlL")
-        prefix = "0b" if len(written) == 8 and set(digits) <= set("01") else "0x"
-        yield (
-            line,
-            (
-                f"The leading 0 makes {written} octal, so it is {int(digits, 8)}. "
-                f"Write {digits} or {prefix}{digits} if you mean that."
-            ),
-        )
 
 
 def _doubt(each: Statement, symbols: Symbols) -> str:

@@ -1,8 +1,8 @@
-"""`Unit`: one of a user's sources with all that it includes, which becomes one object file."""
+"""One of a user's sources for the AVR, in GNU's syntax or Atmel's."""
 
 import re
-from collections.abc import Collection, Iterator
-from functools import cache, partial
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 from itertools import chain
 from pathlib import Path
 
@@ -16,27 +16,24 @@ from avrkit.targets.avr.atmel.other_chips import doubtful_names
 from avrkit.targets.avr.kernel import PRELUDE
 from avrkit.targets.avr.toolchain.advice import Adviser
 from avrkit.targets.avr.toolchain.build import compile_and_link
-from avrkit.targets.avr.toolchain.lint import lint_assembly, lint_c
+from avrkit.targets.avr.toolchain.lint import lint_assembly
 from avrkit.targets.avr.toolchain.mnemonics import JUMPS
 from avrkit.targets.avr.toolchain.symbols import Symbols, find_symbols, fold_case
+from avrkit.targets.own.octal import octal_in_c
+from avrkit.targets.own.unit import Unit
 
 _SYMBOL_TEST = re.compile(rf"(?i)\.if(n?)def\s++({NAME})|\bdefined\s*+\(\s*+({NAME})\s*+\)")
 _SETTING = re.compile(rf"(?i)^\s*+\.(?:equ|set)\s++({NAME})\s*+[=,].*")
 
 
-class Unit:
+class AvrUnit(Unit):
     def __init__(self, source: Gathered, name: str, chip: Chip) -> None:
-        self.source, self.name, self._chip = source, name, chip
-        self.main = next(iter(source.lines))  # The name of its first file's copy.
+        self._chip = chip
         self._shared: dict[str, str] = {}  # Its labels, by the names that other units use.
-        self._read()
+        super().__init__(source, name)
 
     def _read(self) -> None:
-        ours = (PRELUDE.name, DEFINITIONS_COPY)
-        files = [lines for copy, lines in self.source.lines.items() if copy not in ours]
-        self.lines = [line for file in files for line in file]
-        self._files = self.source.lines  # What the tools are given.
-        self._linted = self.lines
+        super()._read()
         self._symbols, self.is_atmel = Symbols(), False
         if self.source.is_c:
             return
@@ -49,11 +46,10 @@ class Unit:
             fold_case(self.lines, self._symbols)  # For the names that #define gives.
         else:
             clock = limits.ReadingClock()
-            for file in files:
+            for file in self._own_files:
                 dialect.rewrite_borrowed(file, self._symbols, clock)
 
     def translate(self) -> None:
-        """Turn Atmel's syntax into GNU's, if that is still to do."""
         if self.is_ready:
             return
         done = translation.translate(self.source, self._chip)
@@ -68,23 +64,11 @@ class Unit:
     def is_ready(self) -> bool:
         return not self.is_atmel or self._files is not self.source.lines
 
-    def include_late(self, name: str) -> bool:
-        """Add a file whose name a macro computed. Says whether there is one."""
-        if is_added := self.source.add_by_name(name):
-            self._read()
-        return is_added
-
     def fold_case(self) -> bool:
-        """Spell each name of a GNU source as its definition does. Says whether any changed."""
         return not (self.source.is_c or self.is_atmel) and fold_case(self.lines, self._symbols)
 
-    def label(self, symbol: str) -> str | None:
-        """Its own spelling of a label that it defines."""
-        labels = (label for _, each in statements(self._linted) for label in each.labels)
-        return next((label for label in labels if label.lower() == symbol.lower()), None)
-
-    def is_code_label(self, label: str) -> bool:
-        return label in self._symbols.code_labels
+    def is_jump(self, line: Line) -> bool:
+        return not set(JUMPS).isdisjoint(line.code.lower().split())
 
     def computes_with(self, symbol: str) -> bool:
         """Whether it uses a name other than as the target of a call, jump or branch."""
@@ -93,33 +77,40 @@ class Unit:
         )
         return any(symbol in re.findall(NAME, operand) for operand in operands)
 
-    def share(self, label: str, symbol: str) -> bool:
-        """Let other units reach a label as `symbol`. Says whether that is new."""
-        is_new = symbol not in self._shared
-        self._shared[symbol] = label
-        return is_new
+    def can_share(self, symbol: str) -> bool:
+        return self.is_atmel and bool(self.label(symbol))
 
-    def files(self, *, in_macros: bool = False) -> dict[str, str]:
-        """For the tools, with marks that make them report the author's places."""
-        mark = partial(_block_mark, self._chip)
-        return self._completed(
-            {
-                copy: listing.marked(lines, mark, in_macros=in_macros)
-                for copy, lines in self._files.items()
-            }
+    def share(self, symbol: str, users: Sequence[Unit]) -> bool:
+        """To Atmel an address in flash counts words, but the linker would give it in bytes. So a
+        label there is not shared with a file that computes with it.
+        """
+        label = self.label(symbol) or symbol
+        others = (each for each in users if isinstance(each, AvrUnit) and each is not self)
+        is_computed = any(each.is_atmel and each.computes_with(symbol) for each in others)
+        if symbol in self._shared or (is_computed and label in self._symbols.code_labels):
+            return False
+        self._shared[symbol] = label
+        return True
+
+    def why_private(self, symbol: str) -> str:
+        if not self.can_share(symbol):
+            return super().why_private(symbol)
+        return (
+            f"`{self.label(symbol)}` lies in the flash of {self.name}, where another file in "
+            "Atmel's syntax can only call it or jump to it. Join the two files with .include."
         )
 
-    def standalone(self) -> dict[str, str]:
-        return self._completed({copy: listing.plain(lines) for copy, lines in self._files.items()})
+    def _block_mark(self, line: Line, in_macro: bool) -> str:
+        number = line.number + _linefile_offset(toolchain.avr_gcc().path, self._chip)
+        file = listing.marked_name(line)
+        # The label makes the mark a part of the block. Alone, it is obeyed as the block is read.
+        mark = f'99999: .linefile {number} "{file}" $ '
+        # Newer assemblers put a macro's faults at its call unless a .file is the latest mark.
+        return mark + f'.file "{file}" $ ' * in_macro
 
     def _completed(self, texts: dict[str, str]) -> dict[str, str]:
-        """With the definitions of -D written in, and with its shared labels made global."""
-        if definitions := texts.pop(DEFINITIONS_COPY, ""):
-            again = f'#line 1 "{listing.marked_name(self.lines[0])}"\n' * definitions.startswith(
-                "#line"
-            )
-            include = f'#include "{DEFINITIONS_COPY}"\n'
-            texts[self.main] = texts[self.main].replace(include, definitions + again, 1)
+        """With its shared labels made global, too."""
+        texts = super()._completed(texts)
         for symbol, label in self._shared.items():
             alias = f"        .set {symbol}, {label}\n" * (symbol != label)
             texts[self.main] += f"{alias}        .global {symbol}\n"
@@ -129,9 +120,12 @@ class Unit:
     def adviser(self) -> Adviser:
         return Adviser(self._chip, self._symbols, self.is_atmel)
 
+    def advise(self, message: str, line: Line | None) -> str:
+        return self.adviser(message, line)
+
     def doubts(self) -> Iterator[tuple[Line, str]]:
         if self.source.is_c:
-            return lint_c(self.lines)
+            return octal_in_c(self.lines)
         found = lint_assembly(self._linted, self._symbols)
         reworded = ((line, self.adviser.reworded(text)) for line, text in found)
         return chain(self.chip_doubts(), reworded)
@@ -163,16 +157,6 @@ def _as_symbols_too(lines: list[Line], symbols: Symbols, names: Collection[str])
     for line in lines if given else ():
         if not line.is_directive:
             line.code = _SETTING.sub(refused, _SYMBOL_TEST.sub(decided, line.code))
-
-
-def _block_mark(chip: Chip, line: Line, in_macro: bool) -> str:
-    """Statements that tell the assembler where a line of a `.rept` or a macro was written."""
-    number = line.number + _linefile_offset(toolchain.avr_gcc().path, chip)
-    file = listing.marked_name(line)
-    # The label makes the mark a part of the block. Alone, it would be obeyed as the block is read.
-    mark = f'99999: .linefile {number} "{file}" $ '
-    # Newer assemblers put a macro's faults at its call unless a .file is the latest mark.
-    return mark + f'.file "{file}" $ ' * in_macro
 
 
 @cache

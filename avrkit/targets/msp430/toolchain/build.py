@@ -18,6 +18,7 @@ from avrkit.sources.tool_runs import Files, Rejected, cached_build, run_tool
 from avrkit.targets.msp430.chips import Msp430Chip
 from avrkit.targets.msp430.program import Msp430Program
 from avrkit.targets.msp430.toolchain.expansion import Refused
+from avrkit.targets.msp430.toolchain.link_log import as_gnu_words_it
 from avrkit.targets.msp430.toolchain.lowering import lowered
 from avrkit.targets.msp430.toolchain.preprocessing import to_lines
 
@@ -53,17 +54,23 @@ def compile_and_link(
 
     def make(work: Path) -> tuple[bytes, str]:
         objects, log = [f"+{k}.o" for k in range(len(linked))], ""
+        assembled: dict[str, list[Line]] = {}
         for name, compiled in zip(linked, objects, strict=True):
             if name.endswith(".o"):
                 (work / name).rename(work / compiled)
             else:
                 lines, warnings = to_lines(work, name, chip, limits)
-                _assemble(work, _guarded(lines, chip), compiled, limits)
+                assembled[compiled] = _guarded(lines, chip)
+                _assemble(work, assembled[compiled], compiled, limits)
                 log += warnings
         script = _LINKER_SCRIPT.format(flash=chip.flash.start, ram=chip.ram.start)
         (work / "+.ld").write_text(script)
-        options = ("-T", "+.ld", "--nmagic", "--entry=0", "--threads=1", "--no-dependent-libraries")
-        run_tool([tools.lld, *options, *objects, "-o", "+.elf"], work, tools.env, limits)
+        options = ["-T", "+.ld", "--nmagic", "--entry=0", "--threads=1", "--no-dependent-libraries"]
+        options += ["--no-check-sections"]  # `Msp430Program` refuses what is too large.
+        try:
+            run_tool([tools.lld, *options, *objects, "-o", "+.elf"], work, tools.env, limits)
+        except Rejected as error:
+            raise Rejected(as_gnu_words_it(str(error), assembled)) from None
         return (work / "+.elf").read_bytes(), log
 
     ours = sorted(Path(__file__).parent.glob("*.*"))  # They decide what the assembler is given.

@@ -172,6 +172,8 @@ def _require_form(word: str, name: str, size: str, n_operands: int) -> None:
             f"{word} works on 20-bit addresses, which avrkit does not simulate. Use "
             f"{name if name in words.MNEMONICS else name[:-1]}, as for the small memory model."
         )
+    if name in words.ABSENT:
+        raise Mistake(f"The MSP430 has no instruction `{word}`. {words.ABSENT[name]}")
     if name not in words.MNEMONICS:
         close = difflib.get_close_matches(name, sorted(words.MNEMONICS), n=1)
         guess = f"Did you mean {close[0]}? " if close else ""

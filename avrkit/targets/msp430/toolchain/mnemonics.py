@@ -33,6 +33,27 @@ EMULATED = {
     "br": ("mov", "{}", "pc"),
 }
 MNEMONICS = TWO_OPERANDS.union(IN_PLACE, SOURCE_ONLY, COUNTED, JUMPS, NO_OPERAND, EMULATED)
+# What to write for an instruction that other processors have.
+ABSENT = {
+    **dict.fromkeys(
+        ("mul", "muls", "mpy", "mac"),
+        "Its multiplier is a peripheral: move one factor to &MPY and the other to &OP2, and then "
+        "read &RESLO and &RESHI.",
+    ),
+    **dict.fromkeys(("ld", "ldd", "lds"), "Load with mov, as in `mov 2(r13), r11`."),
+    **dict.fromkeys(("st", "std", "sts"), "Store with mov, as in `mov r11, 2(r12)`."),
+    "ldi": "Load a constant with mov, as in `mov #5, r11`.",
+    "movw": "Each register has 16 bits, so use mov. Its source comes first.",
+    **dict.fromkeys(("or", "ori"), "Use bis, which leaves the flags alone."),
+    **dict.fromkeys(("lsl", "shl"), "Use rla."),
+    **dict.fromkeys(("lsr", "shr"), "Use clrc and then rrc."),
+    **dict.fromkeys(("com", "not"), "Use inv."),
+    "rol": "Use rlc.",
+    "ror": "Use rrc.",
+    "eor": "Use xor.",
+    "neg": "Use inv and then inc.",
+    "div": "The chip cannot divide: shift and subtract.",
+}
 
 DATA_BITS = {".byte": 8, ".word": 16, ".short": 16, ".hword": 16, ".2byte": 16, ".int": 16}
 DATA_BITS |= {".long": 32, ".4byte": 32}

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from avrkit.errors import BuildError, InputError
 from avrkit.machine.chip import Chip
+from avrkit.machine.program import Program
 from avrkit.sources.files import Given, given_file, given_text
 from avrkit.sources.flags import NO_FLAGS, Flags
 from avrkit.sources.gather import DEFINITIONS
 from avrkit.sources.source import Source
-from avrkit.targets.avr.chips import ATMEGA128
-from avrkit.targets.avr.program import AvrProgram, check_header
-from avrkit.targets.avr.toolchain.build_attempts import BuildAttempts
-from avrkit.targets.avr.toolchain.entry_point import find_entry
-from avrkit.targets.avr.toolchain.link_advice import unset_names
-from avrkit.targets.avr.toolchain.parts import Parts
-from avrkit.targets.avr.toolchain.standalone import standalone_files
+from avrkit.targets.chips import DEFAULT_CHIP, target_of
+from avrkit.targets.own.build_attempts import BuildAttempts
+from avrkit.targets.own.entry_point import find_entry
+from avrkit.targets.own.link_advice import unset_names
+from avrkit.targets.own.parts import Parts
+from avrkit.targets.own.standalone import standalone_files
 
 _LIBGCCS = re.compile(r"__[a-z]\w*+", re.ASCII)  # The form of its functions' names.
 _IGNORED = "-D and -I do not change a file that is already compiled."
@@ -27,7 +27,7 @@ _IGNORED = "-D and -I do not change a file that is already compiled."
 class Built:
     name: str  # The first file's, as messages show it.
     source: Source
-    program: AvrProgram
+    program: Program
     entry: str  # The symbol of the function to call.
     warnings: tuple[str, ...] = ()  # Each starts with its place, such as "file:line: ".
     paths: tuple[Path, ...] = ()  # The source files that were linked.
@@ -35,7 +35,7 @@ class Built:
 
 def build_file(
     path: Path,
-    chip: Chip = ATMEGA128,
+    chip: Chip = DEFAULT_CHIP,
     *,
     entry: str | None = None,
     likely: Sequence[str] = (),
@@ -49,7 +49,7 @@ def build_file(
 def build_text(
     text: str,
     name: str,
-    chip: Chip = ATMEGA128,
+    chip: Chip = DEFAULT_CHIP,
     *,
     entry: str | None = None,
     likely: Sequence[str] = (),
@@ -63,7 +63,7 @@ def build_text(
 
 def build_files(
     given: Sequence[Given],
-    chip: Chip = ATMEGA128,
+    chip: Chip = DEFAULT_CHIP,
     *,
     entry: str | None = None,
     likely: Sequence[str] = (),
@@ -76,9 +76,11 @@ def build_files(
     `find_entry` says what `entry` and `likely` do; `entry` may also be a function of libgcc's. If
     `confined`, each source can read only its own folder.
     """
-    may_be_libgccs = bool(entry and _LIBGCCS.fullmatch(entry)) and not confined
+    has_libgcc = target_of(chip).toolchain.has_libgcc
+    may_be_libgccs = has_libgcc and bool(entry and _LIBGCCS.fullmatch(entry)) and not confined
     if not (given or may_be_libgccs):
-        raise InputError("There is no file to build. Give one, or a libgcc function as the entry.")
+        other_way = ", or a libgcc function as the entry" * has_libgcc
+        raise InputError(f"There is no file to build. Give one{other_way}.")
     ignored = (f"{given[0].name}: {_IGNORED}",) if given and flags != NO_FLAGS else ()
     if len(given) == 1 and (program := _program(given[0], chip)):
         name = given[0].name
@@ -112,18 +114,19 @@ def build_files(
     return _built(parts, program, symbol, standalone, warnings)
 
 
-def _program(given: Given, chip: Chip) -> AvrProgram | None:
+def _program(given: Given, chip: Chip) -> Program | None:
     """The program, if the file is one that is already linked."""
     if isinstance(given.content, str):
         return None
+    tools = target_of(chip).toolchain
     try:
-        return AvrProgram(given.content, chip) if check_header(given.content, chip) else None
+        return tools.program(given.content) if tools.is_linked(given.content) else None
     except BuildError as error:
         raise BuildError(f"{given.name}: {error}") from None
 
 
 def _find_entry(
-    parts: Parts, program: AvrProgram, entry: str | None, likely: Sequence[str]
+    parts: Parts, program: Program, entry: str | None, likely: Sequence[str]
 ) -> Sequence[str | int]:
     files = {name for unit in parts.chosen for name in unit.source.written}
     compiled = {symbol for each in parts.objects for symbol in each.exported}
@@ -136,7 +139,7 @@ def _find_entry(
         raise type(error)(f"{error}{unset_names(parts) * is_absent}") from None
 
 
-def _name_entry(program: AvrProgram, pc: int) -> str:
+def _name_entry(program: Program, pc: int) -> str:
     symbol = "kernel"
     while symbol in program.symbols:
         symbol += "_"
@@ -156,7 +159,7 @@ def _from_libgcc(parts: Parts, entry: str) -> Built:
 
 def _built(
     parts: Parts,
-    program: AvrProgram,
+    program: Program,
     entry: str,
     standalone: dict[str, str],
     warnings: tuple[str, ...],

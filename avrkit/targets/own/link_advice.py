@@ -6,12 +6,8 @@ from collections.abc import Iterator
 from avrkit.sources.definitions import defines, tested_but_unset
 from avrkit.sources.messages import read_log
 from avrkit.sources.syntax import Line
-from avrkit.targets.avr.atmel.other_chips import whose_name
-from avrkit.targets.avr.toolchain.advice import Adviser
-from avrkit.targets.avr.toolchain.mnemonics import JUMPS
-from avrkit.targets.avr.toolchain.parts import Parts
-from avrkit.targets.avr.toolchain.symbols import register_number
-from avrkit.targets.avr.toolchain.unit import Unit
+from avrkit.targets.own.parts import Parts
+from avrkit.targets.own.unit import Unit
 
 UNDEFINED = re.compile(r"undefined reference to `(.*)'")
 _TWICE = re.compile(r"multiple definition of `(.*?)'")
@@ -22,14 +18,13 @@ _MOST_SHOWN = 5
 def advise(parts: Parts, message: str, line: Line | None) -> str:
     """The advice for the line's own source, with what other files or flags could do about it."""
     unit = parts.unit_of(line.file) if line else None
-    adviser = unit or next(iter(parts.units), None)
-    advice = (adviser.adviser if adviser else Adviser(parts.chip))(message, line)
-    if (missing := UNDEFINED.search(message)) and register_number(missing[1]) is None:
-        causes = (_kept_private(other, missing[1]) for other in parts.units if other is not unit)
+    advice = (unit or next(iter(parts.units), parts.tools)).advise(message, line)
+    if (missing := UNDEFINED.search(message)) and not parts.tools.is_register(missing[1]):
+        causes = (other.why_private(missing[1]) for other in parts.units if other is not unit)
         if cause := next(filter(None, causes), ""):
             return cause
         # Whoever hands in work cannot choose the options.
-        if not (parts.confined or whose_name(missing[1], parts.chip)):
+        if not (parts.confined or parts.tools.is_known_elsewhere(missing[1])):
             return advice + _to_give(parts, missing[1], unit, line)
     tested = re.search(r"(?i)\.if(n?)def\s++(\w++)", line.code) if line else None
     if tested and tested[2] in parts.flags.definitions:
@@ -42,31 +37,11 @@ def advise(parts: Parts, message: str, line: Line | None) -> str:
     return advice
 
 
-def _kept_private(owner: Unit, symbol: str) -> str:
-    """Why another file cannot see a symbol that `owner` has, if it has it."""
-    name, text = re.escape(symbol), "\n".join(line.code for line in owner.lines)
-    if owner.source.is_c:
-        is_static = re.search(rf"\bstatic\b[^;{{}}=]{{0,200}}\b{name}\b", text)
-        return f"`{symbol}` is static in {owner.name}. Remove `static` there." * bool(is_static)
-    if not (label := owner.label(symbol)):
-        return ""
-    if owner.is_atmel:
-        return (
-            f"`{label}` lies in the flash of {owner.name}, where another file in Atmel's syntax "
-            "can only call it or jump to it. Join the two files with .include."
-        )
-    if label != symbol:
-        return f"`{symbol}` is not defined, but {owner.name} has `{label}`. Spell them alike."
-    if re.search(rf"(?i:\.globa?l|function)\b.*\b{name}\b", text):
-        return ""
-    return f"`{symbol}` is in {owner.name}, but is not global. Add `.global {symbol}` there."
-
-
 def _to_give(parts: Parts, symbol: str, user: Unit | None, line: Line | None) -> str:
     advice = " If it is in another file, give the file that defines it too."
     if any(defines(text, symbol, name.endswith(".c")) for name, text in parts.written.items()):
         return unset_names(parts) + advice  # It may stand in a branch that is skipped.
-    if user and line and not user.source.is_c and not set(line.code.lower().split()) & {*JUMPS}:
+    if user and line and not user.source.is_c and not user.is_jump(line):
         return f"{advice} If it is a constant, give it as -D {symbol}=VALUE."
     return advice
 

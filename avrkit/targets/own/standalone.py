@@ -5,20 +5,19 @@ from collections.abc import Iterator
 from itertools import islice
 
 from avrkit.errors import BuildError
+from avrkit.machine.program import Program
 from avrkit.sources import limits
 from avrkit.sources.names import in_one_folder, renamed, unused
 from avrkit.sources.source import Source
 from avrkit.sources.tool_runs import Exhausted, Rejected, Trespassed
-from avrkit.targets.avr.kernel import PRELUDE
-from avrkit.targets.avr.program import AvrProgram
-from avrkit.targets.avr.toolchain.build import compile_and_link
-from avrkit.targets.avr.toolchain.parts import Parts
+from avrkit.targets.chips import target_of
+from avrkit.targets.own.parts import Parts
 
 _INCLUDE = re.compile(r'#include "(.*)"')
 
 
 def standalone_files(
-    parts: Parts, program: AvrProgram, entry: str, *, is_labelled: bool
+    parts: Parts, program: Program, entry: str, *, is_labelled: bool
 ) -> dict[str, str]:
     """The entry's file is first, and makes it global. With an object file there are none."""
     if parts.objects:
@@ -38,7 +37,7 @@ def standalone_files(
     return files
 
 
-def as_one_text(source: Source, program: AvrProgram) -> str:
+def as_one_text(source: Source, program: Program) -> str:
     """A user's assembly files with their includes set in place, or else the disassembly.
 
     Files cannot always be joined: two may each have a label `loop`, say. So the text is built, and
@@ -46,19 +45,20 @@ def as_one_text(source: Source, program: AvrProgram) -> str:
     """
     if not source.standalone or any(name.endswith(".c") for name in source.linked):
         return program.disassembly()
-    if len(source.standalone.keys() - {PRELUDE.name}) == 1:
+    tools = target_of(program.chip).toolchain
+    prelude = {tools.prelude.name: tools.prelude.read_text(encoding="utf-8")}
+    files = {name: text for name, text in source.standalone.items() if name not in prelude}
+    if len(files) == 1:
         return next(iter(source.standalone.values()))
     seen: set[str] = set()
     pieces = []
     for name in source.linked:
         heading = f"; {name}\n" * (len(source.linked) > 1)
-        lines = _inlined(name, source.standalone, set(seen), seen)
+        lines = _inlined(name, files, set(seen), seen)
         pieces.append(heading + "".join(islice(lines, limits.MAX_SOURCE_LINES)))
     text = "\n        .text\n".join(pieces)
-    prelude = {PRELUDE.name: PRELUDE.read_text(encoding="utf-8")}
     try:
-        elf, _ = compile_and_link({"joined.S": text} | prelude, program.chip, limits.TOOLS)
-        again = AvrProgram(elf, program.chip)
+        again = tools.program(tools.link({"joined.S": text} | prelude)[0])
     except (Rejected, Exhausted, Trespassed, BuildError):
         return program.disassembly()
     is_same = (again.flash, again.static_data) == (program.flash, program.static_data)
@@ -70,7 +70,7 @@ def _inlined(name: str, files: dict[str, str], left_out: set[str], seen: set[str
     seen.add(name)
     for line in files[name].splitlines(keepends=True):
         request = _INCLUDE.match(line)
-        if not request or request[1] not in files or request[1] == PRELUDE.name:
+        if not request or request[1] not in files:
             yield line
         elif request[1] not in left_out:
             yield from _inlined(request[1], files, left_out | {name, request[1]}, seen)

@@ -9,20 +9,20 @@ import re
 from functools import partial
 
 from avrkit.errors import BuildError
-from avrkit.sources import limits
+from avrkit.machine.program import Program
 from avrkit.sources.gather import OUTSIDE
 from avrkit.sources.messages import Explainer, read_log
 from avrkit.sources.tool_runs import Exhausted, Rejected, Trespassed
-from avrkit.targets.avr.program import AvrProgram
-from avrkit.targets.avr.toolchain.build import compile_and_link
-from avrkit.targets.avr.toolchain.link_advice import UNDEFINED, advise, defined_twice
-from avrkit.targets.avr.toolchain.parts import Parts
-from avrkit.targets.avr.toolchain.unit import Unit
+from avrkit.targets.own.link_advice import UNDEFINED, advise, defined_twice
+from avrkit.targets.own.other_targets import meant_for_another
+from avrkit.targets.own.parts import Parts
+from avrkit.targets.own.unit import Unit
 
 _MAX_WARNINGS = 20
 _MAX_LATE_INCLUDES = 5  # For each source.
 _MAX_RELINKS = 10
 _MAX_MISSING = 30  # The symbols that are looked for after each attempt.
+_NO_SUCH_FILE = r"fatal error: '?(.*?)(?:: No such file|' file not found)"
 _WANTED = "+wanted.S"
 _ODD = "This instruction is at an odd address, so the chip misreads it. Put `.balign 2` before it."
 
@@ -36,7 +36,7 @@ class BuildAttempts:
         self._relinks = _MAX_RELINKS
         self._folded: set[Unit] = set()
 
-    def build(self) -> tuple[AvrProgram, tuple[str, ...]]:
+    def build(self) -> tuple[Program, tuple[str, ...]]:
         """The program, and warnings."""
         name = self._parts.title
         try:
@@ -51,7 +51,7 @@ class BuildAttempts:
                 ".rept, .skip or array, or a macro or include that has no end."
             ) from None
         try:
-            program = AvrProgram(elf, self._parts.chip)
+            program = self._parts.tools.program(elf)
         except BuildError as error:
             raise BuildError(f"{name}: {error}") from None
         return program, self._warnings(program, log)
@@ -63,13 +63,20 @@ class BuildAttempts:
                     unit.translate()
                 return self._link(self._parts.files())
             except Rejected as error:
-                log = str(error)
+                log, *in_macros = error.args
             if not (self._include_late(log) or self._fold_case(log) or self._supply(log)):
-                message = defined_twice(self._parts, log)
-                message = message or self._explainer().errors(log, self._macro_log())
-                units = () if "--chip" in message else self._parts.units
-                doubts = (text for unit in units for _, text in unit.chip_doubts())
-                raise BuildError("\n".join([message, *doubts, *self._parts.remarks()]))
+                raise BuildError(self._failure(log, "".join(in_macros)))
+
+    def _failure(self, log: str, macro_log: str) -> str:
+        parts = self._parts
+        message = defined_twice(parts, log)
+        message = message or self._explainer().errors(log, macro_log or self._macro_log())
+        units = () if "--chip" in message else parts.units
+        doubts = (text for unit in units for _, text in unit.chip_doubts())
+        assembly = (line for unit in parts.chosen for line in unit.lines)
+        # Whoever hands in work cannot choose the chip.
+        other = "" if parts.confined else meant_for_another(assembly, parts.chip)
+        return "\n".join(filter(None, [other, message, *doubts, *parts.remarks()]))
 
     def _link(self, texts: dict[str, str]) -> tuple[bytes, str]:
         others: dict[str, str | bytes] = {
@@ -78,7 +85,7 @@ class BuildAttempts:
         if self._from_library:
             others[_WANTED] = f".global {self._from_library}\n"
         linked = [*(unit.main for unit in self._parts.units), *others]
-        return compile_and_link(texts | others, self._parts.chip, limits.TOOLS, linked)
+        return self._parts.tools.link(texts | others, linked)
 
     def _blamed(self, log: str) -> list[Unit]:
         """The units that have a file of which the log complains; if it names none, all."""
@@ -87,9 +94,7 @@ class BuildAttempts:
         return [unit for unit in units if files & unit.source.written.keys()] or units
 
     def _include_late(self, log: str) -> bool:
-        if not (
-            self._late_includes and (missing := re.search(r"fatal error: (.*): No such file", log))
-        ):
+        if not (self._late_includes and (missing := re.search(_NO_SUCH_FILE, log))):
             return False
         self._late_includes -= 1
         return any(unit.include_late(missing[1]) for unit in self._blamed(log))
@@ -106,10 +111,8 @@ class BuildAttempts:
         units, supplied = list(self._parts.units), False
         missing = list(dict.fromkeys(UNDEFINED.findall(log))) if self._relinks >= 0 else []
         for symbol in missing[:_MAX_MISSING]:
-            if owner := next(
-                (unit for unit in self._parts.units if unit.is_atmel and unit.label(symbol)), None
-            ):
-                supplied |= _share(owner, symbol, units)
+            if owner := next((unit for unit in self._parts.units if unit.can_share(symbol)), None):
+                supplied |= owner.share(symbol, units)
             else:
                 supplied |= self._parts.add_spare(symbol)
         return supplied
@@ -134,7 +137,7 @@ class BuildAttempts:
             self._parts.title, self._parts.written, lines, partial(advise, self._parts)
         )
 
-    def _warnings(self, program: AvrProgram, log: str) -> tuple[str, ...]:
+    def _warnings(self, program: Program, log: str) -> tuple[str, ...]:
         found = self._explainer().warnings(log) if log else []
         odd, mains = program.misaligned_line, self._parts.names
         for unit in self._parts.units:
@@ -144,16 +147,3 @@ class BuildAttempts:
         found.sort(key=lambda each: (each[0].file not in mains, each[0].file, each[0].number))
         sentences = dict.fromkeys(f"{line.file}:{line.number}: {text}" for line, text in found)
         return (*self._parts.remarks(), *sentences)[:_MAX_WARNINGS]
-
-
-def _share(owner: Unit, symbol: str, users: list[Unit]) -> bool:
-    """Atmel's syntax has no `.global`, so a label is made global when another file needs it.
-
-    To Atmel an address in flash counts words, but the linker would give it in bytes. So a label
-    there is not shared with a file that computes with it.
-    """
-    label = owner.label(symbol) or symbol
-    computing = (unit for unit in users if unit.is_atmel and unit.computes_with(symbol))
-    if owner.is_code_label(label) and any(unit is not owner for unit in computing):
-        return False
-    return owner.share(label, symbol)

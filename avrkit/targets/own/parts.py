@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
 from avrkit.errors import BuildError, InputError
-from avrkit.host import toolchain
 from avrkit.machine.chip import Chip
 from avrkit.machine.elf import Elf
 from avrkit.sources import limits
@@ -15,11 +14,9 @@ from avrkit.sources.files import Given, is_c
 from avrkit.sources.flags import Flags
 from avrkit.sources.gather import Gathered
 from avrkit.sources.names import ShownNames, in_one_folder, plain_name, unused
-from avrkit.targets.avr.atmel.device import device_file
-from avrkit.targets.avr.kernel import PRELUDE
-from avrkit.targets.avr.program import check_header
-from avrkit.targets.avr.toolchain.confinement import header_folders
-from avrkit.targets.avr.toolchain.unit import Unit
+from avrkit.targets.chips import target_of
+from avrkit.targets.own.toolchain import Toolchain
+from avrkit.targets.own.unit import Unit
 
 _HEADERS = (".h", ".inc")
 
@@ -48,7 +45,8 @@ class Parts:
         given = list({each.path or k: each for k, each in enumerate(given)}.values())
         if len(given) > limits.MAX_LINKED_FILES:
             raise InputError(f"There are more than {limits.MAX_LINKED_FILES} files. Give fewer.")
-        self.chip, self.confined, self.flags = chip, confined, _without_toolchain(flags, chip)
+        self.chip, self.confined, self.tools = chip, confined, target_of(chip).toolchain
+        self.flags = _without_toolchain(flags, self.tools)
         self._names = ShownNames([each.path for each in given if each.path])
         self.units: list[Unit] = []
         self.objects: list[ObjectFile] = []
@@ -59,7 +57,7 @@ class Parts:
         for each in given:
             if each not in headers:
                 self.add(each)
-        self._spare = [*headers, *spare]
+        self._spare = [*headers, *spare, *self.tools.library]
         for unit, origin in list(self._origins.items()):
             if any(origin.path in other.source.included for other in self.units if other != unit):
                 self.units.remove(unit)
@@ -72,22 +70,28 @@ class Parts:
         if isinstance(given.content, bytes):
             self.objects.append(self._object(name, given.content))
             return
-        in_c = is_c(given.content, given.name)
-        stand_in = device_file(self.chip)
+        in_c, tools = is_c(given.content, given.name), self.tools
         source = Gathered(
-            in_c, given.folder, self.confined, PRELUDE, stand_in, self.flags, self._names
+            in_c,
+            given.folder,
+            self.confined,
+            tools.prelude,
+            tools.stand_in,
+            self.flags,
+            self._names,
+            tools.has_immediates,
         )
         stems = [PurePath(unit.main).stem for unit in self.units]
         stem = unused(plain_name(PurePath(given.name).stem), stems)
         source.add_main(
             given.content, name, stem + (".c" if in_c else ".S"), given.beside or given.folder
         )
-        self.units.append(unit := Unit(source, name, self.chip))
+        self.units.append(unit := tools.unit(source, name))
         self._origins[unit] = given
 
     def _object(self, name: str, data: bytes) -> ObjectFile:
         try:
-            if check_header(data, self.chip):
+            if self.tools.is_linked(data):
                 raise InputError(
                     f"{name} is a linked program, so nothing can be linked with it. Give it alone, "
                     "or give its sources or object files."
@@ -160,8 +164,8 @@ def _has(given: Given, symbol: str) -> bool:
     return isinstance(text, str) and defines(text, symbol, is_c(text, given.name))
 
 
-def _without_toolchain(flags: Flags, chip: Chip) -> Flags:
+def _without_toolchain(flags: Flags, tools: Toolchain) -> Flags:
     """As gcc does, it ignores an -I of a folder that is searched anyway."""
-    searched = header_folders(toolchain.avr_gcc().path, chip) if flags.folders else ()
+    searched = tools.header_folders() if flags.folders else ()
     others = (each for each in flags.folders if Path(os.path.realpath(each)) not in searched)
     return replace(flags, folders=tuple(others))

@@ -1,18 +1,18 @@
 """Finding the function to call in a program."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from avrkit.errors import BuildError, InputError, UnclearEntry, unknown
-from avrkit.targets.avr.instructions import Effect
-from avrkit.targets.avr.program import AvrProgram
+from avrkit.machine.actions import Action, Kind
+from avrkit.machine.program import Program
 
 _LINKERS = re.compile(r"__\w+_(start|end)$|_etext$|__do_(copy_data|clear_bss)$")
 _LIBRARY = ("exit", "abort", "memcpy", "memset", "memcmp", "memmove")
 
 
 def find_entry(
-    program: AvrProgram,
+    program: Program,
     name: str,
     given: str | None,
     likely: Sequence[str],
@@ -77,40 +77,38 @@ def _among(labels: Collection[str], wanted: Sequence[str]) -> list[str]:
     return exact or [label for name in wanted for label in labels if label.lower() == name.lower()]
 
 
-def _called_from_elsewhere(program: AvrProgram) -> set[int]:
+def _called_from_elsewhere(program: Program) -> set[int]:
     """The targets of the calls and jumps that leave a file or a function other than `main`."""
 
     def home(pc: int) -> tuple[str, str]:
         return program.function_at(pc), program.line(pc).rpartition(":")[0]
 
     starts = {program.symbols[symbol] // 2 for symbol in program.global_symbols}
-    called, pc = set(), program.code.start
-    while pc in program.code:
-        instruction = program.instruction(pc)
-        if instruction and instruction.op.effect in (Effect.CALL, Effect.JUMP):
+    called = set()
+    for pc, action in _actions(program, program.code.start):
+        if action.kind in (Kind.CALL, Kind.JUMP):
             targets = starts.intersection(program.successors(pc))
             called |= {to for to in targets if home(pc) != home(to) and home(pc)[0] != "main"}
-        pc += instruction.op.words if instruction else 1
     return called
 
 
-def _roots(program: AvrProgram, labels: dict[str, int], own: list[int]) -> list[str | int]:
+def _actions(program: Program, pc: int) -> Iterator[tuple[int, Action]]:
+    """Each instruction from `pc` to the end of the code."""
+    while pc in program.code:
+        yield pc, (action := program.action(pc))
+        pc += action.words
+
+
+def _roots(program: Program, labels: dict[str, int], own: list[int]) -> list[str | int]:
     """The places that no other code leads to, among the labels and the first instruction."""
     first = min(own, default=program.code.start)
     reached, called = set(), set()
-    pc, after_skip = first, False
-    while pc in program.code:
-        instruction = program.instruction(pc)
-        effect = instruction.op.effect if instruction else Effect.RETURN
-        following = pc + (instruction.op.words if instruction else 1)
-        if effect not in (Effect.RETURN, Effect.JUMP) or after_skip:
-            reached.add(following)
-        if effect in (Effect.JUMP, Effect.CALL, Effect.BRANCH) and instruction:
-            target = instruction.fields.get("k", -1) + following * (instruction.op.words == 1)
-            reached.add(target)
-            if effect is Effect.CALL:
-                called.add(target)
-        pc, after_skip = following, effect is Effect.SKIP
+    for pc, action in _actions(program, first):
+        if action.kind is not Kind.FORBIDDEN:
+            reached.update(program.successors(pc))
+        if action.kind is Kind.CALL:
+            called.update(program.successors(pc))
+            reached.add(pc + action.words)
     names = {pc: label for label, pc in reversed(labels.items()) if own or label[0] != "_"}
     roots = sorted(pc for pc in names if pc not in reached and pc != first)
     if own and not (first in called and roots):

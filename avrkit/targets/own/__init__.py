@@ -1,0 +1,1 @@
+"""Building a user's own files, for any target."""
