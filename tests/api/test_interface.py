@@ -34,7 +34,7 @@ SIGNATURES = {
     "cycle_breakdown": "*runs by=None",
     "from_montgomery": "x modulus bits=None",
     "from_rsr": "x",
-    "load": "name bits=192 chip=None **parameters",
+    "load": "name bits=None chip=None **parameters",
     "find_opf_u": "bits",
     "reproduce": "table",
     "sweep": "names=None bits=None executor=None progress=True **parameters",
