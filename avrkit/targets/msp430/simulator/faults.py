@@ -4,7 +4,14 @@ from avrkit.errors import KernelFault
 from avrkit.machine.faults import BALANCE, common_cause, leaving
 from avrkit.machine.layout import Layout
 from avrkit.machine.outcome import Outcome, Stop
-from avrkit.targets.msp430.chips import MSP430F1611, MSP430F5529, PC, SP, multiplier_addresses
+from avrkit.targets.msp430.chips import (
+    MSP430F1611,
+    MSP430F5529,
+    PC,
+    SP,
+    Msp430Chip,
+    multiplier_addresses,
+)
 from avrkit.targets.msp430.instructions import Form, Instruction, Mode, decode
 from avrkit.targets.msp430.program import Msp430Program
 from avrkit.targets.msp430.simulator.core import multiplier_state
@@ -76,8 +83,14 @@ def _particular(
             )
         case Stop.ODD_ADDRESS:
             return _odd(address, instruction, layout)
+        case Stop.IO | Stop.BAD_LOAD | Stop.BAD_STORE if misplaced := _other_chips(address, chip):
+            return misplaced
         case Stop.IO:
-            return _peripheral(address, program)
+            return (
+                f"touches address {address:#x}, among the peripherals. A kernel may use only the "
+                f"multiplier, at {chip.multiplier:#x}. Check the pointer, and that a constant has "
+                "its #."
+            )
         case Stop.SYSTEM:
             return "sets a bit of sr that stops a clock. Change only C, Z, N, V and GIE."
         case Stop.BAD_FLASH_LOAD:
@@ -140,17 +153,12 @@ def _odd(address: int, instruction: Instruction, layout: Layout) -> str:
     )
 
 
-def _peripheral(address: int, program: Msp430Program) -> str:
-    chip = program.chip
+def _other_chips(address: int, chip: Msp430Chip) -> str:
+    """Empty unless the address is in the other chip's multiplier."""
     other = MSP430F1611 if chip.is_extended else MSP430F5529
-    start = f"touches address {address:#x}, among the peripherals"
-    for name, at in multiplier_addresses(other).items():
-        if at == address:
-            return (
-                f"{start}. That is {name} on the {other.label}, but this chip's multiplier is at "
-                f"{chip.multiplier:#x}. Use its registers by name, or give --chip {other.name}."
-            )
-    return (
-        f"{start}. A kernel may use only the multiplier, at {chip.multiplier:#x}. Check the "
-        "pointer, and that a constant has its #."
+    name = {at: name for name, at in multiplier_addresses(other).items()}.get(address, "")
+    return name and (
+        f"touches address {address:#x}. That is {name} on the {other.label}, but this chip's "
+        f"multiplier is at {chip.multiplier:#x}. Use its registers by name, or give --chip "
+        f"{other.name}."
     )
