@@ -41,17 +41,20 @@ def add_row(
     z: Sequence[Cell] = (),
     *,
     onto_z: bool = False,
+    clears: bool = False,
     sign: int = 1,
 ) -> None:
     """total += sign x y, at word k. Changes C.
 
     The row's lowest digit then leaves the sum for the cells z, if given. With `onto_z` it is added
-    to them, and the carry from that starts the odd chain.
+    to them, and the carry from that starts the odd chain. If the row `clears` it, it is dropped.
     """
     unit.hold(x)
     for j in range(0, len(y), 2):
         total.add_product(k + unit.width * j, unit, x, y[j], sign)
-        if j == 0 and not onto_z:  # The sooner it goes, the sooner its register is free.
+        if j == 0 and clears:  # The sooner it goes, the sooner its register is free.
+            total.discard(k, unit.width)
+        elif j == 0 and not onto_z:
             total.store(k, z)
     if onto_z:
         for place, cell in enumerate(z, k):

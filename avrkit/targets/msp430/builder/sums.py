@@ -1,6 +1,6 @@
 """`Sum`: a running sum that knows its own bound, and so how far a carry can travel."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from avrkit.targets.msp430.builder.asm import Asm, add, store
 from avrkit.targets.msp430.builder.multiplier import Multiplier
@@ -101,11 +101,11 @@ class Sum:
         (self.asm.add if self.carry_at is None else self.asm.addc)(word, cell)
         self.carry_at = k + 1
         self.bound &= -1 << WORD_BITS * (k + 1)
-        self.release([word])
+        self.asm.release(word)
 
-    def release(self, words: Iterable[Word]) -> None:
-        """Let the sum use again the registers or cells of words that were popped."""
-        for word in words:
+    def discard(self, k: int, count: int) -> None:
+        """Drop its lowest words, from k up. It will use their registers or cells again."""
+        for word in map(self.pop, range(k, k + count)):
             self.asm.release(word)
             if isinstance(word, Cell):
                 self._spare.append(word)
