@@ -54,6 +54,7 @@ def contests(measured: Measured) -> Iterator[Contest]:
         for table in published_tables().values()
         for row in table
         if row.kernel and row.quantity == "cycles" and not row.erratum.startswith("Wrong")
+        if not row.chip
     ]
     for name in JOBS:
         for bits in sorted(bits for kernel, bits in measured if kernel == name):

@@ -7,21 +7,23 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
+from avrkit.analysis.costs.cycles import breakdown
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.load import catalogue, find_kernel, load
 from avrkit.api.sweep import WRONG, is_wrong, measure
 from avrkit.errors import BuildError, InputError, unknown
-from avrkit.spec.contracts import Contract
 from avrkit.spec.look_ahead import look_ahead_model
 from avrkit.spec.named_contracts import make_contract, same_job
 from avrkit.spec.numbers import Number
 from avrkit.spec.primes import default_modulus
 from avrkit.targets.avr.chips import ATMEGA128
+from avrkit.targets.chips import family, find_chip
 
 if TYPE_CHECKING:
     import pandas
 
 _COLUMNS = ("kernel", "bits", "cycles", "body", "published", "compare with", "source", "method")
+_REDUCTION = "reduction"  # A convention: the whole call, less the phase that forms the product.
 _CYCLES_PER_UNIT = {
     "cycles": 1,
     "million cycles": 10**6,
@@ -45,6 +47,7 @@ class Published:
     match: str
     erratum: str
     computes: str = ""  # A contract and its modulus, where we have no kernel for the job.
+    chip: str = ""  # Ours with the same timing, unless that is any AVR.
 
     @property
     def counting(self) -> str:
@@ -95,6 +98,7 @@ def _row(cells: dict[str, str]) -> Published:
         match=cells["match"],
         erratum=cells["erratum"],
         computes=cells.get("computes", ""),
+        chip=cells.get("chip", ""),
     )
 
 
@@ -117,9 +121,9 @@ def compare(*kernels: CompiledKernel) -> "pandas.DataFrame":
     rows = []
     for kernel in kernels:
         inner = kernel.internals
-        is_ours = catalogue().get(inner.entry.name) is inner.entry
+        is_ours = catalogue(find_chip(kernel.chip)).get(inner.entry.name) is inner.entry
         measured = [kernel.name, kernel.bits, inner.cycles, inner.body]
-        related = _for_method(kernel) if is_ours else _for_job(inner.contract)
+        related = _for_method(kernel) if is_ours else _for_job(kernel)
         theirs = [[row.value, row.counting, row.citation, row.method] for row in related]
         best = {} if is_ours else _beside_our_best(kernel)
         chip = {"chip": kernel.chip} if {each.chip for each in kernels} != {ATMEGA128.name} else {}
@@ -131,32 +135,42 @@ def compare(*kernels: CompiledKernel) -> "pandas.DataFrame":
     return table.fillna(texts).astype(dict.fromkeys(counts, "Int64"))
 
 
-def _timings(bits: int) -> list[Published]:
+def _timings(kernel: CompiledKernel) -> list[Published]:
+    """Those of whole routines, at its size and on a chip like its own."""
+    chip = "" if family(find_chip(kernel.chip)) == "avr" else kernel.chip
     rows = (row for table in published_tables().values() for row in table)
-    return [row for row in rows if (row.bits, row.quantity) == (bits, "cycles")]
+    return [
+        row
+        for row in rows
+        if (row.bits, row.quantity, row.chip) == (kernel.bits, "cycles", chip)
+        and row.our_column != _REDUCTION
+    ]
 
 
 def _for_method(kernel: CompiledKernel) -> list[Published]:
     inner = kernel.internals
+    default = "multiplier", getattr(find_chip(kernel.chip), "multiplier_bits", None)
+    options = dict(inner.options.items() - {default})
     related = [
         row
-        for row in _timings(kernel.bits)
+        for row in _timings(kernel)
         if row.kernel == kernel.name
-        and (row.options == inner.options or inner.entry.is_curve)  # A curve, over any field.
+        and (row.options == options or inner.entry.is_curve)  # A curve, over any field.
     ]
     return [row for row in related if row.match == "method"] or related
 
 
-def _for_job(contract: Contract) -> list[Published]:
+def _for_job(kernel: CompiledKernel) -> list[Published]:
     """Leaves out code that gives wrong results."""
+    contract, chip = kernel.internals.contract, find_chip(kernel.chip)
 
     def is_related(row: Published) -> bool:
         if row.computes:
             name, modulus = row.computes.split(" modulus=")
             return make_contract(name, contract.bits, modulus=modulus).job == contract.job
-        return bool(row.kernel and same_job(find_kernel(row.kernel).contract, contract))
+        return bool(row.kernel and same_job(find_kernel(row.kernel, chip).contract, contract))
 
-    rows = (row for row in _timings(contract.bits) if not row.erratum.startswith("Wrong"))
+    rows = (row for row in _timings(kernel) if not row.erratum.startswith("Wrong"))
     return sorted(filter(is_related, rows), key=lambda row: row.value)
 
 
@@ -164,7 +178,7 @@ def _beside_our_best(kernel: CompiledKernel) -> dict[str, object]:
     """Our fastest in constant time. It has another shift only if none of ours has this one."""
     asked, chip = kernel.internals.contract, kernel.chip
     rivals = []
-    for entry in catalogue().values():
+    for entry in catalogue(find_chip(chip)).values():
         is_possible = entry.constant_time and asked.bits in entry.sizes
         if is_possible and (contract := same_job(entry.contract, asked)):
             parameters = contract.field.parameters if contract.field else {}
@@ -196,8 +210,10 @@ def reproduce(table: str) -> "pandas.DataFrame":
         ours, title = None, ""
         if figure.kernel and figure.bits:
             title = " ".join([figure.kernel, *(f"{k}={v}" for k, v in figure.options.items())])
-            if (key := f"{title} {figure.bits}") not in kernels:
-                kernels[key] = load(figure.kernel, figure.bits, chip=None, **figure.options)
+            if (key := f"{title} {figure.bits} {figure.chip}") not in kernels:
+                kernels[key] = load(
+                    figure.kernel, figure.bits, chip=figure.chip or None, **figure.options
+                )
             ours = _measure_as(figure, kernels[key])
         rows.append(
             {
@@ -211,6 +227,7 @@ def reproduce(table: str) -> "pandas.DataFrame":
                 "same": figure.match,
                 "erratum": figure.erratum,
             }
+            | ({"chip": figure.chip} if figure.chip else {})
         )
     is_whole = all(
         isinstance(figure.value, int) for figure in published_tables()[table] if figure.kernel
@@ -224,6 +241,8 @@ def _measure_as(figure: Published, kernel: CompiledKernel) -> float:
     if not figure.cycles_per_unit:
         return int(measure(kernel)[figure.our_column])
     cycles, body = kernel.internals.cycles, kernel.internals.body
+    if figure.our_column == _REDUCTION:
+        return cycles - breakdown(kernel.internals.sample.profile).phases["product"].total()
     return round({"cycles": cycles, "body": body}[figure.our_column] / figure.cycles_per_unit, 2)
 
 
