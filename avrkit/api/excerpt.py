@@ -3,6 +3,7 @@
 import re
 from itertools import dropwhile, takewhile
 
+from avrkit.api.circuits.circuit import refuse_circuit
 from avrkit.api.kernel import CompiledKernel
 from avrkit.errors import InputError
 
@@ -16,6 +17,7 @@ def excerpt(kernel: CompiledKernel, part: str, *more: str) -> str:
 
     It runs on through the parts that come next, for as long as they are among those named.
     """
+    refuse_circuit(kernel, "excerpt")
     if not isinstance(kernel, CompiledKernel):
         raise InputError(f"excerpt needs a kernel, not a {type(kernel).__name__}. Load one first.")
     text = kernel.assembly

@@ -6,8 +6,10 @@ from bisect import bisect_left
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
+from avrkit.api.circuits.catalogue import circuits, find_circuit
+from avrkit.api.circuits.circuit import CompiledCircuit
 from avrkit.api.curves import CompiledCurve
 from avrkit.api.kernel import CompiledKernel, compile_kernel
 from avrkit.api.linking import link_curve
@@ -16,10 +18,10 @@ from avrkit.errors import DoesNotFit, InputError, unknown
 from avrkit.host import toolchain
 from avrkit.host.cache import SEAL_BYTES, cached, identity
 from avrkit.machine.chip import Chip
-from avrkit.spec.named_contracts import default_bits
+from avrkit.spec.named_contracts import USUAL_BITS, default_bits
 from avrkit.spec.numbers import Number
 from avrkit.targets.avr.curve_kernel import CurveKernel
-from avrkit.targets.chips import CHIPS, DEFAULT_CHIP, family, find_chip, target_of
+from avrkit.targets.chips import CHIPS, DEFAULT_CHIP, family, find_chip, is_circuit, target_of
 from avrkit.targets.kernel import Kernel
 
 if TYPE_CHECKING:
@@ -54,16 +56,27 @@ def chips_with(name: object) -> list[str]:
     return [key for key, chip in CHIPS.items() if isinstance(name, str) and name in catalogue(chip)]
 
 
+@overload
+def load(
+    name: str, bits: Number | None = None, *, chip: Literal["ice40"], **parameters: Any
+) -> CompiledCircuit: ...
+@overload
 def load(
     name: str, bits: Number | None = None, *, chip: str | None = None, **parameters: Any
-) -> CompiledKernel:
+) -> CompiledKernel: ...
+def load(
+    name: str, bits: Number | None = None, *, chip: str | None = None, **parameters: Any
+) -> CompiledKernel | CompiledCircuit:
     """Compile a kernel of the catalogue for operands of `bits` bits.
 
     That is by default its only size, or 192, or for a `field_*` kernel the length of its modulus.
     The parameters set the modulus (`u` or `modulus`) and a method's options, such as a block
     width or a curve's field. `avrkit list` names each kernel's. A kernel that does not fit
-    the `chip` is refused.
+    the `chip` is refused. For the chip "ice40" it is a circuit.
     """
+    if is_circuit(chip):
+        size = USUAL_BITS if bits is None else bits
+        return CompiledCircuit(find_circuit(name).configure(size, **parameters))
     target = find_chip(chip)
     kernel = find_kernel(name, target)
     bits = default_bits(kernel.contract, parameters, kernel.sizes) if bits is None else bits
@@ -77,6 +90,8 @@ def sizes(*, chip: str | None = None) -> dict[str, tuple[int, ...]]:
 
     On another `chip` than the default, those are the ones that fit it with default parameters.
     """
+    if is_circuit(chip):
+        return {name: tuple(circuit.sizes) for name, circuit in circuits().items()}
     target = find_chip(chip)
     every = {name: tuple(kernel.sizes) for name, kernel in catalogue(target).items()}
     if not target_of(target).is_small:

@@ -8,6 +8,8 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from avrkit.analysis.costs.cycles import breakdown
+from avrkit.api.circuits.circuit import CompiledCircuit
+from avrkit.api.circuits.ratios import montgomery_over_look_ahead
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.load import catalogue, find_kernel, load
 from avrkit.api.sweep import WRONG, is_wrong, measure
@@ -113,6 +115,11 @@ def compare(*kernels: CompiledKernel) -> "pandas.DataFrame":
     """
     import pandas
 
+    if any(isinstance(kernel, CompiledCircuit) for kernel in kernels):
+        raise InputError(
+            "No source gives the clocks of one circuit. For the ratio of the two, see "
+            "avrkit.reproduce('bluemel2005_fpga')."
+        )
     if not kernels or not all(isinstance(kernel, CompiledKernel) for kernel in kernels):
         raise InputError(
             "Give compare one or more kernels, each from avrkit.load(name, bits=...), "
@@ -210,11 +217,14 @@ def reproduce(table: str) -> "pandas.DataFrame":
         ours, title = None, ""
         if figure.kernel and figure.bits:
             title = " ".join([figure.kernel, *(f"{k}={v}" for k, v in figure.options.items())])
-            if (key := f"{title} {figure.bits} {figure.chip}") not in kernels:
-                kernels[key] = load(
-                    figure.kernel, figure.bits, chip=figure.chip or None, **figure.options
-                )
-            ours = _measure_as(figure, kernels[key])
+            if figure.convention == "ratio":
+                ours = round(montgomery_over_look_ahead(figure.bits), 3)
+            else:
+                if (key := f"{title} {figure.bits} {figure.chip}") not in kernels:
+                    kernels[key] = load(
+                        figure.kernel, figure.bits, chip=figure.chip or None, **figure.options
+                    )
+                ours = _measure_as(figure, kernels[key])
         rows.append(
             {
                 "method": figure.method,

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from tqdm import tqdm
 
 from avrkit.analysis.costs.cycles import breakdown
+from avrkit.api.circuits.circuit import CompiledCircuit
+from avrkit.api.circuits.sweep import circuits_to_sweep, measure_circuit
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.linking import CHOICES
 from avrkit.api.load import catalogue, find_kernel, load
@@ -21,7 +23,7 @@ from avrkit.machine.routine import MAX_CYCLES
 from avrkit.spec.moduli import read_modulus
 from avrkit.spec.named_contracts import contract_parameters, default_bits
 from avrkit.spec.numbers import Number, read_number
-from avrkit.targets.chips import find_chip, target_of
+from avrkit.targets.chips import FPGA, find_chip, is_circuit, target_of
 from avrkit.targets.kernel import Kernel
 from avrkit.verify.check.survey import survey
 
@@ -33,6 +35,8 @@ Subject = str | CompiledKernel | Callable[..., None]  # A name of ours, a kernel
 WRONG = "gives wrong results: see its check()"
 _EFFORT_OF_A_TEST = 0.05
 _QUIET_SECONDS = 1
+# A quick sweep shows no bar, and a slow one's is wiped when it ends.
+_bar = partial(tqdm, unit="kernel", delay=_QUIET_SECONDS, leave=False)
 _COUNTED = {
     "mul": Group.MULTIPLY,
     "add": Group.ADD,
@@ -126,10 +130,8 @@ def measure_all(jobs: Sequence[Job], executor: Executor | None, progress: bool) 
     numbers = {future: k for k, future in futures.items()}
     here = (k for k in range(len(jobs)) if k not in futures)
     order = chain(here, (numbers[future] for future in as_completed(numbers)))
-    # A quick sweep shows no bar, and a slow one's is wiped when it ends.
-    bar = partial(tqdm, unit="kernel", delay=_QUIET_SECONDS, leave=False, disable=not progress)
     try:
-        for k in bar(order, total=len(jobs)):
+        for k in _bar(order, total=len(jobs), disable=not progress):
             rows[k] = futures[k].result() if k in futures else _measure_job(jobs[k])
     finally:
         for future in numbers:  # After an error or an interrupt, start no more.
@@ -138,7 +140,7 @@ def measure_all(jobs: Sequence[Job], executor: Executor | None, progress: bool) 
 
 
 def sweep(
-    names: Subject | Iterable[Subject] | None = None,
+    names: Subject | CompiledCircuit | Iterable[Subject | CompiledCircuit] | None = None,
     bits: Number | Iterable[Number] | None = None,
     *,
     executor: Executor | None = None,
@@ -151,12 +153,17 @@ def sweep(
     which meet `contract` (by default, "mul"). A compiled kernel is measured once, as it is. The
     others are built for each `chip`, and with those of the parameters that they take. Sizes and
     chips that one of ours does not have are left out. `executor` spreads the work.
+
+    Circuits are swept by themselves, in this process, and have columns of their own.
     """
     sizes = None if bits is None else [read_number(size, "bits", 32) for size in _each(bits)]
     values = {name: [_read(name, x) for x in _each(given)] for name, given in parameters.items()}
+    given = None if names is None else _each(names)
+    if FPGA in values.get("chip", ()) or any(isinstance(x, CompiledCircuit) for x in given or ()):
+        return _circuits_table(circuits_to_sweep(given, sizes, values), parameters, progress)
     chips = [find_chip(name) for name in values.get("chip", [None])]
     every = dict.fromkeys(name for chip in chips for name in catalogue(chip))
-    subjects = _each(every if names is None else names)
+    subjects = list(every) if given is None else given
     contracts = values.get("contract", ["mul"])
     taken = [{chip: _parameters_of(each, chip, contracts) for chip in chips} for each in subjects]
     for subject, its in zip(subjects, taken, strict=True):
@@ -181,6 +188,15 @@ def sweep(
     return _table(jobs, measure_all(jobs, executor, progress), list(parameters))
 
 
+def _circuits_table(
+    circuits: Sequence[CompiledCircuit], given: Mapping[str, Any], progress: bool
+) -> "pandas.DataFrame":
+    import pandas
+
+    rows = [measure_circuit(x, "modulus" in given) for x in _bar(circuits, disable=not progress)]
+    return pandas.DataFrame(rows).astype({"cells": "Int64", "mhz": float, "microseconds": float})
+
+
 def _each(given: Any) -> list[Any]:
     is_several = isinstance(given, Iterable) and not isinstance(given, str)
     return list(given) if is_several else [given]
@@ -188,7 +204,7 @@ def _each(given: Any) -> list[Any]:
 
 def _read(name: str, given: Any) -> Any:
     if name == "chip":
-        return find_chip(given).name
+        return FPGA if is_circuit(given) else find_chip(given).name
     if name == "modulus":
         return read_modulus(given)
     if name in (*CHOICES, "contract"):

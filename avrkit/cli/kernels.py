@@ -1,23 +1,34 @@
 """`avrkit list`, `run` and `export`."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from avrkit.api.circuits.catalogue import circuits
+from avrkit.api.circuits.circuit import CircuitRun, CompiledCircuit
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.load import catalogue, load, sizes
 from avrkit.cli.report import report, table
 from avrkit.errors import InputError
-from avrkit.targets.chips import find_chip
+from avrkit.targets.chips import find_chip, is_circuit
+from avrkit.targets.fpga.design import Circuit
+from avrkit.targets.kernel import Kernel
+
+
+def _listed(chip: str | None) -> Sequence[Kernel | Circuit]:
+    if is_circuit(chip):
+        return list(circuits().values())
+    fitting = sizes(chip=chip)
+    return [
+        replace(kernel, sizes=kernel.sizes[: len(fitting[name])])
+        for name, kernel in catalogue(find_chip(chip)).items()
+        if name in fitting
+    ]
 
 
 def show_catalogue(arguments: Namespace) -> int:
-    fitting = sizes(chip=arguments.chip)
-    kernels = [
-        replace(kernel, sizes=kernel.sizes[: len(fitting[name])])
-        for name, kernel in catalogue(find_chip(arguments.chip)).items()
-        if name in fitting
-    ]
+    kernels = _listed(arguments.chip)
     facts = [
         {
             "name": k.name,
@@ -56,8 +67,9 @@ def settings(arguments: Namespace) -> dict[str, Any]:
     return given
 
 
-def _chosen(arguments: Namespace) -> CompiledKernel:
-    return load(arguments.name, **settings(arguments))
+def _chosen(arguments: Namespace) -> CompiledKernel | CompiledCircuit:
+    found: CompiledKernel | CompiledCircuit = load(arguments.name, **settings(arguments))
+    return found
 
 
 def _hex(value: int | tuple[int, ...]) -> str | list[str]:
@@ -76,11 +88,13 @@ def run(arguments: Namespace) -> int:
         "result": _hex(done.result),
         "correct": done.correct,
         "cycles": done.cycles,
-        "body": done.body,
-        "flash_bytes": kernel.flash_bytes,
-        "stack_bytes": done.stack_bytes,
-        "instructions": done.instructions,
     }
+    if isinstance(done, CircuitRun):
+        facts |= {"shift": kernel.shift, "multiplications": done.multiplications}
+        facts |= {"corrections": done.corrections}
+    else:
+        facts |= {"body": done.body, "flash_bytes": done.internals.kernel.flash_bytes}
+        facts |= {"stack_bytes": done.stack_bytes, "instructions": done.instructions}
     report(arguments, facts, str(done))
     return 0 if done.correct else 1
 

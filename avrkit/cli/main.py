@@ -34,9 +34,9 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("name", metavar="NAME", help="a kernel from `avrkit list`")
         choose_size(sub)
 
-    def choose_contract(sub: argparse.ArgumentParser, required: bool) -> None:
+    def choose_contract(sub: argparse.ArgumentParser) -> None:
         text = "what the file's kernel should compute, such as mul"
-        sub.add_argument("--as", dest="contract", metavar="CONTRACT", required=required, help=text)
+        sub.add_argument("--as", dest="contract", metavar="CONTRACT", help=text)
         text = "define a macro, as avr-gcc does"
         sub.add_argument("-D", "--define", metavar="NAME[=V]", action="append", help=text)
         text = "a folder to look in for included files"
@@ -51,7 +51,7 @@ def _parser() -> argparse.ArgumentParser:
     def choose_chip(sub: argparse.ArgumentParser) -> None:
         text = (
             "atmega128 (the default), atmega328p (Arduino Uno), atmega2560 (Arduino Mega), "
-            "msp430f1611 or msp430f5529"
+            "msp430f1611, msp430f5529, or ice40 (an FPGA)"
         )
         sub.add_argument("--chip", metavar="NAME", help=text)
 
@@ -82,7 +82,7 @@ def _parser() -> argparse.ArgumentParser:
     choose_kernel(run)
     run.add_argument("operands", nargs="+", metavar="OPERAND", help="decimal, or hex after 0x")
 
-    export = command("export", "kernels.export", "write a kernel's .S, .h and example .c")
+    export = command("export", "kernels.export", "write a kernel's .S, .h and .c, or Verilog")
     choose_kernel(export)
     choose_output(export, "DIR", "a folder with the function's name")
     export.add_argument(
@@ -96,9 +96,9 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     check = command("check", "verdicts.check", "test a kernel of your own against a contract")
-    text = "assembly, C and object files to link, or one ELF program"
+    text = "assembly, C and object files to link, or one ELF program; or a circuit's name"
     check.add_argument("files", metavar="FILE", nargs="*", help=text)
-    choose_contract(check, required=True)
+    choose_contract(check)
     check.add_argument("--max-cycles", metavar="N", help="fail if it takes longer")
     check.add_argument("--variable-time", action="store_true", help="do not require constant time")
     check.add_argument("--waste", action="store_true", help="also list the cycles that could go")
@@ -107,7 +107,7 @@ def _parser() -> argparse.ArgumentParser:
     prove = command("prove", "verdicts.prove", "prove a kernel right for every input")
     text = "a kernel from `avrkit list`, or files as for `check`"
     prove.add_argument("files", metavar="NAME|FILE", nargs="*", help=text)
-    choose_contract(prove, required=False)
+    choose_contract(prove)
     prove.add_argument("--seconds", metavar="N", type=float, default=120, help="when to give up")
     prove.add_argument(
         "--variable-time",

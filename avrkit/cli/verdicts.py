@@ -6,10 +6,12 @@ from pathlib import Path
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.load import chips_with, load
 from avrkit.api.own import build
+from avrkit.cli.circuits import check_circuit
 from avrkit.cli.kernels import settings
 from avrkit.cli.report import report
 from avrkit.errors import BuildError, InputError
 from avrkit.show import reports
+from avrkit.targets.chips import find_chip, is_circuit
 
 
 def _built(arguments: Namespace) -> CompiledKernel:
@@ -20,6 +22,10 @@ def _built(arguments: Namespace) -> CompiledKernel:
 
 
 def check(arguments: Namespace) -> int:
+    if is_circuit(arguments.chip):
+        return check_circuit(arguments, settings(arguments))
+    if arguments.contract is None:
+        raise InputError("Say what the kernel should compute, as in --as mul.")
     try:
         kernel = _built(arguments)
     except BuildError as error:
@@ -55,6 +61,7 @@ def prove(arguments: Namespace) -> int:
 
 
 def _to_prove(arguments: Namespace) -> CompiledKernel:
+    find_chip(arguments.chip)  # It refuses the FPGA.
     name, contract = next(iter(arguments.files), arguments.entry), arguments.contract
     if name is None:
         raise InputError("Say what to prove: a kernel from `avrkit list`, or files of your own.")
@@ -62,7 +69,7 @@ def _to_prove(arguments: Namespace) -> CompiledKernel:
     if arguments.files and is_ours:
         if arguments.files[1:] or arguments.define or arguments.include:
             raise InputError(f"{name} is no file. Give one kernel's name, without -D and -I.")
-        kernel = load(name, **settings(arguments))
+        kernel: CompiledKernel = load(name, **settings(arguments))
         if contract not in (None, kernel.contract) or arguments.entry not in (None, name):
             raise InputError(f"{name} is ours, a {kernel.contract}. Leave out --as and --entry.")
         if arguments.at or arguments.by_value:

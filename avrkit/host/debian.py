@@ -12,7 +12,8 @@ from avrkit.host.folders import locked, writing_to
 _NETWORK_SECONDS = 1800
 # libsimavr-dev depends on simulated displays and LEDs, which would bring in all of OpenGL.
 # clang depends on Objective-C's runtime, and on a library for editors.
-_UNWANTED = re.compile(r"libsimavrparts|libobjc|libclang1-")
+# yosys depends on a viewer of diagrams, which would bring in all of GTK.
+_UNWANTED = re.compile(r"libsimavrparts|libobjc|libclang1-|xdot|python3-click")
 # These find one another by relative paths, so they are fetched even if the system has some.
 _KEPT_TOGETHER = re.compile(r".*avr|(clang|lld|libclang-common)-\d")
 

@@ -60,7 +60,7 @@ class Chip:
         return memoryview(data).cast("B" if self.limb_bytes == 1 else "H")
 
     def n_limbs(self, n_bytes: int) -> int:
-        return -(-n_bytes // self.limb_bytes)
+        return -(-8 * n_bytes // self.limb_bits)
 
     def flag_mask(self, flag: str) -> int:
         return 1 << self.flag_bits[list(self.flags).index(flag)]

@@ -8,9 +8,13 @@ The slides give only the general look-ahead term. The other cases in `_LookAhead
 """
 
 from dataclasses import dataclass
+from math import gcd
+from random import Random
 
 from avrkit.errors import InputError
 from avrkit.spec.numbers import Number, read_number
+
+_TRIES = 300
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,38 @@ def look_ahead_model(x: Number, y: Number, modulus: Number, digit_bits: Number) 
     method = _LookAhead(x << shift, y, p << shift, n, 1 << width, ours)
     result = method.run() >> shift
     montgomery(x, y, p | 1, n, 1 << width, theirs)
-    return LookAheadRun(result, n, ours.count, method.corrections, theirs.count)
+    corrections = sum(abs(kappa) for kappa, _ in method.corrections)
+    return LookAheadRun(result, n, ours.count, corrections, theirs.count)
+
+
+def reciprocal(p: int, n: int, base: int) -> int:
+    """rho, from the top two of p's n digits. It is above B^2, and at most 2 B^2."""
+    return int(base**4 // (p // base ** (n - 2)))
+
+
+def forcing_corrections(p: int, n: int, digit_bits: int) -> dict[str, tuple[int, int]]:
+    """Operands that need each kind of correction, by its name. Some moduli never need some kinds.
+
+    A digit of the quotient is misjudged when the next is near 0 or B - 1. After the last digit,
+    the remainder plays that part. A p that is shorter than n digits is shifted up, as in the model.
+    """
+    random, base, shift = Random(0), 1 << digit_bits, n * digit_bits - p.bit_length()
+    found: dict[str, tuple[int, int]] = {}
+    for attempt in range(_TRIES):
+        x, near_zero = random.randrange(p // 2, p), random.choice((-1, 1))
+        if attempt % 2 and gcd(x, p) == 1:
+            y = near_zero * pow(x, -1, p) % p
+        else:
+            unit = base ** random.randrange(1, n)
+            y = (random.randrange(x) // unit * unit + near_zero) * p // x % p
+        method = _LookAhead(x << shift, y, p << shift, n, base, Multiplier())
+        method.run()
+        for kappa, place in method.corrections:
+            verb = "subtracts" if kappa > 0 else "adds"
+            found.setdefault(f"{verb} p {'after an estimate' if place else 'at the end'}", (x, y))
+        if len(found) == 4:
+            break
+    return dict(sorted(found.items()))
 
 
 class Multiplier:
@@ -88,10 +123,10 @@ class _LookAhead:
     def __init__(self, x: int, y: int, p: int, n: int, base: int, multiply: Multiplier) -> None:
         self.modulus, self.n, self.base, self.multiply = p, n, base, multiply
         self.x, self.y, self.p = (_digits(number, n, base) for number in (x, y, p))
-        self.rho = base**4 // (p // base ** (n - 2))  # Depends on p alone, so it is not counted.
+        self.rho = reciprocal(p, n, base)  # Depends on p alone, so it is not counted.
         self.z: dict[int, int] = {}
         self.a = 0
-        self.corrections = 0
+        self.corrections: list[tuple[int, int]] = []  # Each one's kappa and place.
         self._xy: dict[tuple[int, int], int] = {}
         self._pz: dict[tuple[int, int], int] = {}
 
@@ -145,7 +180,8 @@ class _LookAhead:
     def correct(self, kappa: int, place: int) -> None:
         """Take kappa P B^place off `a`. With digits of 8 bits or more, kappa is -1, 0 or 1."""
         self.a -= kappa * self.modulus * self.base**place
-        self.corrections += abs(kappa)
+        if kappa:
+            self.corrections.append((kappa, place))
 
     def update(self, i: int) -> None:
         """The main step: pair digit i with each lower digit of X Y, and each higher one of P Z."""

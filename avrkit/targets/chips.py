@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from avrkit.errors import InputError, unknown
 from avrkit.machine.chip import Chip
 from avrkit.targets.avr import chips as avr
+from avrkit.targets.fpga.chips import ICE40
 from avrkit.targets.msp430 import chips as msp430
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ DEFAULT_CHIP = avr.ATMEGA128
 CHIPS: dict[str, Chip] = {**avr.CHIPS, **msp430.CHIPS}
 # The default chip of each target, by the name of its folders and of its cell magic.
 FAMILIES: dict[str, Chip] = {"avr": DEFAULT_CHIP, "msp430": msp430.MSP430F1611}
-FPGA = "ice40"  # It runs no program, so it has no `Chip`.
+FPGA = ICE40.name  # It runs no program, so it is not among those, and has no `Target`.
 
 
 def is_circuit(name: object) -> bool:

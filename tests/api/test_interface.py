@@ -16,6 +16,7 @@ SIGNATURES = {
     "build": "source contract='mul' bits=None entry=None name=None chip=None at=None "
     "by_value=False define=None include=None **parameters",
     "carry_ripple": "*runs names=None",
+    "clock_timeline": "run start=0 clocks=320",
     "cycles_against_flash": "*measured",
     "excerpt": "kernel part *more",
     "exercise": "",

@@ -9,6 +9,7 @@ from uuid import uuid4
 import anywidget
 import traitlets
 
+from avrkit.api.circuits.circuit import refuse_circuit
 from avrkit.api.explorer.side import Side, side_of
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
@@ -82,6 +83,7 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         return [given[k] for k in range(len(subjects))]
 
     def _adopt(self, given: object) -> Side:
+        refuse_circuit(given, "The explorer")
         if not isinstance(given, CompiledKernel | Run):
             raise InputError(
                 f"Cannot explore this {type(given).__name__}. Give a method's name, a kernel from "

@@ -1,7 +1,7 @@
 """The figures of a run. Each also takes a kernel, which it runs on fixed random operands."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 
 from avrkit.analysis.arithmetic.carries import carries
@@ -10,10 +10,18 @@ from avrkit.analysis.arithmetic.products import products
 from avrkit.analysis.costs.traffic import traffic
 from avrkit.analysis.values.dataflow import dataflow
 from avrkit.analysis.values.liveness import liveness
+from avrkit.api.figures.of_circuits import (
+    OfCircuit,
+    circuit_figure,
+    circuit_rhombus,
+    circuit_runs,
+    clock_breakdowns,
+)
 from avrkit.api.figures.subjects import as_run, figure_of, given_names
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
 from avrkit.errors import InputError, KernelFault, unknown
+from avrkit.show.figures.drawing.scene import Drawing
 from avrkit.show.figures.figure import Figure
 from avrkit.show.figures.of_runs.carry_ripple import (
     Ripple,
@@ -35,8 +43,10 @@ _MOST_TRIALS, _FEWEST_TRIALS, _STEPS_FOR_TRIALS = 200, 8, 2_000_000
 _MOST_SLOWDOWN = 20  # A trial that takes this many times the usual cycles is taken to be endless.
 
 
-def rhombus(run: Run | CompiledKernel) -> Figure:
+def rhombus(run: Run | CompiledKernel | OfCircuit) -> Figure:
     """Every byte product that ran, over its column, coloured by when it ran."""
+    if isinstance(run, OfCircuit):
+        return circuit_rhombus(run)
     _field_contract(run)
     run = _followable(run)
     call = run.internals.call
@@ -50,30 +60,34 @@ def register_usage(run: Run | CompiledKernel) -> Figure:
     return figure_of(draw_registers(liveness(dataflow(run.trace.events)), run.internals.title), run)
 
 
-def cycle_breakdown(*runs: Run | CompiledKernel, by: str | None = None) -> Figure:
+def cycle_breakdown(*runs: Run | CompiledKernel | OfCircuit, by: str | None = None) -> Figure:
     """Cycles by class of instruction, in a bar for each "phase" or for each "kernel".
 
-    By default one run is drawn by phase, and several by kernel.
+    By default one run is drawn by phase, and several by kernel. A circuit's clocks are classed by
+    what its multiplier does.
     """
     if not runs:
         raise InputError("cycle_breakdown has nothing to draw. Give it one or more runs.")
     if by not in (None, "phase", "kernel"):
         raise unknown("breakdown by", by, ("phase", "kernel"))
-    ran = list(map(as_run, runs))
-    named = [(run.internals.title, run.internals.breakdown) for run in ran]
-    by_phase = by == "phase" if by else len(runs) == 1
-    return figure_of(draw_breakdown(named, by_phase), *ran)
+    return _of_breakdowns(draw_breakdown, runs, by == "phase" if by else len(runs) == 1)
 
 
-def waterfall(*runs: Run | CompiledKernel, by: str = "class") -> Figure:
+def waterfall(*runs: Run | CompiledKernel | OfCircuit, by: str = "class") -> Figure:
     """The cycles saved and spent from run to run, by "class" of instruction or by "phase"."""
     if len(runs) < 2:
         raise InputError("A waterfall goes from one kernel to another. Give it two or more.")
     if by not in ("class", "phase"):
         raise unknown("waterfall by", by, ("class", "phase"))
+    return _of_breakdowns(draw_waterfall, runs, by == "phase")
+
+
+def _of_breakdowns(draw: Callable[..., Drawing], runs: Sequence[object], by_phase: bool) -> Figure:
+    if circuits := circuit_runs(runs):
+        return circuit_figure(draw(clock_breakdowns(circuits), by_phase), circuits)
     ran = list(map(as_run, runs))
     named = [(run.internals.title, run.internals.breakdown) for run in ran]
-    return figure_of(draw_waterfall(named, by == "phase"), *ran)
+    return figure_of(draw(named, by_phase), *ran)
 
 
 def memory_traffic(run: Run | CompiledKernel) -> Figure:

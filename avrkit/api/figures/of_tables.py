@@ -5,12 +5,14 @@ from math import isfinite
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
+from avrkit.api.circuits.circuit import CompiledCircuit
 from avrkit.api.figures.subjects import figure_about
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.published import published_tables
 from avrkit.api.sweep import sweep
 from avrkit.errors import InputError, unknown
 from avrkit.machine.chip import Chip
+from avrkit.show.figures.drawing.axes import CIRCUIT_TITLES, COLUMN_TITLES
 from avrkit.show.figures.drawing.palette import MOST_SERIES
 from avrkit.show.figures.drawing.scene import Point
 from avrkit.show.figures.figure import Figure
@@ -18,7 +20,8 @@ from avrkit.show.figures.of_tables.cycles_against_flash import Cost, draw_tradeo
 from avrkit.show.figures.of_tables.published_beside_measured import Pair, draw_published
 from avrkit.show.figures.of_tables.size_sweep import draw_sweep
 from avrkit.spec.moduli import modulus_text
-from avrkit.targets.chips import find_chip
+from avrkit.targets.chips import find_chip, is_circuit
+from avrkit.targets.fpga.chips import ICE40
 
 if TYPE_CHECKING:
     import pandas
@@ -56,7 +59,9 @@ def size_sweep(
     sizes = {record["bits"] for record in records}
     detail = f"At {min(sizes)} bits." * (x != "bits" and len(sizes) == 1)
     detail += " Operands of n bytes have n^2 byte products." * (y != column)
-    return figure_about(draw_sweep(lines, x, y, log, detail), _chips(records), _facts(records))
+    chips = _chips(records)
+    titles = CIRCUIT_TITLES if ICE40 in chips else COLUMN_TITLES
+    return figure_about(draw_sweep(lines, x, y, log, detail, titles), chips, _facts(records))
 
 
 def cycles_against_flash(*measured: "pandas.DataFrame | CompiledKernel") -> Figure:
@@ -136,7 +141,7 @@ def _measurements(given: Iterable[object]) -> list[_Record]:
     for each in given:
         if isinstance(each, list | tuple):
             records += _measurements(each)
-        elif isinstance(each, CompiledKernel):
+        elif isinstance(each, CompiledKernel | CompiledCircuit):
             records += _records(sweep(each, progress=False), _SWEPT)
         else:
             records += _records(each, _SWEPT)
@@ -179,7 +184,9 @@ def _names(records: Sequence[_Record], along: str) -> list[str]:
     """Each row's kernel, with the settings that tell it from the others, except `along`."""
     settings = list(map(_settings, records))
     keys = dict.fromkeys(key for each in settings for key in each if key != along)
-    telling = [key for key in keys if key != "bits" or len({each[key] for each in settings}) > 1]
+    # Every row has its bits, and a circuit's has all its settings, so those may tell nothing.
+    stated = keys if all(is_circuit(each.get("chip")) for each in settings) else ("bits",)
+    telling = [k for k in keys if k not in stated or len({each.get(k) for each in settings}) > 1]
     names = [
         ", ".join([str(record["kernel"]), *(_setting(k, each[k]) for k in telling if k in each)])
         for record, each in zip(records, settings, strict=True)
@@ -213,4 +220,4 @@ def _facts(records: Sequence[_Record]) -> dict[str, str]:
 def _chips(records: Sequence[_Record]) -> list[Chip]:
     """A table has a column of chips only if some are not the default."""
     names = [record.get("chip") for record in records] or [None]
-    return [find_chip(name if isinstance(name, str) else None) for name in names]
+    return [ICE40 if is_circuit(x) else find_chip(x if isinstance(x, str) else None) for x in names]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from avrkit.api.circuits.circuit import refuse_circuit
 from avrkit.api.curves import sample_run
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
@@ -9,6 +10,7 @@ from avrkit.errors import InputError
 from avrkit.machine.chip import Chip
 from avrkit.show.figures.drawing.scene import Drawing
 from avrkit.show.figures.figure import Figure
+from avrkit.spec.contracts import Contract
 from avrkit.targets.provenance import provenance
 
 
@@ -19,17 +21,22 @@ def figure_about(drawing: Drawing, chips: Iterable[Chip], facts: Mapping[str, st
 
 def figure_of(drawing: Drawing, *runs: Run, operands: str = "") -> Figure:
     """`operands` says what they were, where that is not those of the runs."""
-    contracts = [run.internals.call.routine.contract for run in runs]
-    listed = (
-        ", ".join(f"{x.name} = {_hex(v)}" for x, v in zip(c.operands, run.operands, strict=True))
-        for c, run in zip(contracts, runs, strict=True)
-    )
-    facts = {
-        "kernels": "; ".join(run.internals.title for run in runs),
-        "computes": "; ".join(dict.fromkeys(contract.equation for contract in contracts)),
-        "operands": operands or "; ".join(listed),
-    }
+    ran = [(x.internals.title, x.internals.call.routine.contract, x.operands) for x in runs]
+    facts = run_facts(ran) | ({"operands": operands} if operands else {})
     return figure_about(drawing, (run.internals.call.layout.chip for run in runs), facts)
+
+
+def run_facts(runs: Sequence[tuple[str, Contract, Sequence[int]]]) -> dict[str, str]:
+    """From each run's title, contract and operands."""
+    listed = (
+        ", ".join(f"{x.name} = {_hex(v)}" for x, v in zip(contract.operands, values, strict=True))
+        for _, contract, values in runs
+    )
+    return {
+        "kernels": "; ".join(title for title, _, _ in runs),
+        "computes": "; ".join(dict.fromkeys(contract.equation for _, contract, _ in runs)),
+        "operands": "; ".join(listed),
+    }
 
 
 def given_names(names: Sequence[str], count: int) -> list[str]:
@@ -38,9 +45,10 @@ def given_names(names: Sequence[str], count: int) -> list[str]:
     return list(map(str, names))
 
 
-def as_run(given: Run | CompiledKernel) -> Run:
+def as_run(given: object) -> Run:
     if isinstance(given, CompiledKernel):
         return sample_run(given)
+    refuse_circuit(given, "This figure")
     if not isinstance(given, Run):
         raise InputError(
             f"Cannot draw a {type(given).__name__}. Give avrkit.load(name, bits=...) or a run of "

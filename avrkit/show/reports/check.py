@@ -1,4 +1,4 @@
-"""How a `CheckReport` looks."""
+"""How a `CheckReport` or a `CircuitReport` looks."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 from avrkit.results import as_html, as_text
 from avrkit.show.figures.drawing.text import counted
 from avrkit.show.reports.display import facts_text, titled_table, with_code
+from avrkit.verify.check.circuit_report import CircuitReport
 from avrkit.verify.check.report import CheckReport
 
 _LABELS = {
     "result": "result",
+    "model": "model",
     "convention": "calling convention",
     "memory": "memory bounds",
     "unset": "nothing used unset",
@@ -36,7 +38,7 @@ def data(report: CheckReport) -> dict[str, object]:
 
 
 @as_text.register
-def _text(report: CheckReport) -> str:
+def _text(report: CheckReport | CircuitReport) -> str:
     facts: dict[str, list[str]] = {}
     for label, word, sentences in _rows(report):
         facts.setdefault(f"{word:<7} {label}", []).extend(sentences)
@@ -45,7 +47,7 @@ def _text(report: CheckReport) -> str:
 
 
 @as_html.register
-def _html(report: CheckReport) -> str:
+def _html(report: CheckReport | CircuitReport) -> str:
     left = "text-align:left;vertical-align:top"
     rows = []
     for label, word, sentences in _rows(report):
@@ -59,18 +61,20 @@ def _html(report: CheckReport) -> str:
     return titled_table(report.heading, rows)
 
 
-def _rows(report: CheckReport) -> list[tuple[str, str, list[str]]]:
+def _rows(report: CheckReport | CircuitReport) -> list[tuple[str, str, list[str]]]:
     """A label, a word and sentences, for each topic that was judged and each warning."""
-    rows, when_right = [], _when_right(report)
+    rows = []
+    if isinstance(report, CheckReport):
+        when_right, source, warnings = _when_right(report), report.source, report.warnings
+    else:
+        when_right, source, warnings = dict(report.findings), {}, ()
     for topic, found in report.problems.items():
         if found is not None:
             word = "ok" if not found else "warning" if report.is_waived(topic) else "FAILS"
-            rows.append(
-                (_LABELS[topic], word, _quoting(found, report.source) or [when_right[topic]])
-            )
+            rows.append((_LABELS[topic], word, _quoting(found, source) or [when_right[topic]]))
     if unjudged := [_LABELS[topic] for topic, ok in report.verdicts.items() if ok is None]:
         rows.append(("not judged", "", [f"{', '.join(unjudged)}: the kernel was stopped"]))
-    return rows + [("source", "warning", [warning]) for warning in report.warnings]
+    return rows + [("source", "warning", [warning]) for warning in warnings]
 
 
 def _when_right(report: CheckReport) -> dict[str, str]:

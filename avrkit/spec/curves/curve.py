@@ -182,3 +182,16 @@ def _row(family: str, bits: int, u: int) -> dict[str, Any]:
         choices = " or ".join(map(str, rows))
         raise InputError(f"There is no such {bits}-bit curve with u = {u}. Choose u = {choices}.")
     return rows[u]
+
+
+@cache
+def sec_curves() -> dict[int, Curve]:
+    """The six of SEC 2 that Blümel et al. timed, by their bits. OpenSSL printed the parameters."""
+    found = {}
+    text = files("avrkit.data").joinpath("sec_curves.csv").read_text(encoding="utf-8")
+    for line in text.splitlines()[1:]:
+        name, *numbers = line.split(",")
+        p, a, b, x, y, order = (int(each, 0) for each in numbers)
+        bits = p.bit_length()
+        found[bits] = Curve(name, any_field(bits, p), (x, y), order, name, a, b)
+    return found

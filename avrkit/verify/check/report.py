@@ -11,11 +11,40 @@ from avrkit.verify.proof.proof import Proof
 TOPICS = ("result", "convention", "memory", "unset", "constant_time", "cycles")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class CheckReport(Result):
-    """What `kernel.check()` returns."""
+class Verdicts(Result):
+    """What the reports on a program and on a circuit share."""
 
     PUBLIC = ("cycles", "passed", "verdicts")
+
+    problems: Mapping[str, list[str] | None]
+    needs_constant_time: bool
+
+    @property
+    def passed(self) -> bool:
+        return all(ok or self.is_waived(topic) for topic, ok in self.verdicts.items())
+
+    @property
+    def verdicts(self) -> dict[str, bool | None]:
+        """Whether each topic holds. None means that a fault stopped the kernel before it showed."""
+        return {topic: None if it is None else not it for topic, it in self.problems.items()}
+
+    @property
+    def heading(self) -> str:
+        raise NotImplementedError
+
+    def is_waived(self, topic: str) -> bool:
+        return topic == "constant_time" and not self.needs_constant_time
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __repr__(self) -> str:
+        return f"<{self.heading}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CheckReport(Verdicts):
+    """What `kernel.check()` returns."""
 
     chip: Chip
     problems: Mapping[str, list[str] | None]  # By topic, as sentences; None if it was not judged.
@@ -32,15 +61,6 @@ class CheckReport(Result):
     warnings: Sequence[str] = ()  # About that text.
 
     @property
-    def passed(self) -> bool:
-        return all(ok or self.is_waived(topic) for topic, ok in self.verdicts.items())
-
-    @property
-    def verdicts(self) -> dict[str, bool | None]:
-        """Whether each topic holds. None means that a fault stopped the kernel before it showed."""
-        return {topic: None if it is None else not it for topic, it in self.problems.items()}
-
-    @property
     def cycles(self) -> int | None:
         """Of the slowest call, or None if none returned."""
         return self.slowest.cycles if self.slowest else None
@@ -48,12 +68,3 @@ class CheckReport(Result):
     @property
     def heading(self) -> str:
         return f"{self.title}: " + (f"passes in {self.cycles:,} cycles" if self.passed else "FAILS")
-
-    def is_waived(self, topic: str) -> bool:
-        return topic == "constant_time" and not self.needs_constant_time
-
-    def __bool__(self) -> bool:
-        return self.passed
-
-    def __repr__(self) -> str:
-        return f"<{self.heading}>"

@@ -109,7 +109,10 @@ ONE = table(only={32: 100})
         (lambda: size_sweep(ONE.assign(modulus=2**95), x="modulus"), "too large"),
         (lambda: cycles_against_flash(ONE), "'flash'"),
         (lambda: published_beside_measured(ONE), "avrkit.reproduce"),
-        (lambda: published_beside_measured(avrkit.reproduce("bluemel2005_fpga")), "ours beside"),
+        (
+            lambda: published_beside_measured(avrkit.reproduce("bluemel2005_complexity")),
+            "ours beside",
+        ),
         (lambda: published_beside_measured(avrkit.compare(load("karatsuba")), "ms"), "quantity"),
     ],
 )

@@ -25,6 +25,16 @@ COLUMN_TITLES = {
     "push_pop": "pushes and pops",
     "control": "branches and returns",
 }
+CIRCUIT_TITLES = {
+    "bits": COLUMN_TITLES["bits"],
+    "digit_bits": "digit width (bits)",
+    "clocks_per_product": "clocks for a digit product",
+    "cycles": "clocks",
+    "mul": "digit products",
+    "cells": "area (cells)",
+    "mhz": "clock rate (MHz)",
+    "microseconds": "time (microseconds)",
+}
 
 
 def number(value: float) -> str:

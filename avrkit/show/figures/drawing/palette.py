@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from avrkit.analysis.values.liveness import Content
 from avrkit.machine.actions import Group
+from avrkit.machine.waveform import Use
 from avrkit.show.figures.drawing.scene import Shape
 
 INK, FAINT_INK, RULE, WASH, PAPER = "#222222", "#666666", "#bbbbbb", "#f0f0f0", "#ffffff"
@@ -23,6 +24,7 @@ GROUPS = {
     Group.STACK: _GREY,
     Group.CONTROL: _SLATE,
 }
+USES = {Use.MULTIPLYING: _VERMILION, Use.ADDING: _ORANGE, Use.WAITING: _GREY}  # Of a clock.
 CONTENTS = {
     Content.A: _SKY,
     Content.B: _BLUE,
@@ -50,6 +52,7 @@ FIELD_SUM, FIELD_INVERSE = _ORANGE, _PURPLE
 # A timeline: operations are cool, so that what a secret steers stands out.
 POINT_DOUBLING, POINT_ADDITION, OPERATIONS = _SKY, _BLUE, (_GREEN, _ORANGE, _YELLOW, _SLATE)
 SECRET_BRANCH, SECRET_ADDRESS = _VERMILION, _PURPLE
+CIRCUIT_PHASES, ACCESS = (_SKY, _ORANGE, _PURPLE, _BLUE, _GREEN), _SLATE
 
 # A method keeps its look from chart to chart. The first word that its name holds decides.
 _METHODS: dict[str, tuple[str, Shape]] = {

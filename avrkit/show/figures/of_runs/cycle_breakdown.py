@@ -2,10 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from avrkit.analysis.costs.cycles import Breakdown
-from avrkit.machine.actions import Group
 from avrkit.show.figures.drawing import palette
 from avrkit.show.figures.drawing.axes import round_ticks, rows_axis, thinned
 from avrkit.show.figures.drawing.scene import (
@@ -18,6 +16,7 @@ from avrkit.show.figures.drawing.scene import (
     plot_width,
 )
 from avrkit.show.figures.drawing.text import shortened, text_width
+from avrkit.show.figures.of_runs.breakdown_terms import AnyBreakdown, terms_of
 
 _ROW_HEIGHT = 28
 _LABEL_SIZE = 11
@@ -25,18 +24,19 @@ _LABEL_SIZE = 11
 
 class _Row(NamedTuple):
     name: str
-    cycles: Counter[Group]  # Empty for a heading.
+    cycles: Counter[Any]  # By class. It is empty for a heading.
 
 
-def draw_breakdown(kernels: Sequence[tuple[str, Breakdown]], by_phase: bool) -> Drawing:
+def draw_breakdown(kernels: Sequence[tuple[str, AnyBreakdown]], by_phase: bool) -> Drawing:
     """A bar for each kernel, or for each phase of each kernel."""
     rows: list[_Row] = []
+    unit, span, classes, colours = terms_of(kernels[0][1])
     for name, breakdown in kernels:
         if not by_phase:
             rows.append(_Row(name, breakdown.cycles))
             continue
         if len(kernels) > 1:
-            rows.append(_Row(f"{name}: {breakdown.total:,} cycles", Counter()))
+            rows.append(_Row(f"{name}: {breakdown.total:,} {unit}", Counter()))
         rows += [_Row(*phase) for phase in breakdown.phases.items()]
 
     bars = [(y, row) for y, row in enumerate(rows) if row.cycles]
@@ -44,28 +44,26 @@ def draw_breakdown(kernels: Sequence[tuple[str, Breakdown]], by_phase: bool) -> 
     margin = margin_for(y_axis)
     longest = max(row.cycles.total() for _, row in bars)
     pixels_per_cycle = (plot_width(margin) - text_width(f"{longest:,}") - 10) / longest
-    x_axis = Axis(0, plot_width(margin) / pixels_per_cycle, "cycles", round_ticks(longest))
+    x_axis = Axis(0, plot_width(margin) / pixels_per_cycle, unit, round_ticks(longest))
     subject = f"{kernels[0][0]}: where" if len(kernels) == 1 else "Where"
-    total = f"{kernels[0][1].total:,} cycles" if len(kernels) == 1 else "Cycles"
-    last = kernels[0][1].chip.convention.return_mnemonic
+    total = f"{kernels[0][1].total:,} {unit}" if len(kernels) == 1 else unit.capitalize()
     scene = Scene(
-        f"{subject} the cycles go",
-        f"{total} from the first instruction through {last}, by "
-        f"{'phase and ' * by_phase}class of instruction.",
+        f"{subject} the {unit} go",
+        f"{total} {span}, by {'phase and ' * by_phase}{classes}.",
         thinned(x_axis, plot_width(margin)),
         y_axis,
         len(rows) * _ROW_HEIGHT,
         margin,
-        alt=f"Stacked bars. {'; '.join(_sentence(row) for _, row in bars)}.",
+        alt=f"Stacked bars. {'; '.join(_sentence(row, unit) for _, row in bars)}.",
     )
 
     ends = [0] * len(rows)
-    for group, colour in palette.GROUPS.items():
+    for group, colour in colours.items():
         boxes, hover = [], []
         for y, row in bars:
             if cycles := row.cycles[group]:
                 boxes.append((ends[y], ends[y] + cycles, y - 0.36, y + 0.36))
-                hover.append(f"{group}: {cycles:,} cycles, {cycles / row.cycles.total():.0%}")
+                hover.append(f"{group}: {cycles:,} {unit}, {cycles / row.cycles.total():.0%}")
                 if text_width(f"{cycles:,}", _LABEL_SIZE) + 4 <= cycles * pixels_per_cycle:
                     at, ink = (ends[y] + cycles / 2, y), palette.ink_on(colour)
                     scene.labels.append(Label(at, f"{cycles:,}", ink, size=_LABEL_SIZE))
@@ -79,12 +77,12 @@ def draw_breakdown(kernels: Sequence[tuple[str, Breakdown]], by_phase: bool) -> 
         {"kernel": name, "phase": phase, "class": str(group), "cycles": cycles[group]}
         for name, breakdown in kernels
         for phase, cycles in (breakdown.phases if by_phase else {"all": breakdown.cycles}).items()
-        for group in palette.GROUPS
+        for group in colours
         if cycles[group]
     ]
     return Drawing(scene, data)
 
 
-def _sentence(row: _Row) -> str:
+def _sentence(row: _Row, unit: str) -> str:
     ((group, most),) = row.cycles.most_common(1)
-    return f"{row.name}: {row.cycles.total():,} cycles, the largest class being {group} ({most:,})"
+    return f"{row.name}: {row.cycles.total():,} {unit}, the largest class being {group} ({most:,})"

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from avrkit.show.figures.drawing import palette
-from avrkit.show.figures.drawing.axes import COLUMN_TITLES, axis_over, is_wide, number, thinned
+from avrkit.show.figures.drawing.axes import axis_over, is_wide, number, thinned
 from avrkit.show.figures.drawing.placing import place
 from avrkit.show.figures.drawing.scene import (
     Axis,
@@ -36,12 +36,16 @@ class Crossover(NamedTuple):
     at: Point  # Where their lines meet.
 
 
-def draw_sweep(series: Series, x_name: str, y_name: str, log: bool | None, detail: str) -> Drawing:
+def draw_sweep(
+    series: Series,
+    x_name: str,
+    y_name: str,
+    log: bool | None,
+    detail: str,
+    titles: Mapping[str, str],
+) -> Drawing:
     xs, ys = ([point[k] for points in series.values() for point in points] for k in (0, 1))
-    x_title, y_title = (
-        COLUMN_TITLES.get(x_name, f"parameter {x_name}"),
-        COLUMN_TITLES.get(y_name, y_name),
-    )
+    x_title, y_title = titles.get(x_name, f"parameter {x_name}"), titles.get(y_name, y_name)
     y = axis_over(ys, y_title, is_wide(ys) if log is None else log, from_zero=is_wide(ys, 3))
     x = axis_over(xs, x_title, min(xs) > 0 and (y.log or is_wide(xs)) and log is not False)
     if len(set(xs)) <= _MOST_OWN_TICKS or x_name == "bits":

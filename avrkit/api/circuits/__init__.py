@@ -1,0 +1,1 @@
+"""What users call and hold when the chip is the FPGA."""

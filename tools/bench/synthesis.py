@@ -1,0 +1,20 @@
+"""Synthesises, places and routes both circuits, and rewrites data/synthesis.csv.
+
+yosys and nextpnr are fetched if they are missing. Afterwards, run `./run refresh`.
+"""
+
+from itertools import product
+from pathlib import Path
+
+from avrkit.api.circuits.catalogue import circuits
+from avrkit.targets.fpga.synthesis import synthesise
+from avrkit.targets.fpga.synthesis_table import as_table
+
+TABLE = Path(__file__).parents[2] / "data" / "synthesis.csv"
+
+results = {}
+for bits, clocks, circuit in product((160, 256), (1, 2, 4, 8, 16), circuits().values()):
+    design = circuit.configure(bits, clocks_per_product=clocks)
+    found = results[design] = synthesise(design)
+    print(f"{design.title}: {found.cells} cells, MHz by seed {found.mhz_by_seed}", flush=True)
+TABLE.write_text(as_table(results), encoding="utf-8")
