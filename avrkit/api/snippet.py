@@ -1,6 +1,5 @@
 """`snippet`: a few instructions on given registers, shown step by step."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 from itertools import islice
@@ -8,13 +7,10 @@ from pathlib import Path
 
 from avrkit.api.own import CELL
 from avrkit.errors import InputError
-from avrkit.machine.outcome import State
+from avrkit.machine.chip import Chip
 from avrkit.spec.numbers import Number, read_number
-from avrkit.targets.avr.chips import ATMEGA128, FLAGS, POINTERS
-from avrkit.targets.avr.instructions import Effect
-from avrkit.targets.avr.simulator.fragment import run_fragment
-from avrkit.targets.avr.trace import AvrTrace
-from avrkit.targets.chips import find_avr
+from avrkit.targets.chips import DEFAULT_CHIP, find_chip, target_of
+from avrkit.targets.fragments import Fragment, Start
 from avrkit.targets.own.user_kernel import build_text
 
 _SHOWN_STEPS = 60
@@ -24,18 +20,18 @@ _HEADER = ("line", "instruction", "cycles", "what it wrote", "C", "Z")
 class Snippet:
     """What `avrkit.snippet` returns: the chip after the last instruction."""
 
-    def __init__(self, trace: AvrTrace, end: State, warnings: Sequence[str]) -> None:
-        self._trace = trace
-        self._end = end
-        self._warnings = warnings
+    def __init__(self, fragment: Fragment, warnings: Sequence[str]) -> None:
+        self._fragment, self._warnings = fragment, warnings
+        self._chip, self._end = fragment.program.chip, fragment.end
 
     @property
     def registers(self) -> tuple[int, ...]:
-        return tuple(self._end.data[:32])
+        """By number, from r0."""
+        return tuple(self._chip.limbs(self._end.data)[: target_of(self._chip).places.numbers.stop])
 
     @property
     def flags(self) -> dict[str, int]:
-        return {flag: self._end.sreg >> bit & 1 for bit, flag in enumerate(FLAGS)}
+        return {flag: self._flag(flag, self._end.sreg) for flag in self._chip.flags}
 
     @property
     def memory(self) -> bytes:
@@ -44,23 +40,25 @@ class Snippet:
 
     @property
     def cycles(self) -> int:
-        return int(self._trace.clock[-1])
+        return int(self._fragment.cycles.sum())
+
+    def _flag(self, name: str, flags: int) -> int:
+        return int(flags & self._chip.flag_mask(name) > 0)
 
     def _rows(self) -> Iterator[tuple[str, ...]]:
-        trace = self._trace
-        for step in range(len(trace)):
-            line = trace.line(step).removeprefix(f"{CELL}:")
-            flags = (str(trace.sreg[step] >> FLAGS.index(flag) & 1) for flag in "CZ")
-            effects = ", ".join(_effects(trace, step))
-            text = trace.program.quote(int(trace.pc[step]))
-            yield line, text, str(trace.cycles[step]), effects, *flags
+        ran = self._fragment
+        for step, pc in enumerate(map(int, ran.pc)):
+            line = ran.program.line(pc).removeprefix(f"{CELL}:")
+            flags = (str(self._flag(flag, int(ran.flags[step]))) for flag in "CZ")
+            effects = ", ".join(ran.effects(step))
+            yield line, ran.program.quote(pc), str(ran.cycles[step]), effects, *flags
 
     def _summary(self) -> list[str]:
-        steps = len(self._trace)
+        steps = len(self._fragment.pc)
         total = f"{steps:,} instruction{'s' * (steps != 1)}"
         total += f", {self.cycles:,} cycle{'s' * (self.cycles != 1)}"
-        if (chip := self._trace.program.chip) is not ATMEGA128:
-            total += f" on the {chip.label}"
+        if self._chip is not DEFAULT_CHIP:
+            total += f" on the {self._chip.label}"
         if steps > _SHOWN_STEPS:
             total += f"; the first {_SHOWN_STEPS} shown"
         return [total, *(f"Warning: {warning}" for warning in self._warnings)]
@@ -84,24 +82,6 @@ class Snippet:
         )
 
 
-def _effects(trace: AvrTrace, step: int) -> Iterator[str]:
-    instruction, address = trace.instruction(step), int(trace.address[step])
-    op = instruction.op
-    for place, register in enumerate(instruction.writes):
-        yield f"r{register} = {_byte(int(trace.written[step]) >> 8 * place & 0xFF)}"
-    if op.effect in (Effect.STORE, Effect.PUSH):
-        yield f"[{address:#x}] = {_byte(int(trace.r[step]))}"
-    if op.step and op.effect is not Effect.LOAD_FLASH:
-        letter = next(letter for letter, low in POINTERS.items() if low == op.pointer)
-        yield f"{letter} = {address + max(op.step, 0):#x}"
-    if op.effect in (Effect.BRANCH, Effect.SKIP):
-        yield "taken" if trace.cycles[step] > op.cycles else "not taken"
-
-
-def _byte(value: int) -> str:
-    return f"{value:#04x} ({value})"
-
-
 def snippet(
     source: str,
     *,
@@ -112,30 +92,37 @@ def snippet(
 ) -> Snippet:
     """Run assembly from its first line to its last, on the registers given: r16=200, X=0x100.
 
-    `memory` gives bytes by their first address. All else starts as zero.
+    `memory` gives bytes, or on the MSP430 words, by their first address. All else starts as 0.
     """
     if not isinstance(source, str):
         raise InputError(f"A snippet is assembly as text, not a {type(source).__name__}.")
-    target = find_avr(chip, "A snippet")
-    start = dict(byte for item in registers.items() for byte in _register_bytes(*item))
-    sreg = read_number(int(carry) if isinstance(carry, bool) else carry, "carry", 1)
+    chosen = find_chip(chip)
+    limbs = dict(limb for item in registers.items() for limb in _register_limbs(chosen, *item))
+    carry = read_number(int(carry) if isinstance(carry, bool) else carry, "carry", 1)
+    limb = f"a {chosen.limb} of memory"
     try:
         ram = {
-            read_number(address, "an address") + i: read_number(byte, "a byte of memory", 8)
+            read_number(address, "an address") + i * chosen.limb_bytes: read_number(
+                value, limb, chosen.limb_bits
+            )
             for address, content in (memory or {}).items()
-            for i, byte in enumerate(content)
+            for i, value in enumerate(content)
         }
     except (AttributeError, TypeError):
-        raise InputError("Give memory as bytes by their address: {0x100: [1, 2, 3]}.") from None
-    built = build_text(source, CELL, target, folder=Path.cwd())
-    return Snippet(*run_fragment(built.program, start, sreg, ram), built.warnings)
+        raise InputError(
+            f"Give memory as {chosen.limb}s by their address: {{{chosen.ram.start:#x}: [1, 2, 3]}}."
+        ) from None
+    built = build_text(source, CELL, chosen, folder=Path.cwd())
+    fragment = target_of(chosen).run_fragment(built.program, Start(limbs, carry, ram))
+    return Snippet(fragment, built.warnings)
 
 
-def _register_bytes(name: str, value: Number) -> Iterator[tuple[int, int]]:
-    if name.upper() in POINTERS:
-        word = read_number(value, name, 16).to_bytes(2, "little")
-        yield from enumerate(word, POINTERS[name.upper()])
-    elif re.fullmatch(r"[rR]([12]?[0-9]|3[01])", name):
-        yield int(name[1:]), read_number(value, name, 8)
-    else:
-        raise InputError(f"There is no register {name!r}. Set r0 to r31, X, Y, Z, or carry.")
+def _register_limbs(chip: Chip, name: str, value: Number) -> Iterable[tuple[int, int]]:
+    numbers = target_of(chip).places.numbers
+    named = {**chip.pointers, **{f"R{number}": (number,) for number in numbers}}
+    if not (registers := named.get(name.upper())):
+        choices = ", ".join((f"r{numbers[0]} to r{numbers[-1]}", *chip.pointers))
+        raise InputError(f"There is no register {name!r}. Set {choices}, or carry.")
+    n_bytes = chip.limb_bytes * len(registers)
+    content = read_number(value, name, 8 * n_bytes).to_bytes(n_bytes, "little")
+    return zip(registers, chip.limbs(content), strict=True)

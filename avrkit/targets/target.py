@@ -11,6 +11,7 @@ from avrkit.machine.program import Program
 from avrkit.machine.routine import Call
 from avrkit.sources.source import Source
 from avrkit.sources.tool_runs import Files
+from avrkit.targets.fragments import Fragment, Start
 from avrkit.targets.kernel import Kernel
 from avrkit.targets.own.toolchain import Toolchain
 from avrkit.targets.placements import Places
@@ -52,6 +53,10 @@ class Target(ABC):
         self, kernel: Kernel, source: Source, calls: Sequence[Call], name: str | None
     ) -> dict[str, str]:
         """The text of each file by its name, with what `calls` cost. `name` renames it."""
+
+    @abstractmethod
+    def run_fragment(self, program: Program, start: Start) -> Fragment:
+        """Run from the first instruction until `ret`, or the end of the code."""
 
     def has(self, options: Mapping[str, int]) -> bool:
         """Whether the chip has the hardware that a builder's options ask for."""

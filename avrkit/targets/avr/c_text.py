@@ -1,8 +1,6 @@
-"""Arrays and prototypes, as C."""
+"""Arrays in flash, as C."""
 
 import textwrap
-
-from avrkit.spec.contracts import Argument, Contract, Role
 
 # Plain PROGMEM can lie past 64 KiB, which `lpm` does not reach, in a program with large tables.
 # The linker puts sections whose names start like this one first, right after the interrupt vectors.
@@ -20,13 +18,3 @@ def flash_array(name: str, data: bytes) -> str:
         f'__attribute__((unused, section("{_LOW_FLASH}.{name}")))\n'
         f"static const uint8_t {name}[{len(data)}] = {{\n{byte_lines(data)}\n}};\n"
     )
-
-
-def c_prototype(symbol: str, contract: Contract, arguments: tuple[Argument, ...]) -> str:
-    def declaration(argument: Argument) -> str:
-        if argument.role is Role.SETTING:
-            return f"uint{8 * argument.n_bytes}_t {argument.name}"
-        return f"{'const ' * (argument.role is not Role.RESULT)}uint8_t *{argument.name}"
-
-    returned = "uint8_t" if contract.returns_status else "void"
-    return f"{returned} {symbol}({', '.join(map(declaration, arguments))});"

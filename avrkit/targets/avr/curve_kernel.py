@@ -10,8 +10,9 @@ from avrkit.spec.contracts import Argument, Contract, Role
 from avrkit.spec.curves.contracts import CurveContract
 from avrkit.spec.curves.curve import Curve
 from avrkit.spec.named_contracts import field_contract, takes_any_field
-from avrkit.targets.avr.c_text import c_prototype, flash_array
+from avrkit.targets.avr.c_text import flash_array
 from avrkit.targets.avr.kernel import Kernel
+from avrkit.targets.exports.c_text import c_prototype
 from avrkit.targets.kernel import Kernel as AnyKernel
 from avrkit.targets.kernel import inlined, read_files
 

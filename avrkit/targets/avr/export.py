@@ -1,27 +1,29 @@
 """A kernel as files for a project of one's own: its source, a header and an example."""
 
-import inspect
 import textwrap
 from collections.abc import Sequence
-from importlib.resources import files
-from pathlib import Path
-from statistics import fmean
 from typing import TypeGuard
 
-from avrkit.errors import InputError
 from avrkit.machine.routine import Call
 from avrkit.sources.source import Source
 from avrkit.spec.contracts import Argument, Contract, Role
 from avrkit.spec.curves.contracts import CurveContract, ScalarMultiplication
-from avrkit.targets.avr.c_text import c_prototype, flash_array
+from avrkit.targets.avr.c_text import flash_array
 from avrkit.targets.avr.export_guards import Needs, guarded
 from avrkit.targets.avr.fit import least_program, measure_stack
-from avrkit.targets.avr.renaming import Texts, moved, renamed, require_free_name
+from avrkit.targets.avr.renaming import moved, renamed, require_free_name
 from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.avr.toolchain.build import CODE_FLAGS
+from avrkit.targets.exports.c_text import (
+    NOTICE,
+    argument_facts,
+    c_prototype,
+    costs,
+    header,
+    is_ours,
+)
+from avrkit.targets.exports.names import Texts, require_no_variable
 from avrkit.targets.kernel import Kernel
-
-NOTICE = "/* Copyright (c) 2026 The avrkit authors. SPDX-License-Identifier: MIT */\n"
 
 
 def export_files(
@@ -69,86 +71,31 @@ def _named(kernel: Kernel, sources: Texts, name: str | None, sample: Call) -> Te
         return moved(sources, {file: f"own_{file}" for file in sources if file.lower() in taken})
     chip, contract = sample.routine.program.chip, sample.routine.contract
     require_free_name(name, chip)
-    if name.removesuffix("_P") in ("expected", *(each.name for each in contract.buffers)):
-        raise InputError(f"The name {name!r} is a variable's in the example. Choose another.")
+    require_no_variable(name.removesuffix("_P"), contract)
     sources = renamed(sources, kernel.name, name, chip)
     return moved(sources, {f"{name}_example.c": f"{name}_own_example.c"})
 
 
-def is_ours(file_name: str, kernel: Kernel) -> bool:
-    """Whether a file comes from kernels/. A user's own code is not for us to license."""
-    # A compiled kernel that is given to a curve may be anyone's. Its files are named for its role.
-    if kernel.is_curve and file_name.startswith((f"{kernel.name}_mul", f"{kernel.name}_sqr")):
-        return False
-    origin = kernel.source if isinstance(kernel.source, Path) else inspect.getfile(kernel.source)
-    return Path(origin).is_relative_to(str(files("avrkit.kernels")))
-
-
 def _costs(calls: Sequence[Call], needs: Needs) -> str:
-    chip = calls[0].routine.program.chip
-    cycles = f"{round(fmean(call.cycles for call in calls))}, without the caller's call instruction"
-    stack = (
-        f"{needs.stack} bytes, with saved registers and all that it calls, but "
-        f"without the caller's {chip.return_bytes}-byte return address or any interrupt handler"
+    total = (
+        ". With the stack, the operands, the result and a small caller, it needs "
+        f"{needs.ram} bytes; your own data comes on top"
     )
-    if len(calls) > 1:
-        cycles += f". NOT constant-time: this is the mean of {len(calls)} random calls"
-        stack += ". This is the deepest seen in the calls that were tried, and not a bound"
-    rows = {
-        "Cycles": cycles,
-        "Flash": f"{needs.flash} bytes, without the start-up code",
-        "RAM": (
-            f"{needs.static} bytes of static data. With the stack, the operands, the result and "
-            f"a small caller, it needs {needs.ram} bytes; your own data comes on top"
-        ),
-        "Stack": stack,
-    }
-    lines = (
-        textwrap.fill(f"{text}.", 96, initial_indent=f"   {head:8}", subsequent_indent=" " * 11)
-        for head, text in rows.items()
-    )
-    head = f"Measured on a simulated {chip.label}, built with {_build_options(chip.name)}:"
-    return "\n".join((head, *lines))
+    return costs(calls, _build_options(calls[0].routine.program.chip.name), needs.stack, total)
 
 
 def _build_options(chip_name: str) -> str:
     return f"avr-gcc -mmcu={chip_name} {' '.join(CODE_FLAGS)}"
 
 
-def _header(name: str, contract: Contract, arguments: tuple[Argument, ...], costs: str) -> str:
-    facts = ", ".join(
-        f"{each.name} = {each.value}"
-        if each.role is Role.SETTING
-        else f"{each.name} has {each.n_bytes} bytes"
-        for each in arguments
-    )
+def _header(name: str, contract: Contract, arguments: tuple[Argument, ...], notes: str) -> str:
+    facts = argument_facts(arguments)
     if isinstance(contract, ScalarMultiplication):
         facts += ".\n" + textwrap.indent(textwrap.fill(contract.statuses, 93), " " * 3)
     generator = _generator(name, contract) if _takes_a_point(contract) else ""
-    includes = "#include <avr/pgmspace.h>\n" * bool(generator) + "#include <stdint.h>"
-    return f"""\
-#ifndef {name.upper()}_H
-#define {name.upper()}_H
-
-{includes}
-
-#ifdef __cplusplus
-extern "C" {{
-#endif
-
-/* At {contract.bits} bits: {contract.equation}
-   {facts}.
-   Numbers are little-endian, and z overlaps no operand. The source has the whole contract.
-
-   {costs} */
-{c_prototype(name, contract, arguments)}
-{generator}
-#ifdef __cplusplus
-}}
-#endif
-
-#endif
-"""
+    declarations = f"{c_prototype(name, contract, arguments)}\n{generator}"
+    includes = "#include <avr/pgmspace.h>\n" * bool(generator)
+    return header(name, contract, facts, notes, declarations, includes)
 
 
 def _takes_a_point(contract: Contract) -> TypeGuard[CurveContract]:

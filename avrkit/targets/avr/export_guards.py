@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from avrkit.targets.avr.chips import SREG
 from avrkit.targets.avr.decode import Instruction
 from avrkit.targets.avr.program import AvrProgram
-from avrkit.targets.avr.renaming import Texts, compiled_files
+from avrkit.targets.exports.names import Texts, compiled_files
 
 # How the builder and avrkit.inc set the stack pointer. A line may end with a comment.
 _CLASSIC_ORDER = re.compile(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,21 +14,10 @@ from avrkit.machine.elf import Elf
 from avrkit.sources.tool_runs import run_tool
 from avrkit.targets.avr.toolchain.build import CODE_FLAGS, build
 from avrkit.targets.avr.toolchain.mnemonics import OPERANDS
+from avrkit.targets.exports.names import Texts, compiled_files, require_plain_name
 
-Texts = Mapping[str, str]  # By file name. The main file is first.
-
-_KEYWORDS = """
-    alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t
-    char32_t class co_await co_return co_yield compl concept const const_cast consteval constexpr
-    constinit continue decltype default defined delete do double dynamic_cast else enum explicit
-    export extern false float for friend goto if inline int long mutable namespace new noexcept not
-    not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires
-    restrict return short signed sizeof static static_assert static_cast struct switch template this
-    thread_local throw true try typedef typeid typename typeof typeof_unqual union unsigned using
-    virtual void volatile wchar_t while xor xor_eq
-"""
 _HEADERS = ("avr/interrupt", "avr/pgmspace", "ctype", "math", "stdio", "stdlib", "string")
-_MAX_LENGTH = 64
+_REGISTERS = r"r([12]?\d|3[01])|[xyz][lh]?"
 _COMMENT, _STRING = r"/\*(?s:.*?)\*/|//.*", r'"(?:\\.|[^"\\\n])*"'
 _INCLUDE = r"^[ \t]*#[ \t]*include.*"
 _IN_C = re.compile(
@@ -40,40 +30,7 @@ _IN_ASSEMBLY = re.compile(
 
 
 def require_free_name(name: object, chip: Chip) -> None:
-    """Refuse what cannot name a function in C, C++ and assembly, and a file."""
-    if not isinstance(name, str):
-        raise InputError(f"The name is a {type(name).__name__}. Give it as text.")
-    remedy = "Choose another, such as fe_mul."
-    if re.search(r"[/\\.]", name):
-        cause, remedy = (
-            "looks like a path",
-            "Give only the function's name, such as fe_mul.",
-        )
-    elif not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
-        cause, remedy = (
-            "is no plain symbol",
-            "Start with a letter, and use only A-Z, a-z, 0-9 and _.",
-        )
-    elif len(name) > _MAX_LENGTH:
-        cause, remedy = "is too long", f"Use at most {_MAX_LENGTH} characters."
-    elif name in _KEYWORDS.split():
-        cause = "is a keyword of C or C++"
-    elif re.fullmatch(r"(?i)r([12]?\d|3[01])|[xyz][lh]?", name):
-        cause = "is a register's name in assembly"
-    elif name in ("main", "std") or _is_in_the_library(name, chip):
-        cause = "already has a meaning in C, C++ or avr-libc"
-    else:
-        return
-    raise InputError(f"The name {name!r:.80} {cause}. {remedy}")
-
-
-def _is_in_the_library(name: str, chip: Chip) -> bool:
-    includes = "".join(f"#include <{header}.h>\n" for header in _HEADERS)
-    try:
-        build({"name.c": f"{includes}#ifdef {name}\n#error\n#endif\nchar {name}[3];\n"}, chip)
-    except BuildError:
-        return True
-    return False
+    require_plain_name(name, _REGISTERS, _HEADERS, partial(build, chip=chip))
 
 
 def renamed(files: Texts, old: str, new: str, chip: Chip) -> dict[str, str]:
@@ -106,11 +63,6 @@ def moved(files: Texts, names: Mapping[str, str]) -> dict[str, str]:
         names.get(file, file): included.sub(lambda name: names.get(name[0], name[0]), text)
         for file, text in files.items()
     }
-
-
-def compiled_files(files: Texts) -> list[str]:
-    """The others are included."""
-    return [file for file in files if file.endswith((".S", ".c"))]
 
 
 def _defined_symbols(files: Texts, chip: Chip) -> list[str]:

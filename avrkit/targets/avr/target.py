@@ -17,10 +17,12 @@ from avrkit.targets.avr.kernel import Kernel
 from avrkit.targets.avr.placements import AvrPlaces
 from avrkit.targets.avr.program import AvrProgram
 from avrkit.targets.avr.routine import AvrRoutine
+from avrkit.targets.avr.simulator.fragment import run_fragment
 from avrkit.targets.avr.toolchain.build import build
 from avrkit.targets.avr.toolchain.macro_lines import macro_lines
 from avrkit.targets.avr.toolchain.own import AvrToolchain
 from avrkit.targets.avr.waste import waste
+from avrkit.targets.fragments import Fragment, Start
 from avrkit.targets.target import Target
 from avrkit.verify.target import Verifiable
 
@@ -53,6 +55,10 @@ class Avr(Target):
         self, kernel: any_kernel.Kernel, source: Source, calls: Sequence[Call], name: str | None
     ) -> dict[str, str]:
         return export_files(kernel, source, calls, name)
+
+    def run_fragment(self, program: Program, start: Start) -> Fragment:
+        assert isinstance(program, AvrProgram)
+        return run_fragment(program, start)
 
     def waste(self, calls: Sequence[Call]) -> WasteReport:
         return waste(calls)

@@ -9,7 +9,10 @@ from avrkit.machine.routine import Call
 from avrkit.sources.source import Source
 from avrkit.sources.tool_runs import Files
 from avrkit.targets import kernel as any_kernel
+from avrkit.targets.fragments import Fragment, Start
 from avrkit.targets.msp430.chips import Msp430Chip, multiplier_addresses
+from avrkit.targets.msp430.export import export_files
+from avrkit.targets.msp430.fragment import run_fragment
 from avrkit.targets.msp430.instructions import Mode
 from avrkit.targets.msp430.kernel import Kernel, require_multiplier
 from avrkit.targets.msp430.placements import Msp430Places
@@ -38,6 +41,10 @@ class Msp430(Target):
     def compiler_version(self) -> str:
         return llvm().version()
 
+    def run_fragment(self, program: Program, start: Start) -> Fragment:
+        assert isinstance(program, Msp430Program)
+        return run_fragment(program, start)
+
     def has(self, options: Mapping[str, int]) -> bool:
         return options.get("multiplier") != 32 or self.chip.multiplier_bits == 32
 
@@ -51,7 +58,7 @@ class Msp430(Target):
     def export_files(
         self, kernel: any_kernel.Kernel, source: Source, calls: Sequence[Call], name: str | None
     ) -> dict[str, str]:
-        raise NotImplementedError
+        return export_files(kernel, source, calls, name)
 
 
 def require_narrow_products(program: Msp430Program) -> None:

@@ -16,10 +16,12 @@ from avrkit.sources.tool_runs import run_tool
 from avrkit.spec.curves.contracts import X25519, CurveContract
 from avrkit.targets.avr.c_text import byte_lines
 from avrkit.targets.avr.chips import CHIPS
-from avrkit.targets.avr.export import NOTICE, is_ours, needs_of
+from avrkit.targets.avr.export import needs_of
 from avrkit.targets.avr.export_guards import Needs, guarded
-from avrkit.targets.avr.renaming import Texts, renamed, require_free_name
+from avrkit.targets.avr.renaming import renamed, require_free_name
 from avrkit.targets.avr.toolchain.build import CODE_FLAGS, build
+from avrkit.targets.exports.c_text import NOTICE, is_ours
+from avrkit.targets.exports.names import Texts
 from avrkit.targets.kernel import Kernel
 
 _UNO, _MEGA = CHIPS["atmega328p"], CHIPS["atmega2560"]

@@ -61,7 +61,7 @@ def whose_name(name: str, chip: Msp430Chip) -> str:
         )
     if _HELPER.fullmatch(name):
         return (
-            "The compiler calls it for a division or for floating point, and avrkit's library has "
+            "The compiler calls it for a division or floating point, and avrkit's library has "
             "only products, shifts, memcpy and memset. Do without, or give a file that defines it."
         )
     return ""

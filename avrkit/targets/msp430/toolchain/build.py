@@ -4,16 +4,17 @@ Every source, C too, becomes plain assembly that `lowering` has read, and only t
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from avrkit.errors import BuildError
 from avrkit.host.cache import identity
 from avrkit.host.health import require_working_llvm
 from avrkit.host.llvm import llvm
 from avrkit.host.programs import Limits
-from avrkit.sources.syntax import Line, read_lines
+from avrkit.sources.syntax import Line
 from avrkit.sources.tool_runs import Files, Rejected, cached_build, run_tool
 from avrkit.targets.msp430.chips import Msp430Chip
 from avrkit.targets.msp430.program import Msp430Program
@@ -25,7 +26,8 @@ from avrkit.targets.msp430.toolchain.preprocessing import to_lines
 _LINKER_SCRIPT = """SECTIONS {{
   .text {flash:#x} : {{ *(.text .text.*) }}
   .rodata : ALIGN(2) {{ *(.rodata .rodata.*) }}
-  .data {ram:#x} : {{ *(.data .data.*) }}
+  . = {ram:#x};
+  .data : {{ *(.data .data.*) }}
   .bss : ALIGN(2) {{ *(.bss .bss.* .noinit COMMON) }}
 }}
 """
@@ -79,10 +81,12 @@ def compile_and_link(
     return cached_build(files, options, make, require_working_llvm)
 
 
-def portable(text: str, chip: Msp430Chip) -> str:
-    """Trusted assembly, which needs no preprocessor, as both LLVM and GNU assemble it."""
-    lines = _guarded(read_lines(text, "", has_immediates=True), chip)
-    return "".join(f"{x.code};{x.comment}\n" if x.comment else f"{x.code}\n" for x in lines)
+def portable(files: Mapping[str, str], name: str, chip: Msp430Chip) -> list[Line]:
+    """One of `files`, which have been built, as assembly that both LLVM and GNU get right."""
+    with TemporaryDirectory() as folder:
+        for file, text in files.items():
+            Path(folder, file).write_bytes(text.encode())
+        return _guarded(to_lines(Path(folder), name, chip, None)[0], chip)
 
 
 def _guarded(lines: Sequence[Line], chip: Msp430Chip) -> list[Line]:

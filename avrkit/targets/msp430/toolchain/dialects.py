@@ -15,6 +15,7 @@ _FORMS = {
     r'\.sect\s++"\.const\b.*': ".section .rodata",
     r"rseg\s++code\b.*": ".text",
     r"end": ".end",
+    r"org\s++(.*)": r".org \1",
     r"even": ".balign 2",
     r"(?:dw|dc16)\s++(.*)": r".word \1",
     r"(?:db|dc8)\s++(.*)": r".byte \1",
@@ -29,6 +30,7 @@ _MACRO = re.compile(rf"(?i)\s*+(?:\.macro|#\s*+define)\s++({NAME})")
 _LEADS_TO = re.compile(
     rf"(?i)(?<![\w.])(?:{'|'.join(JUMPS)}|call|br|\.def|\.globa?l|public|export)\s++(.*)|[#&](\w++)"
 )
+_BINARY = re.compile(r"(?i)(?<=#)([01]{3,16})b\b")  # A shorter one may be a label, as in `1b`.
 _DATA = ("dw", "db", "dc16", "dc8")
 
 
@@ -42,7 +44,8 @@ def rewrite_borrowed(files: Sequence[Sequence[Line]]) -> None:
     used = set(re.findall(NAME, uses))
     for line in lines:
         if not line.is_directive:
-            line.code = _in_gnus_form(_with_colon(line.code, used, macros), used, macros)
+            code = _with_colon(_BINARY.sub(r"0b\1", line.code), used, macros)
+            line.code = _in_gnus_form(code, used, macros)
 
 
 def _rewrite_macros(lines: Sequence[Line]) -> None:

@@ -77,6 +77,11 @@ class _Lowering:
         elif bits := words.DATA_BITS.get(word):
             word = ".word" if bits == 16 else word
             operands = tuple(self._datum(each, bits) for each in operands)
+        elif word == ".org" and self._is_address("".join(operands[:1])):
+            raise Mistake(
+                "To GNU's assembler this is a distance from the section's start, not an address. "
+                "Remove it: a kernel needs no fixed address."
+            )
         elif word == ".even":
             word, operands = ".balign", ("2",)
         elif word == ".bss":  # LLVM lacks the short form.
@@ -89,6 +94,9 @@ class _Lowering:
                 ".global, .set, .word, .macro and .rept."
             )
         return f"{word} {', '.join(operands)}".rstrip()
+
+    def _is_address(self, text: str) -> bool:
+        return (self._constants.value(text) or 0) >= self._chip.ram.start
 
     def _datum(self, text: str, bits: int) -> str:
         if (value := self._constants.value(text)) is None:
