@@ -147,9 +147,10 @@ void setup() {
   Serial.begin(9600);
   memset(key, 7, 32);
   status = x25519_key_pair(point, key, key);
-  show("x25519: ", status | x25519_shared_secret(point, key, point), point);
+  show("x25519: ", status | x25519_shared_secret(key, key, point), key);
+  memset(key, 7, 32);
   status = nist_key_pair(point, key, key);
-  show("nist: ", status | nist_shared_secret(key, key, point), key);
+  show("nist: ", status | nist_shared_secret(point, key, point), point);
   Serial.println("Send nothing.");
 }
 void loop() {}
