@@ -147,7 +147,7 @@ def test_the_solutions_pass_and_the_advice_can_be_followed(lesson):
 def _refuses_wrong_answers(lesson, *, in_assembly):
     path, session = lesson
     for exercise in exercises_of(path):
-        if exercise.stub.startswith("%%avr") == in_assembly:
+        if exercise.stub.startswith("%%") == in_assembly:
             for name, answer in wrong_answers(exercise, set_by(exercise.stub)):
                 session.prepare(answer, exercise.check)
                 with session.trying():

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+import msp430_tables
 import nbformat
 from nbclient import NotebookClient
 from nbformat import NotebookNode
@@ -106,6 +107,7 @@ def fresh_pages() -> dict[str, str]:
             "records": [RECORD_HEADER, *map(_record_row, records)],
             "branching": [RECORD_HEADER, *map(_record_row, branching)],
         },
+        "docs/msp430_kernels.md": msp430_tables.page_tables(),
         "docs/proofs.md": {"proved": [("kernel", "bits"), *_proved_rows()]},
         "docs/curves.md": {"curves": [CURVE_HEADER, *_curve_rows(measured)]},
     }
@@ -144,6 +146,7 @@ def refresh_notebook(path: Path) -> None:
 
 def refresh_tables() -> None:
     (CHECKOUT / "data/measured.csv").write_text(as_csv(measured_table()))
+    msp430_tables.FILE.write_text(as_csv(msp430_tables.measured_rows()))
     for name, content in fresh_pages().items():
         (CHECKOUT / name).write_text(content, encoding="utf-8")
     figure = avrkit.rhombus(avrkit.load("p192_rsr_mul"))

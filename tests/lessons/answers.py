@@ -151,7 +151,7 @@ def wrong_answers(exercise, names):
         for old, new in (change for name in names for change in table.get(name, ())):
             assert old in source
             yield f"{old} -> {new}", source.replace(old, new, 1)
-    if not exercise.stub.startswith("%%avr"):
+    if not exercise.stub.startswith("%%"):
         yield "None", _giving(exercise.stub, "None")
         yield "a constant", _giving(exercise.stub, "1")
         if not names & _STILL_RIGHT_PLUS_ONE:

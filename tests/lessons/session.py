@@ -58,8 +58,8 @@ def exercises_of(path):
 
 @cache
 def set_by(source):
-    if source.startswith("%%avr"):
-        return set(re.findall(r"^%%avr (\w+) ", source))
+    if source.startswith("%%"):
+        return set(re.findall(r"^%%\w+ (\w+) ", source))
     symbols = symtable(source, "cell", "exec").get_symbols()
     return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
 
@@ -67,7 +67,7 @@ def set_by(source):
 @cache
 def taken_by(source):
     """The names that a cell takes from others, or that its functions look up when called."""
-    if source.startswith("%%avr"):
+    if source.startswith("%%"):
         return set(re.findall(r"--as (\w+)", source))
     table = symtable(source, "cell", "exec")
     taken = {each.get_name() for each in table.get_symbols() if each.is_referenced()}

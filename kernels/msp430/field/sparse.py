@@ -1,7 +1,7 @@
 """Montgomery's multiple q m, for a modulus that has few non-zero digits.
 
 The digits are signed, so a run of ones costs no more than a run of zeros, and a digit of 1 or -1
-needs no multiplier. For example, 2^160 - 2^31 - 1 has the words -1, -2^15 and, at word 10, 1.
+needs no multiplier. For example, 2^160 - 2^31 - 1 is 2^160 - 0x8001 2^16 + 0xFFFF: three digits.
 
     by digits    Each digit of q is found, and multiplied by the non-zero digits of m.
     by blocks    If m = +-1 (mod 2^(16 g)), then g words of q are those of t as they stand. Each
