@@ -4,7 +4,6 @@ from avrkit.api.internals import KernelInternals
 from avrkit.api.linking import relinked
 from avrkit.api.load import catalogue
 from avrkit.errors import InputError
-from avrkit.spec.curves.contracts import CurveContract
 from avrkit.targets.avr.arduino.library import Linked, library_files
 from avrkit.targets.avr.curve_kernel import CurveKernel
 
@@ -26,18 +25,20 @@ def arduino_files(given: KernelInternals, name: str | None) -> dict[str, str]:
             f"With this mul or sqr, {given.name} is not constant-time, so it would give its "
             "private key away. Give kernels that pass their check."
         )
-    assert isinstance(given.contract, CurveContract)
 
-    def doing(contract: str) -> Linked:
-        inner = given
-        if contract != given.contract.name:
-            entries = catalogue(given.chip).values()
-            entry = next(
-                x for x in entries if x.contract == contract and given.contract.bits in x.sizes
-            )
-            assert isinstance(entry, CurveKernel)
-            inner = relinked(given, entry)
-        return Linked(inner.entry, inner.source, inner.sample)
+    def doing(contract: str) -> KernelInternals:
+        if contract == given.contract.name:
+            return given
+        entries, bits = catalogue(given.chip).values(), given.contract.bits
+        entry = next(x for x in entries if x.contract == contract and bits in x.sizes)
+        assert isinstance(entry, CurveKernel)
+        return relinked(given, entry)
 
     secret, key_pair = map(doing, pair)
-    return library_files(secret, key_pair, name)
+    assert isinstance(secret.entry, CurveKernel)
+    assert isinstance(key_pair.entry, CurveKernel)
+    beside = [] if key_pair is secret else [key_pair.entry]
+    sources = secret.entry.link(secret.contract, given.parts, beside).standalone
+    return library_files(
+        sources, Linked(secret.entry, secret.sample), Linked(key_pair.entry, key_pair.sample), name
+    )

@@ -1,8 +1,7 @@
 """`CurveKernel`: an entry of the catalogue that is C, linked with the kernels of a field."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from avrkit.machine.phases import phase_symbol
 from avrkit.sources.source import Source
@@ -60,15 +59,25 @@ class CurveKernel(Kernel):
         reduces = any(part.contract.modulus is None for part in parts.values())
         return {role: parts[role] for role in (*self.calls, *["reduce"] * reduces)}
 
-    def link(self, contract: Contract, parts: Mapping[str, Part]) -> Source:
+    def link(
+        self, contract: Contract, parts: Mapping[str, Part], beside: Sequence["CurveKernel"] = ()
+    ) -> Source:
+        """The standalone C also has the kernels `beside` it, and what they share only once."""
         assert isinstance(contract, CurveContract)
-        assert isinstance(self.source, Path)
-        constants = self.constants(contract.curve, parts["mul"].contract.shift)
-        ours = read_files(*self.files())
+        kernels, shift = (self, *beside), parts["mul"].contract.shift
+        constants = {
+            k: x for each in kernels for k, x in each.constants(contract.curve, shift).items()
+        }
+        ours = read_files(*(file for each in kernels for file in each.files()))
         ours["parameters.h"] = _parameters(self.name, contract, constants, parts)
         linked = self.linked(parts).values()
         theirs = {name: text for part in linked for name, text in part.files.items()}
-        main = {self.name + self.source.suffix: inlined(self.source.name, dict(ours))}
+        unused = dict(ours)
+        text = inlined(self.files()[0].name, unused)
+        for each in beside:
+            text += f"\n#undef KERNEL\n#define KERNEL {each.name}\n\n"
+            text += inlined(each.files()[0].name, unused)
+        main = {f"{self.name}.c": text}
         # A file's last phase would otherwise run on, over whatever is linked after it.
         ending = f"{phase_symbol(0, ())}:\n"
         built = {name: text + ending * name.endswith(".S") for name, text in theirs.items()}

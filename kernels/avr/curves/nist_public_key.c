@@ -25,7 +25,7 @@
 #define STRIDE (8 * N / (COMBS * TERM_BITS))
 
 /* z := a term. A comb's table has byte 0 of each of its entries, then byte 1 of each, and so on. */
-FUNCTION void read_table(affine_point *z, const number odd, uint8_t comb, uint8_t column)
+FUNCTION void read_comb(affine_point *z, const number odd, uint8_t comb, uint8_t column)
 {
     term_choice wanted = choose_term(odd, comb * TERM_BITS * STRIDE + column, STRIDE);
     mask is_wanted[ENTRIES];
@@ -56,7 +56,7 @@ uint8_t KERNEL(uint8_t *z, const uint8_t *k)
     jacobian_point sum;
     for (uint8_t column = STRIDE; column--;) {
         for (uint8_t comb = 0; comb < COMBS; comb++) {
-            read_table(&term, odd, comb, column);
+            read_comb(&term, odd, comb, column);
             if (column == STRIDE - 1 && comb == 0)
                 from_affine(&sum, &term);
             else

@@ -94,7 +94,7 @@ def test_the_example_agrees_with_openssl_on_an_uno_and_leaves_room(name, options
     assert printed.pop("Self-test") == "pass"
     a, public_a, b, secret = map(bytes.fromhex, printed.values())
     assert (public_a, secret) == (peer.public_key(a), peer.secret(b, public_a))
-    assert UNO_FLASH - flash_bytes >= 2048
+    assert UNO_FLASH - flash_bytes >= 4096
     assert board().spare_ram() >= 512
 
 

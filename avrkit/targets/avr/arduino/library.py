@@ -11,7 +11,6 @@ from typing import Literal, NamedTuple
 from avrkit.host import toolchain
 from avrkit.machine.chip import Chip
 from avrkit.machine.routine import Call
-from avrkit.sources.source import Source
 from avrkit.sources.tool_runs import run_tool
 from avrkit.spec.curves.contracts import X25519, CurveContract
 from avrkit.targets.avr.c_text import byte_lines
@@ -26,11 +25,12 @@ from avrkit.targets.kernel import Kernel
 
 _UNO, _MEGA = CHIPS["atmega328p"], CHIPS["atmega2560"]
 _UNO_CLOCK_HZ = 16_000_000
+_SEPARATELY = "-ffunction-sections"  # So the linker drops a kernel that the sketch never calls.
+_SMALL = " This curve is TOO SMALL for new use."
 
 
 class Linked(NamedTuple):
     kernel: Kernel
-    source: Source
     sample: Call
 
 
@@ -62,15 +62,16 @@ _SEC_1 = _Format(
 )
 
 
-def library_files(secret: Linked, key_pair: Linked, name: str | None = None) -> dict[str, str]:
+def library_files(
+    sources: Texts, secret: Linked, key_pair: Linked, name: str | None
+) -> dict[str, str]:
     """The text of each file, by its path. `secret` multiplies any point, and `key_pair` at least
-    the generator. They may be one kernel, and must have the same field kernels.
+    the generator. They may be one kernel. `sources` has both, and their field kernels.
     """
     contract, chip = secret.sample.routine.contract, secret.sample.routine.program.chip
     assert isinstance(contract, CurveContract)
     is_x25519 = isinstance(contract, X25519)
     form = _RFC_7748 if is_x25519 else _SEC_1
-    sources = secret.source.standalone | key_pair.source.standalone
     are_ours = [is_ours(file, secret.kernel) and is_ours(file, key_pair.kernel) for file in sources]
     variable_base, fixed_base = secret.kernel.name, key_pair.kernel.name
     if name is None:
@@ -121,9 +122,6 @@ def library_files(secret: Linked, key_pair: Linked, name: str | None = None) -> 
     }
 
 
-_SMALL = " This curve is TOO SMALL for new use."
-
-
 def _paragraph(text: str) -> str:
     return textwrap.indent(textwrap.fill(text, 93), " " * 3)
 
@@ -139,9 +137,7 @@ def _assembled(sources: Texts) -> dict[str, str]:
             short, long = (_assembly(sources, file, chip) for chip in (_UNO, _MEGA))
             # The compiler may make room on the stack by a call, whose size depends on the chip.
             either = f"#ifdef __AVR_3_BYTE_PC__\n{long}#else\n{short}#endif\n"
-            origin = (
-                f"/* Compiled from {file}, which `avrkit export` writes without --arduino. */\n"
-            )
+            origin = "/* Compiled from C, which `avrkit export` writes without --arduino. */\n"
             texts[f"{file[:-2]}.S"] = origin + (short if short == long else either)
         else:
             texts[file] = text
@@ -153,7 +149,7 @@ def _assembly(sources: Texts, file: str, chip: Chip) -> str:
     with TemporaryDirectory() as folder:
         for each, text in sources.items():
             Path(folder, each).write_bytes(text.encode())
-        options = (f"-mmcu={chip.name}", *CODE_FLAGS, "-S", "-o", "+.s")
+        options = (f"-mmcu={chip.name}", *CODE_FLAGS, _SEPARATELY, "-S", "-o", "+.s")
         run_tool([gcc.path, *options, file], Path(folder), gcc.env, None)
         return Path(folder, "+.s").read_text(encoding="utf-8")
 
