@@ -7,6 +7,8 @@ from avrkit.machine.actions import COMPUTING, Kind
 from avrkit.machine.events import Events
 
 _MASKING = (Kind.AND, Kind.OR, Kind.XOR)
+_SUMMING = (Kind.ADD, Kind.SUBTRACT)
+_WRAPPING = (*_SUMMING, Kind.PRODUCT)
 
 
 class Hint(NamedTuple):
@@ -16,6 +18,8 @@ class Hint(NamedTuple):
     drops_byte: bool = False
     makes_mask: bool = False  # Its byte goes on to a bitwise operation.
     dropped: frozenset[int] = frozenset()  # Among the registers that it writes.
+    # Its byte goes only into sums that drop their carries too, or it has its sign taken.
+    may_wrap: bool = False
 
     def along_with(self, other: "Hint") -> "Hint":
         return Hint(
@@ -23,6 +27,7 @@ class Hint(NamedTuple):
             self.drops_byte and other.drops_byte,
             self.makes_mask or other.makes_mask,
             self.dropped & other.dropped,
+            self.may_wrap and other.may_wrap,
         )
 
 
@@ -67,6 +72,8 @@ def _read(events: Events) -> list[Hint]:
     result = events.layout.placement.registers.get(events.contract.result.name, ())
     live: set[int | str] = set(result)  # Registers and flags.
     masks: set[int] = set()
+    wrapping: set[int] = set()  # Live registers that matter only modulo the base.
+    signed: set[int] = set()  # Those whose top bit is shifted out, to extend it.
     restored: set[int | str] = set()  # Live flags that come from a saved copy of them all.
     for action in reversed(events.actions):
         kind, reads, writes = action.kind, action.reads, action.writes
@@ -85,7 +92,9 @@ def _read(events: Events) -> list[Hint]:
             hint.drops_byte,
             hint.makes_mask or is_mask,
             hint.dropped.union(register for register in writes if register not in live_after),
+            hint.may_wrap or (kind in _WRAPPING and not (wrapping | signed).isdisjoint(writes[:1])),
         )
+        is_wrap = kind in _SUMMING and live.isdisjoint(action.flags_written)
 
         masks.difference_update(writes)
         if kind in _MASKING or (is_mask and kind in (Kind.COPY, Kind.COMPLEMENT)):
@@ -100,6 +109,13 @@ def _read(events: Events) -> list[Hint]:
         live -= written
         if kind is Kind.READ_FLAGS:
             live, restored = live | restored, set()
+        wrapping.difference_update(writes)
+        takes_sign = kind is Kind.ADD and len(reads) == 2 and reads[0] == reads[1]
+        passes_sign = kind is Kind.COPY and not signed.isdisjoint(writes)
+        signed.difference_update(writes)
+        if passes_sign or (takes_sign and hints[-1].drops_byte):
+            signed.update(reads)
         if is_needed:
+            wrapping = wrapping | {*reads} - live if is_wrap else wrapping - {*reads}
             live.update(reads, action.pointer, "" if kind is Kind.READ_FLAGS else action.flags_read)
     return hints[::-1]

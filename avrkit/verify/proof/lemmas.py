@@ -23,6 +23,7 @@ _BITS_TRIED = 12
 _CARRIES_TRIED = 100
 _GUESSES = 4
 _STEPS_TO_ZERO = 300  # For a byte that is kept, and so is more likely only to be rarely nonzero.
+_MOST_WRAPS = 3
 _WORK_OF_A_STEP = _WORK_OF_A_DEFINITION = 10
 
 
@@ -151,17 +152,31 @@ class Lemmas:
             if is_dropped or is_sign:
                 self.unfolded.add(definition.remainder)
             return
-        if (is_dropped or is_sign) and self._settle(quotient):
+        # A byte within a chain needs no lemma, however small. Nor does one that may wrap.
+        hint = self._hint
+        is_within_chain = not (is_dropped or hint.drops_byte or hint.makes_mask)
+        is_needed = definition.divisor != self._base or not (is_within_chain or hint.may_wrap)
+        if (is_dropped or is_sign) and self._settle(quotient, is_needed):
             self._narrow_remainder(definition)
         elif is_dropped or is_sign:
-            # Later sums see through the wrap, so that it can cancel against another.
-            self.unfolded.add(definition.remainder)
+            # Later sums see through the wrap, so that it can cancel against another. But the low
+            # byte of a product, such as Montgomery's quotient, is a number in its own right.
+            if self._hint.may_wrap or self._facts.spans[quotient][1] < _MOST_WRAPS:
+                self.unfolded.add(definition.remainder)
             self.open.add(quotient)
             if is_sign and self._facts.spans[quotient] == BIT:
                 self._note_bit(Poly.variable(quotient))
-        self._show_zero(definition.remainder)
+        if self._show_zero(definition.remainder) and is_dropped:
+            self._solve_cancelled(definition, quotient)
 
-    def _settle(self, quotient: int) -> bool:
+    def _settle(self, quotient: int, is_needed: bool) -> bool:
+        """Looks nearby; and then, if a lemma is needed, through the whole program."""
+        with self._search.nearby():
+            if self._show_constant_or_bit(quotient):
+                return True
+        return is_needed and self._show_constant_or_bit(quotient)
+
+    def _show_constant_or_bit(self, quotient: int) -> bool:
         q = Poly.variable(quotient)
         low, high = self._samples.span(q)
         constants = [low] * (low == high)
@@ -170,7 +185,7 @@ class Lemmas:
         if any(self._narrow(quotient, (value, value)) for value in constants):
             self.shown[Lemma.NO_CARRY] += 1
             return True
-        return high - low <= 1 and self._match(quotient)
+        return high - low <= 1 and not self._hint.may_wrap and self._match(quotient)
 
     def _match(self, quotient: int) -> bool:
         """Whether it is shown to equal an earlier bit."""
@@ -205,7 +220,7 @@ class Lemmas:
     def _narrow_remainder(self, definition: Definition) -> None:
         narrow(self._facts, definition.remainder, [(definition.remainder, definition.equation)])
 
-    def _show_zero(self, byte: int) -> None:
+    def _show_zero(self, byte: int) -> bool:
         """As Montgomery's quotient makes the low bytes, which a kernel may store or use again."""
         x = Poly.variable(byte)
         if self._facts.spans[byte] != (0, 0) == self._samples.span(x):
@@ -213,6 +228,15 @@ class Lemmas:
             clear(self._facts, byte, self._base, self._search.expansion(x, self._base, most_steps))
             if self._facts.spans[byte] == (0, 0):
                 self.shown[Lemma.ZERO_BYTE] += 1
+                return True
+        return False
+
+    def _solve_cancelled(self, definition: Definition, quotient: int) -> None:
+        """If x - y is zero and its borrow is dropped, nothing else leads a sweep to y = x."""
+        narrow(self._facts, quotient, [(quotient, definition.equation)])
+        low, high = self._facts.spans[quotient]
+        if low == high and definition.dividend.slope(y := max(definition.dividend.variables)):
+            self.solved.setdefault(y, definition.equation)
 
     def _note_bit(self, bit: Poly) -> None:
         if bit.variables and bit not in self._bits[-_BITS_TRIED:]:

@@ -1,6 +1,7 @@
 """`Search`: finding arguments for the checker, by sweeps and cases. Nothing here is trusted."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from math import gcd
@@ -16,6 +17,7 @@ from avrkit.verify.proof.sweep import Sweep
 _MOST_CASES = 12  # Of one variable.
 _SPLITS_TRIED = 4
 _FEW_TERMS = 64
+_STEPS_NEARBY = 40
 _WORK_OF_A_CASE = 200
 # Most guesses that fail are false, so cases are given up after this many steps for each variable,
 # and a few more. Those that succeed on our kernels take less than one.
@@ -37,6 +39,14 @@ class Search:
         self.solved: dict[int, int] = {}  # Quotients shown to equal a bit, and the equation.
         self._tightened: set[int] = set()
         self._steps_left = 0
+        self._most_steps: int | None = None
+
+    @contextmanager
+    def nearby(self) -> Iterator[None]:
+        """Within this, `bound` takes only a few steps, and tries cases only on its `first`."""
+        self._most_steps = _STEPS_NEARBY
+        yield
+        self._most_steps = None
 
     def bound(self, poly: Poly, target: Span, first: Sequence[int] = ()) -> Argument | None:
         """An argument that the polynomial keeps to the target. Tries cases on `first` first."""
@@ -89,7 +99,8 @@ class Search:
         spans = self._facts.spans
         suspects = [*(v for v in first if spans[v][0] < spans[v][1]), *outcome.suspects]
         self._steps_left = _STEPS_PER_VARIABLE * len(self._facts.spans) + _SPARE_STEPS
-        attempts = (self._split(method, spans, suspects, depth) for depth in (1, 2))
+        depths = (1,) if self._most_steps else (1, 2)
+        attempts = (self._split(method, spans, suspects, depth) for depth in depths)
         return next(filter(None, attempts), None)
 
     def _split(
@@ -130,8 +141,8 @@ class Search:
     def _by_intervals(self, poly: Poly, target: Span, spans: Sequence[Span]) -> _Outcome:
         start = partial(Sweep, self._facts, poly, spans, self.solved, self.budget)
         outcome = self._follow(sweep := start(), target, spans)
-        if not outcome.is_shown and sweep.passed_condition:
-            other = self._follow(start(use_conditions=True), target, spans)
+        if not outcome.is_shown and sweep.could_look_ahead:
+            other = self._follow(start(looks_ahead=True), target, spans)
             return other if other.is_shown else outcome
         return outcome
 
@@ -142,14 +153,15 @@ class Search:
         def is_shown() -> bool:
             return best[0] > best[1] or (target[0] <= best[0] and best[1] <= target[1])
 
-        for step in () if is_shown() else sweep:
+        for step in () if is_shown() else islice(sweep, self._most_steps):
             self._steps_left -= 1
             steps.append(step)
             if sweep.goal.span != best:
                 best, useful = sweep.goal.span, len(steps)
                 if is_shown():
                     break
-        suspects = [] if is_shown() else [v for v in sweep.met if self._is_shared(v, spans)]
+        met = [] if is_shown() or self._most_steps else sweep.met
+        suspects = [variable for variable in met if self._is_shared(variable, spans)]
         return _Outcome(is_shown(), steps[:useful], suspects)
 
     def _by_expansion(

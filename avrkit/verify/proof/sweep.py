@@ -15,6 +15,7 @@ from avrkit.verify.proof.core.polynomial import BIT, Poly, Span
 
 _MOST_TERMS = 30_000
 _MOST_PASSES = 4
+_LONGEST_CHAIN = 100
 
 
 class Sweep:
@@ -22,8 +23,11 @@ class Sweep:
 
     With `keep_carries` it replaces every byte, which leaves only the carries that do not cancel.
 
-    A branch may say something of numbers that its own chain leaves unchanged, as `cp` does. With
-    `use_conditions`, the sweep enters that chain as soon as the goal holds one of those numbers.
+    A sweep that `looks_ahead` also uses two kinds of equation that lie later than its variable:
+    - A branch may say something of numbers that its own chain leaves unchanged, as `cp` does. The
+      sweep enters that chain as soon as the goal holds one of those numbers.
+    - A case may fix the overflow of a sum of which the goal holds only the low bytes, as in a short
+      second fold. The sweep then solves each carry for the next, up to that overflow.
     """
 
     def __init__(
@@ -34,26 +38,27 @@ class Sweep:
         solved: Mapping[int, int],
         budget: Budget,
         keep_carries: bool = False,
-        use_conditions: bool = False,
+        looks_ahead: bool = False,
     ) -> None:
         self._facts, self._spans, self._keep_carries = facts, spans, keep_carries
         self._solved, self._budget = dict(solved), budget
         self.goal = Goal(facts, poly, spans)
         self.met: list[int] = []  # The variables that the goal has held, latest first.
-        self._use_conditions = use_conditions
+        self._looks_ahead = looks_ahead
         self._used: set[int] = set()  # Equations.
         self._entered: set[int] = set()  # Those used for a condition. Using one again undoes that.
-        self.passed_condition = False  # Whether `use_conditions` would have changed a step.
+        self.could_look_ahead = False  # Whether `looks_ahead` would have changed a step.
         self._conditions: dict[int, list[int]] = {}  # The equations that speak of each variable.
         for variable in sorted(facts.conditions, reverse=True):
             self._note_condition(variable)
+        self._by_case: set[int] = set()  # The variables that have one value only in this case.
         known = set(facts.selectors)
         if facts.has_assumptions:  # A branch may have fixed a bit or a byte, and so its sum.
             known.update(v for v, (low, high) in enumerate(spans) if low == high)
         if spans is not facts.spans:
             pairs = enumerate(zip(spans, facts.spans, strict=True))
-            known.update(v for v, (span, usual) in pairs if span != usual and span[0] == span[1])
-        for variable in sorted(known, reverse=True):
+            self._by_case = {v for v, (span, usual) in pairs if usual != span == (span[0],) * 2}
+        for variable in sorted(known | self._by_case, reverse=True):
             self._solve_behind(variable)
 
     def __iter__(self) -> Iterator[tuple[int, int]]:
@@ -89,8 +94,8 @@ class Sweep:
     def _choose(self, variable: int) -> int | None:
         """The equation by which to eliminate a variable, or None to keep it."""
         if unused := [e for e in self._conditions.get(variable, ()) if e not in self._used]:
-            self.passed_condition = True
-            if self._use_conditions and self.goal.holding[variable] == {(variable,)}:
+            self.could_look_ahead = True
+            if self._looks_ahead and self.goal.holding[variable] == {(variable,)}:
                 self._entered.add(unused[0])
                 return unused[0]
         if variable in self._solved:
@@ -104,8 +109,33 @@ class Sweep:
             return None
         if self._has_known_quotient(definition):
             return definition.equation
+        if variable == definition.remainder and (ahead := self._chain_to_case(definition)):
+            self.could_look_ahead, self._by_case = True, set()
+            if self._looks_ahead:
+                self._solved |= ahead
+                self._entered.update(ahead.values())
+                return definition.equation
         replaces_byte = self._keep_carries and not self._is_known(definition.remainder)
         return definition.equation if replaces_byte == (variable == definition.remainder) else None
+
+    def _chain_to_case(self, definition: Definition) -> dict[int, int]:
+        """If its carry runs on into one that the case fixes: each carry, and the sum it goes to."""
+        facts, carry, chain = self._facts, definition.quotient, dict[int, int]()
+        if not self._by_case or carry is None:
+            return {}
+        if self.goal.holding[carry] or definition.equation in self._used:
+            return {}
+        while carry not in self._by_case:
+            if len(facts.uses[carry]) < 2 or len(chain) > _LONGEST_CHAIN:
+                return {}
+            chain[carry] = equation = facts.uses[carry][1]
+            following = facts.definitions[max(facts.equations[equation].variables)]
+            if following.equation != equation:
+                return {}
+            over = following.quotient
+            is_top = over is None or facts.spans[over][0] == facts.spans[over][1]
+            carry = following.remainder if over is None or is_top else over
+        return chain
 
     def _note_condition(self, bit: int) -> None:
         definition, spans = self._facts.definitions.get(bit), self._spans

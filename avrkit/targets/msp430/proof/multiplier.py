@@ -1,7 +1,7 @@
 """`Multiplier`: what reading and writing its addresses does, and when that may be done.
 
 Its words are further registers, and the bits of MPY32CTL0 further flags, so that the arms of a
-branch join them like any other. On entry it is idle, in any mode, with fractions and saturation off.
+branch join them like any other. On entry it is idle, in any mode, without fractions or saturation.
 """
 
 from collections.abc import Callable, Sequence
@@ -44,9 +44,8 @@ _MIXED = "it mixes the results of products of 16 and of 32 bits"
 
 
 class Progress(NamedTuple):
-    waits: tuple[int, ...] = (
-        0,
-    ) * 5  # Until RES0 to SUMEXT are ready, from this instruction's start.
+    # Cycles until RES0 to SUMEXT are ready, from this instruction's start.
+    waits: tuple[int, ...] = (0,) * 5
     narrow: frozenset[int] = frozenset()  # The results that a product of 16 by 16 bits last left,
     wide: frozenset[int] = frozenset()  # and those that a wider one did.
     awaits_op2h: bool = False
