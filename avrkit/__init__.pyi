@@ -1,6 +1,7 @@
 """The public names. `__init__.py` reads this list, and imports each name on its first use."""
 
 from avrkit.api.excerpt import excerpt as excerpt
+from avrkit.api.field_plan import field_plan as field_plan
 from avrkit.api.figures.of_circuits import clock_timeline as clock_timeline
 from avrkit.api.figures.of_long_runs import leakage as leakage
 from avrkit.api.figures.of_long_runs import profile as profile

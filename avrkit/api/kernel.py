@@ -14,6 +14,7 @@ from avrkit.machine.entry import AS_C
 from avrkit.machine.routine import MAX_CYCLES
 from avrkit.show.reports.display import Displayed
 from avrkit.spec.contracts import Contract
+from avrkit.spec.forms import from_montgomery, to_montgomery
 from avrkit.spec.named_contracts import takes_any_field
 from avrkit.spec.numbers import Number, read_number
 from avrkit.targets.chips import DEFAULT_CHIP, target_of
@@ -82,6 +83,19 @@ class CompiledKernel(Displayed, HidesInternals):
         if self.internals.entry.is_c or not self.internals.source.standalone:
             return self.internals.routine.program.disassembly()
         return next(iter(self.internals.source.standalone.values()))
+
+    def to_stored(self, x: Number) -> int:
+        """The operand that stands for x: x * 2^shift, fully reduced."""
+        return to_montgomery(x, self._field_modulus(), self.shift)
+
+    def from_stored(self, stored: Number) -> int:
+        """What an operand or a result stands for: it over 2^shift, fully reduced."""
+        return from_montgomery(stored, self._field_modulus(), self.shift)
+
+    def _field_modulus(self) -> int:
+        if self.modulus is None:
+            raise InputError(f"{self.name} has no modulus, so give it numbers as they are.")
+        return self.modulus
 
     def run(self, *operands: Number, max_cycles: int = MAX_CYCLES) -> Run:
         """Call the kernel once. Operands are ints, mpzs or text, as the chip stores them."""

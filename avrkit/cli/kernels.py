@@ -1,4 +1,4 @@
-"""`avrkit list`, `run` and `export`."""
+"""`avrkit list`, `run`, `plan` and `export`."""
 
 from argparse import Namespace
 from collections.abc import Sequence
@@ -7,10 +7,12 @@ from typing import Any
 
 from avrkit.api.circuits.catalogue import circuits
 from avrkit.api.circuits.circuit import CircuitRun, CompiledCircuit
+from avrkit.api.field_plan import field_plan
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.load import catalogue, load, sizes
 from avrkit.cli.report import report, table
 from avrkit.errors import InputError
+from avrkit.show.reports.field_plan import data
 from avrkit.targets.chips import find_chip, is_circuit
 from avrkit.targets.fpga.design import Circuit
 from avrkit.targets.kernel import Kernel
@@ -97,6 +99,12 @@ def run(arguments: Namespace) -> int:
         facts |= {"stack_bytes": done.stack_bytes, "instructions": done.instructions}
     report(arguments, facts, str(done))
     return 0 if done.correct else 1
+
+
+def plan(arguments: Namespace) -> int:
+    found = field_plan(" ".join(arguments.modulus), arguments.bits, shift=arguments.shift)
+    report(arguments, data(found), str(found))
+    return 0
 
 
 def export(arguments: Namespace) -> int:

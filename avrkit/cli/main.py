@@ -82,6 +82,11 @@ def _parser() -> argparse.ArgumentParser:
     choose_kernel(run)
     run.add_argument("operands", nargs="+", metavar="OPERAND", help="decimal, or hex after 0x")
 
+    plan = command("plan", "kernels.plan", "say how the field_* kernels reduce, and why")
+    plan.add_argument("modulus", nargs="+", metavar="MODULUS", help="such as 2^255-19")
+    plan.add_argument("--bits", metavar="N", help="the operands' size (default: the modulus's)")
+    plan.add_argument("--shift", metavar="S", help="weigh only this shift (default: all)")
+
     export = command("export", "kernels.export", "write a kernel's .S, .h and .c, or Verilog")
     choose_kernel(export)
     choose_output(export, "DIR", "a folder with the function's name")

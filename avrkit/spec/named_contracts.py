@@ -131,7 +131,8 @@ def default_bits(name: object, parameters: Mapping[str, Number], sizes: Sequence
     `sizes` are a kernel's, and by default the contract's. If there is only one, that is it.
     """
     if takes_any_field(name) and "modulus" in parameters:
-        return min(fields.whole_bytes(read_modulus(parameters["modulus"])), fields.MOST_BITS)
+        least = min(fields.whole_bytes(read_modulus(parameters["modulus"])), fields.MOST_BITS)
+        return next((bits for bits in sizes if bits >= least), least)
     sizes = sizes or (contract_sizes(str(name)) if is_contract(name) else ())
     return sizes[0] if len(sizes) == 1 else USUAL_BITS
 

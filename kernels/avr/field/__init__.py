@@ -6,6 +6,9 @@ from avrkit.targets.avr.kernel import Kernel
 
 from .operations import field_add, field_mul, field_sqr, field_sub
 from .plan import settle
+from .reasons import explain
+
+__all__ = ["KERNELS", "explain"]
 
 
 def _kernel(generator: Callable[..., None], title: str) -> Kernel:

@@ -41,7 +41,7 @@ def field_sub(asm: Asm, n: int) -> None:
 
 def _product(asm: Asm, n: int) -> None:
     assert asm.contract.modulus
-    method, job = choose(n, asm.contract.modulus, asm.contract.shift)
+    method, job, _ = choose(n, asm.contract.modulus, asm.contract.shift)
     method.generate(asm, job)
 
 

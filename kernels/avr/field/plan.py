@@ -1,8 +1,8 @@
 """Choosing a field's shift, and its way of reducing a product, from the shape of the modulus.
 
-Each way gives an outlook: a rough cost, or why it cannot be used. Those near the lowest cost are
-generated, and the one with the fewest cycles is chosen. The code has no branches, so its cycles are
-counted without running it.
+Each *way*, a method at a shift, gives an outlook: a rough cost, or why it cannot be used. Those
+near the lowest cost are generated, and the one with the fewest cycles is chosen. The code has no
+branches, so its cycles are counted without running it.
 """
 
 from collections.abc import Callable, Mapping
@@ -26,18 +26,20 @@ class Method(NamedTuple):
     name: str
     generate: Callable[[Asm, Job], None]
     outlook: Callable[[Job], Outlook]
+    is_separate: bool = True  # Whether the whole product is formed first.
 
 
 FOLD = Method("fold", by_folding.generate, by_folding.outlook)
 BY_DIGITS = Method("Montgomery by digits", by_digits.generate, by_digits.outlook)
 BY_BLOCKS = Method("Montgomery by blocks", by_blocks.generate, by_blocks.outlook)
-MERGED = Method("fold merged into Karatsuba", tuned.merged_rsr, tuned.merged_rsr_outlook)
-OPF = Method("Montgomery for an OPF", tuned.opf, tuned.opf_outlook)
+MERGED = Method("fold merged into Karatsuba", tuned.merged_rsr, tuned.merged_rsr_outlook, False)
+OPF = Method("Montgomery for an OPF", tuned.opf, tuned.opf_outlook, False)
 
 
-class Option(NamedTuple):
+class Way(NamedTuple):
     method: Method
     job: Job
+    outlook: Outlook
 
 
 def settle(bits: int, given: Mapping[str, Number]) -> dict[str, Number]:
@@ -46,43 +48,47 @@ def settle(bits: int, given: Mapping[str, Number]) -> dict[str, Number]:
     shift = given.get("shift")
     field = any_field(bits, default_modulus(bits) if modulus is None else modulus, shift or 0)
     if shift is None:
-        shifts = {each.job.shift for each in _contenders(bits // 8, field.modulus, None)}
+        shifts = {each.job.shift for each in contenders(bits // 8, field.modulus, None)}
         shift = min(shifts) if len(shifts) == 1 else choose(bits // 8, field.modulus).job.shift
     return {"modulus": field.modulus, "shift": shift}
 
 
-def options(n: int, p: int, shift: int | None = None) -> list[Option]:
+@lru_cache(maxsize=256)
+def ways(n: int, p: int, shift: int | None = None) -> list[Way]:
     """All that are weighed, at that shift or at any."""
     if shift is not None:
         methods = FOLD, MERGED, BY_DIGITS, BY_BLOCKS, OPF
-        return [Option(method, Job(n, p, shift)) for method in methods]
+        return [_way(method, Job(n, p, shift)) for method in methods]
     half = 8 * (n // 2)
     pairs = [(FOLD, each) for each in sorted({0, half, by_folding.best_shift(n, p)})]
     pairs += [(MERGED, half), (BY_DIGITS, 8 * n), (BY_BLOCKS, 8 * n), (OPF, 8 * n)]
-    return [Option(method, Job(n, p, each)) for method, each in pairs]
+    return [_way(method, Job(n, p, each)) for method, each in pairs]
 
 
-def choose(n: int, p: int, shift: int | None = None) -> Option:
+def _way(method: Method, job: Job) -> Way:
+    return Way(method, job, method.outlook(job))
+
+
+def choose(n: int, p: int, shift: int | None = None) -> Way:
     """The fastest for a multiplication. Of equals, the first."""
-    contenders = _contenders(n, p, shift)
-    return contenders[0] if len(contenders) == 1 else min(contenders, key=cycles)
+    close = contenders(n, p, shift)
+    return close[0] if len(close) == 1 else min(close, key=cycles)
 
 
-@lru_cache(maxsize=256)
-def _contenders(n: int, p: int, shift: int | None) -> list[Option]:
+def contenders(n: int, p: int, shift: int | None) -> list[Way]:
     """Those whose estimates are so near the best that only their code can tell them apart."""
-    estimates = {each: each.method.outlook(each.job).estimate for each in options(n, p, shift)}
+    estimates = {each: each.outlook.estimate for each in ways(n, p, shift)}
     possible = {each: cost for each, cost in estimates.items() if cost is not None}
     limit = 1.3 * min(filter(None, possible.values()), default=0) + 100
     return [each for each, cost in possible.items() if cost <= limit]
 
 
 @lru_cache(maxsize=1024)
-def cycles(option: Option) -> int:
+def cycles(way: Way) -> int:
     """Those of `field_mul` on the ATmega128, if it is made this way."""
-    n, p, shift = option.job
+    n, p, shift = way.job
     asm = Asm(make_contract("field_mul", 8 * n, modulus=p, shift=shift))
-    option.method.generate(asm, option.job)
-    listing, _ = asm.function("field_mul", option.method.generate)
+    way.method.generate(asm, way.job)
+    listing, _ = asm.function("field_mul", way.method.generate)
     lines = (line.split() for line in listing.splitlines() if line.startswith(" "))
     return sum(_CYCLES.get(words[0], 1) for words in lines if words[0][0] not in ".;")
