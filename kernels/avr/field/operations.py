@@ -16,11 +16,11 @@ Source    Solinas (1999) for folds, Montgomery (1985), and Park et al. (2021) fo
 
 from avrkit.builder import Asm, Term, fold, point
 
-from ..opf.unrolled_add_sub import opf_add_unrolled, opf_sub_unrolled
 from ..p192.add import p192_add
 from ..p192.sub import p192_sub
 from .plan import choose
-from .tuned import has_opf_shape, has_rsr_shape
+from .sums import has_spare_bit, sum_with_spare_bit
+from .tuned import has_rsr_shape
 
 
 def field_mul(asm: Asm, n: int) -> None:
@@ -46,14 +46,13 @@ def _product(asm: Asm, n: int) -> None:
 
 
 def _sum(asm: Asm, n: int, sign: int) -> None:
-    """The carry is a single bit, so `fold` serves any modulus."""
     p = asm.contract.modulus
     assert p
     if has_rsr_shape(n, p):
         (p192_add if sign > 0 else p192_sub)(asm, n)
-    elif has_opf_shape(n, p):
-        (opf_add_unrolled if sign > 0 else opf_sub_unrolled)(asm, n)
-    else:
+    elif has_spare_bit(n, p):
+        sum_with_spare_bit(asm, n, sign, p)
+    else:  # The carry is a single bit, so `fold` serves any modulus.
         with asm.phase("entry"):
             z, a, b = (point(asm, letter, name).cells(n) for letter, name in ("Yz", "Xa", "Zb"))
         with asm.phase("set up"):
