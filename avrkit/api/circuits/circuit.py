@@ -84,11 +84,18 @@ class CompiledCircuit(Displayed, HidesInternals):
         return report
 
     def export(
-        self, folder: str | os.PathLike[str], *, name: str | None = None, overwrite: bool = False
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        name: str | None = None,
+        overwrite: bool = False,
+        arduino: bool = False,
     ) -> list[Path]:
         """Write the Verilog and a testbench that checks it. `name` renames the module and files."""
         from avrkit.targets.fpga.verilog import export_files
 
+        if arduino:
+            raise InputError("A circuit exports as Verilog, not for Arduino. Leave --arduino out.")
         texts = export_files(self.internals, self.name if name is None else name)
         files = {Path(folder).expanduser() / file: text for file, text in texts.items()}
         write_new(files, overwrite, "allow it with overwrite=True (--force on the command line)")
