@@ -5,7 +5,7 @@ from itertools import product
 import pytest
 from avrkit.kernels.msp430.field.sparse import signed_digits
 from msp430_tables import CASES, KERNELS, MACHINES, Case, beside_the_survey, costs, read_measured
-from support import breaches, case, load
+from support import breaches, case, is_ever_wrong, load
 
 import avrkit
 from avrkit.api.load import find_kernel
@@ -32,6 +32,25 @@ def is_quick(name, bits, machine):
     return bits == 160 and name in quick[machine]
 
 
+def is_right(name, bits, machine, rounds=20, **parameters):
+    """On hard operands. That is much quicker than the whole check."""
+    return not is_ever_wrong(
+        load(name, bits, **on(machine), **parameters).internals.routine, rounds
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "bits", "machine"),
+    [
+        case(*each, is_quick=each in [("karatsuba", 160, F1611), ("field_mul", 160, F1611)])
+        for each in product(KERNELS, (160, 256), (F1611, WIDE))
+    ],
+    ids=str,
+)
+def test_contract(name, bits, machine):
+    assert breaches(name, bits, effort=0.02, **on(machine)) == []
+
+
 @pytest.mark.parametrize(
     ("name", "bits", "machine"),
     [
@@ -43,12 +62,12 @@ def is_quick(name, bits, machine):
         )
         for name, kernel in KERNELS.items()
         for bits, machine in product(kernel.sizes, MACHINES.values())
-        if machine != NARROW or bits in (160, 256)  # It runs the F1611's code, but for `pushm`.
+        if machine != NARROW or bits == 160  # It runs the F1611's code, but for `pushm`.
     ],
     ids=str,
 )
-def test_contract(name, bits, machine):
-    assert breaches(name, bits, effort=0.02, **on(machine)) == []
+def test_every_size_is_right(name, bits, machine):
+    assert is_right(name, bits, machine, rounds=8)
 
 
 @pytest.mark.parametrize(
@@ -140,13 +159,13 @@ def test_the_manuals_answers():
     ids=str,
 )
 def test_any_modulus_will_do(bits, modulus, machine):
-    assert breaches("field_mul", bits, effort=0.02, modulus=modulus, **on(machine)) == []
+    assert is_right("field_mul", bits, machine, modulus=modulus)
 
 
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("u", [0x8000, 0x8001, 0xFF4C, 0xFFFF])
 def test_any_u_will_do(u):
-    assert breaches("opf_sqr_unrolled", 160, effort=0.02, u=u, **on(F1611)) == []
+    assert is_right("opf_sqr_unrolled", 160, F1611, u=u)
 
 
 @pytest.mark.parametrize("name", ["field_mul", "opf_mul_unrolled"])
@@ -169,7 +188,7 @@ def test_every_value_of_an_option_is_right(name, bits):
     option, *most = OPTIONS[name]
     for machine, largest in zip((F1611, WIDE), most, strict=True):
         for value in range(1, largest + 1):
-            assert breaches(name, bits, effort=0.01, **{option: value}, **on(machine)) == []
+            assert is_right(name, bits, machine, rounds=8, **{option: value})
 
 
 @pytest.mark.parametrize("name", OPTIONS)

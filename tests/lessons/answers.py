@@ -24,6 +24,7 @@ LAZY = {
     "steal": [("k = 2 * k", "k = 2 * k + 1")],
     "needless": [("[]", "catchers[:2]"), ("[]", "[0, 1]"), ("[]", "catchers[:1] * 2")],
     "body": [("80", "16")],
+    "spills": [("...", "2**15"), ("...", "2**16 - 1")],
     "merge": [("    return S", "    add(asm, S[2:], T)\n    return S")],
     "my_negate_if": [("    return", "    asm.eor(number[1], mask)\n    return")],
 }
@@ -44,6 +45,11 @@ SLIPS = {
     "plus": [("adc  r20, r1 ", "")],
     "swap": [("sbc  r20, r20", "")],
     "quick": [("clr  r30 ", "")],
+    "rows32": [
+        ("adc  r11 ", ""),
+        ("addc &RESHI, r15", "add  &RESHI, r15"),
+        ("ret", "nop\n" * 5 + "ret"),
+    ],
     "step": [("    add(asm, t, q)\n", "")],
     "finish": [("subtract(asm, upper, M)", "subtract(asm, upper[:8], M)")],
 }
