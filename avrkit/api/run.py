@@ -1,4 +1,4 @@
-"""`Run`: one call of a kernel on simavr."""
+"""`Run`: one call of a kernel on its chip's simulator."""
 
 from typing import TYPE_CHECKING
 

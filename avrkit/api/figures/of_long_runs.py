@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from avrkit.analysis.costs.stacks import Follower, Phases, call_tree, follower
 from avrkit.analysis.secrets.timeline import Timeline, timeline
 from avrkit.api.curves import CompiledCurve
-from avrkit.api.figures.subjects import as_run, figure_of, given_names
+from avrkit.api.figures.subjects import as_run, figure_of, given_names, titles_of
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
 from avrkit.errors import InputError
@@ -38,7 +38,7 @@ def leakage(*runs: Run | CompiledKernel, names: Sequence[str] | None = None) -> 
     if not 1 <= len(runs) <= _MOST_TIMELINES:
         raise InputError(f"leakage draws from 1 to {_MOST_TIMELINES} runs. Give it that many.")
     ran = list(map(as_run, runs))
-    titles = [run.internals.title for run in ran]
+    titles = titles_of(ran)
     if names is None:
         is_clear = len(set(titles)) == len(titles)
         numbered = [f"run {k}" for k in range(1, len(ran) + 1)]

@@ -17,7 +17,7 @@ from avrkit.api.figures.of_circuits import (
     circuit_runs,
     clock_breakdowns,
 )
-from avrkit.api.figures.subjects import as_run, figure_of, given_names
+from avrkit.api.figures.subjects import as_run, figure_of, given_names, titles_of
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
 from avrkit.errors import InputError, KernelFault, unknown
@@ -44,7 +44,7 @@ _MOST_SLOWDOWN = 20  # A trial that takes this many times the usual cycles is ta
 
 
 def rhombus(run: Run | CompiledKernel | OfCircuit) -> Figure:
-    """Every byte product that ran, over its column, coloured by when it ran."""
+    """Every product of two bytes, or words, that ran, over its column, coloured by when it ran."""
     if isinstance(run, OfCircuit):
         return circuit_rhombus(run)
     _field_contract(run)
@@ -86,12 +86,12 @@ def _of_breakdowns(draw: Callable[..., Drawing], runs: Sequence[object], by_phas
     if circuits := circuit_runs(runs):
         return circuit_figure(draw(clock_breakdowns(circuits), by_phase), circuits)
     ran = list(map(as_run, runs))
-    named = [(run.internals.title, run.internals.breakdown) for run in ran]
+    named = list(zip(titles_of(ran), (run.internals.breakdown for run in ran), strict=True))
     return figure_of(draw(named, by_phase), *ran)
 
 
 def memory_traffic(run: Run | CompiledKernel) -> Figure:
-    """Every load, store, push and pop, by its buffer and byte, over time."""
+    """Every load, store, push and pop, by its buffer and its place there, over time."""
     run = _followable(run)
     events = run.trace.events
     buffers = {name: len(cells) for name, cells in events.buffers.items()}
@@ -115,7 +115,7 @@ def fold_diagram(run: Run | CompiledKernel) -> Figure:
 
 
 def carry_ripple(*runs: Run | CompiledKernel, names: Sequence[str] | None = None) -> Figure:
-    """How many bytes each carry travelled: over time, in a panel for each run.
+    """How many bytes, or words, each carry travelled: over time, in a panel for each run.
 
     Given one kernel and no run, it counts the carries of many runs by their distance, on uniform
     operands and on hard ones.
@@ -125,16 +125,16 @@ def carry_ripple(*runs: Run | CompiledKernel, names: Sequence[str] | None = None
     if len(runs) == 1 and isinstance(runs[0], CompiledKernel):
         return _carry_distances(runs[0])
     ran = list(map(_followable, runs))
-    titles = [run.internals.title for run in ran]
+    titles = titles_of(ran)
     is_one_kernel = len(set(titles)) == 1
     if names is None:
         names = [f"run {k}" for k in range(1, len(ran) + 1)] if is_one_kernel else titles
     panels = [
-        RunOfRipples(name, run.cycles, _ripples(run))
+        RunOfRipples(name, run.internals.call.layout.chip, run.cycles, _ripples(run))
         for name, run in zip(given_names(names, len(ran)), ran, strict=True)
     ]
     title = titles[0] if is_one_kernel else f"{len(ran)} kernels"
-    return figure_of(draw_ripples(panels, title, ran[0].trace.events.chip), *ran)
+    return figure_of(draw_ripples(panels, title), *ran)
 
 
 def _ripples(run: Run) -> list[Ripple]:

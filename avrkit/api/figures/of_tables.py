@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _Record = dict[str, Any]
 _LARGEST = 2**53  # Beyond this, floats run neighbours together.
 _LONGEST_MODULUS = 20  # In characters.
-_PER_PRODUCT = " per byte product"
+_LIMB_BITS = {"byte": 8, "word": 16}
 _SWEPT = "Give a table from avrkit.sweep, or kernels."
 
 
@@ -41,16 +41,19 @@ def size_sweep(
 ) -> Figure:
     """A line for each kernel in `avrkit.sweep`'s tables, with the crossovers marked.
 
-    `x` and `y` name columns. `y` may end in " per byte product", which divides it by (bits / 8)².
+    `x` and `y` name columns. `y` may end in " per byte product", which divides it by (bits / 8)²,
+    or in " per word product", for (bits / 16)².
     `log` forces logarithmic axes on or off.
     """
     if not isinstance(x, str) or not isinstance(y, str) or x == y:
         raise InputError("x and y are the names of two columns, such as 'bits' and 'cycles'.")
-    records, column = _measurements(measured), y.removesuffix(_PER_PRODUCT)
+    limb = next((each for each in _LIMB_BITS if y.endswith(f" per {each} product")), "")
+    records, column = _measurements(measured), y.removesuffix(f" per {limb} product")
     records = _having(records, (x, column))
     series: dict[str, dict[float, float]] = {}
     for record, name in zip(records, _names(records, x), strict=True):
-        value = record[column] / (record["bits"] / 8) ** 2 if y != column else record[column]
+        value = record[column]
+        value = value / (record["bits"] / _LIMB_BITS[limb]) ** 2 if limb else value
         if series.setdefault(name, {}).setdefault(record[x], value) != value:
             raise InputError(f"{name} has two values at {x} = {record[x]}. Keep one of those rows.")
     if log and min(value for line in series.values() for value in line.values()) <= 0:
@@ -58,7 +61,7 @@ def size_sweep(
     lines: dict[str, list[Point]] = {name: sorted(line.items()) for name, line in series.items()}
     sizes = {record["bits"] for record in records}
     detail = f"At {min(sizes)} bits." * (x != "bits" and len(sizes) == 1)
-    detail += " Operands of n bytes have n^2 byte products." * (y != column)
+    detail += f" Operands of n {limb}s have n^2 {limb} products." * bool(limb)
     chips = _chips(records)
     titles = CIRCUIT_TITLES if ICE40 in chips else COLUMN_TITLES
     return figure_about(draw_sweep(lines, x, y, log, detail, titles), chips, _facts(records))

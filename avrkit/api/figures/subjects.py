@@ -39,6 +39,13 @@ def run_facts(runs: Sequence[tuple[str, Contract, Sequence[int]]]) -> dict[str, 
     }
 
 
+def titles_of(runs: Sequence[Run]) -> list[str]:
+    """Beside another chip, even the default one is named."""
+    kernels = [run.internals.kernel.internals for run in runs]
+    is_mixed = len({each.chip for each in kernels}) > 1
+    return [x.title + f", {x.chip.label}" * (is_mixed and not x.chip_words) for x in kernels]
+
+
 def given_names(names: Sequence[str], count: int) -> list[str]:
     if not isinstance(names, list | tuple) or len(names) != count:
         raise InputError(f"Give names as a list of {count}, one for each run.")

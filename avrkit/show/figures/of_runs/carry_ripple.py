@@ -22,7 +22,7 @@ from avrkit.show.figures.drawing.text import counted, shortened
 
 _HEADING = 30  # Pixels above each run's panel.
 _MOST_SLICES = 230  # About three pixels each.
-_DISTANCE = "distance travelled ({}s)"
+_DISTANCE = "distance travelled ({})"
 
 
 class Ripple(NamedTuple):
@@ -34,31 +34,35 @@ class Ripple(NamedTuple):
 
 class RunOfRipples(NamedTuple):
     name: str
+    chip: Chip
     cycles: int
     ripples: Sequence[Ripple]
 
 
-def draw_ripples(runs: Sequence[RunOfRipples], title: str, chip: Chip) -> Drawing:
+def draw_ripples(runs: Sequence[RunOfRipples], title: str) -> Drawing:
     """A panel for each run, with a stem for each carry."""
+    chips = {run.chip.limb: run.chip for run in runs}.values()
+    limbs = " or ".join(f"{chip.limb}s" for chip in chips)
+    ones, zeros = (" or ".join(chip.hex(limb) for chip in chips) for limb in (-1, 0))
     cycles = max(run.cycles for run in runs)
     tallest = max((each.room for run in runs for each in run.ripples), default=1)
     panel = 200 if len(runs) == 1 else 120
     pitch, slice_cycles = panel / tallest, ceil(cycles / _MOST_SLICES)
     bases = [(panel + _HEADING) * k for k in reversed(range(len(runs)))]
     ticks = [(base + k * pitch, text) for base in bases for k, text in round_ticks(tallest, 5)]
-    y = Axis(0, bases[0] + panel + _HEADING, _DISTANCE.format(chip.limb), ticks, grid=True)
-    headings = [_heading(run, len(runs) > 1, chip.limb) for run in runs]
+    y = Axis(0, bases[0] + panel + _HEADING, _DISTANCE.format(limbs), ticks, grid=True)
+    headings = [_heading(run, len(runs) > 1) for run in runs]
     scene = Scene(
         f"{title}: how far the carries travel",
-        f"A carry travels on only through a sum of {chip.hex(-1)}, and a borrow through a "
-        f"difference of {chip.hex(0)}."
+        f"A carry travels on only through a sum of {ones}, and a borrow through a "
+        f"difference of {zeros}."
         + f" A bar is the longest in {slice_cycles:,} cycles."
         * (slice_cycles > 1),
         Axis(0, cycles, "cycle", round_ticks(cycles)),
         y,
         round(y.stop),
         margin_for(y),
-        alt=f"A stem for each carry, at its cycle, as tall as the {chip.limb}s that it changed. "
+        alt=f"A stem for each carry, at its cycle, as tall as the {limbs} that it changed. "
         + " ".join(f"{heading}." for heading in headings),
     )
     for run, base, heading in zip(runs, bases, headings, strict=True):
@@ -73,7 +77,7 @@ def draw_ripples(runs: Sequence[RunOfRipples], title: str, chip: Chip) -> Drawin
         longest = [max(each, key=lambda ripple: ripple.distance) for each in slices.values()]
         rooms = [max(ripple.room for ripple in each) for each in slices.values()]
         hover = [
-            f"cycle {x.cycle}: {x.distance} of {x.room} {chip.limb}s\n{x.phase}" for x in longest
+            f"cycle {x.cycle}: {x.distance} of {x.room} {run.chip.limb}s\n{x.phase}" for x in longest
         ]
         for heights, colour, name, texts in (
             (rooms, palette.UNUSED, "room to the end of its chain", []),
@@ -85,14 +89,14 @@ def draw_ripples(runs: Sequence[RunOfRipples], title: str, chip: Chip) -> Drawin
     return Drawing(scene, rows)
 
 
-def _heading(run: RunOfRipples, is_named: bool, limb: str) -> str:
+def _heading(run: RunOfRipples, is_named: bool) -> str:
     name = f"{run.name}: " * is_named
     if not run.ripples:
         return f"{name}no carries"
     longest = max(run.ripples, key=lambda ripple: ripple.distance)
     where = f", in {longest.phase}" * bool(longest.phase)
     carries = f"{len(run.ripples):,} {'carry' if len(run.ripples) == 1 else 'carries'}"
-    return f"{name}{carries}; the longest goes {counted(longest.distance, limb)}{where}"
+    return f"{name}{carries}; the longest goes {counted(longest.distance, run.chip.limb)}{where}"
 
 
 def draw_distances(
@@ -120,7 +124,7 @@ def draw_distances(
         Axis(
             0.3,
             max(room, 1) + 0.7,
-            _DISTANCE.format(chip.limb),
+            _DISTANCE.format(f"{chip.limb}s"),
             round_ticks(max(room, 1), 12, start=1),
         ),
         y,

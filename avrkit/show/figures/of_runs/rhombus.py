@@ -9,11 +9,11 @@ from dataclasses import dataclass, replace
 from itertools import groupby, product
 from math import hypot
 from operator import itemgetter
+from typing import NamedTuple
 
 from avrkit.analysis.arithmetic.blocks import Block, with_siblings
 from avrkit.analysis.arithmetic.numbers import REDUCTION, Rhombus
 from avrkit.analysis.arithmetic.products import Product, Products
-from avrkit.machine.actions import Group
 from avrkit.show.figures.drawing import palette
 from avrkit.show.figures.drawing.scene import (
     Anchor,
@@ -42,12 +42,22 @@ from avrkit.spec.contracts import Operation
 _MARGIN = 20
 _CORNER_ROOM, _LABEL_ROOM = 78, 26  # Pixels for the labels beside and above a rhombus.
 _MOST_DOTS_A_SIDE = 32
+_TILE = 2  # The limbs in each operand of a wide multiplier.
 
 _SHAPES: tuple[Shape, Shape] = ("circle", "square")  # Off the diagonal of a square, and on it.
 
 _Place = tuple[int, int]
 # The products of each dot, with their ranks: by its place, its seat there and that place's seats.
 _Dots = dict[tuple[_Place, int, int], list[tuple[int, Product]]]
+
+
+class _Tile(NamedTuple):
+    """The places of the products that one multiplication makes."""
+
+    i: int
+    j: int
+    rows: int
+    columns: int
 
 
 @dataclass(frozen=True)
@@ -138,11 +148,12 @@ def _draw_panel(scene: Scene, grid: _Grid, products: Products, panel: Rhombus) -
 
     blocks, is_square = products.blocks(panel), panel[0] == panel[1]
     firsts = [ran[0][1] for ran in dots.values()]
+    own = [each for each in products.labelled if each.rhombus == panel]
     _draw_outlines(scene, grid, blocks)
     if is_square and not blocks and (dots or products.contract.operation is Operation.SQUARE):
-        _draw_doubled(scene, grid, [each for each in products.labelled if each.rhombus == panel])
-    if products.are_made_together and grid.group == 1:
-        _draw_together(scene, grid, [each for each in products.labelled if each.rhombus == panel])
+        _draw_doubled(scene, grid, own)
+    if tiles := _tiles(own) if grid.group == 1 else []:
+        _draw_tiles(scene, grid, tiles)
     if not products.unlabelled:  # Or else a gap might be one of those.
         explained = {place for place, _, _ in dots}
         if panel == REDUCTION and not blocks:
@@ -154,17 +165,22 @@ def _draw_panel(scene: Scene, grid: _Grid, products: Products, panel: Rhombus) -
     if blocks and 2 * blocks[0].size == 2 * blocks[0].i == grid.rows:
         _name_blocks(scene, grid, blocks[0], firsts)
     if dots and not blocks and grid.group == 1:
-        _draw_borders(scene, grid, firsts)
+        _draw_borders(scene, grid, firsts, tiles)
+    if dots and not tiles:
+        _draw_strokes(scene, grid, dots, products)
     if dots:
         _draw_dots(scene, grid, dots, products)
 
 
-def _draw_dots(scene: Scene, grid: _Grid, dots: _Dots, products: Products) -> None:
-    total = len(products.labelled)
+def _draw_strokes(scene: Scene, grid: _Grid, dots: _Dots, products: Products) -> None:
     if strokes := _strokes([place for place, _, _ in dots]):
         name = scene.once("consecutive products" + " of one rhombus" * (len(products.rhombi) > 1))
         lines = [[grid.dot(place) for place in ends] for ends in strokes]
         scene.marks.append(Paths(lines, palette.FAINT_INK, name=name))
+
+
+def _draw_dots(scene: Scene, grid: _Grid, dots: _Dots, products: Products) -> None:
+    total = len(products.labelled)
     kinds: dict[tuple[int, bool], _Dots] = {}
     for key, ran in dots.items():
         kinds.setdefault((key[2], any(p.left == p.right for _, p in ran)), {})[key] = ran
@@ -182,23 +198,45 @@ def _draw_dots(scene: Scene, grid: _Grid, dots: _Dots, products: Products) -> No
                 scene.labels.append(Label(grid.dot(*key), str(rank + 1), ink))
 
 
-def _draw_together(scene: Scene, grid: _Grid, products: Sequence[Product]) -> None:
-    """An outline round the products that one multiplication of wider operands makes."""
-    outlines = []
+def _tiles(products: Sequence[Product]) -> list[_Tile]:
+    """One for each multiplication, if any makes several neighbouring products at once."""
+    tiles = []
     for _, together in groupby(products, lambda each: each.cycle):
         rows, columns = zip(*(each.place for each in together), strict=True)
         i, j = min(rows), min(columns)
-        if max(rows) - i < 2 and max(columns) - j < 2:
-            sides = max(rows) - i + 0.76, max(columns) - j + 0.76
-            outlines.append(grid.outline(i + 0.12, j + 0.12, *sides))
-    if outlines:
-        name = scene.once("one multiplication")
-        scene.marks.append(Paths(outlines, palette.GROUPS[Group.MULTIPLY], name=name))
+        tiles.append(_Tile(i, j, max(rows) - i + 1, max(columns) - j + 1))
+    longest = max((max(each.rows, each.columns) for each in tiles), default=0)
+    return tiles if longest == _TILE else []
 
 
-def _draw_borders(scene: Scene, grid: _Grid, products: Sequence[Product]) -> None:
-    phases = {each.place: each.phase[:1] for each in products if each.left != each.right}
-    if edges := [[grid.point(*end) for end in edge] for edge in borders(phases)]:
+def _draw_tiles(scene: Scene, grid: _Grid, tiles: Sequence[_Tile]) -> None:
+    outlines = [grid.outline(i + 0.1, j + 0.1, n - 0.2, m - 0.2) for i, j, n, m in tiles]
+    scene.marks.append(
+        Paths(outlines, palette.RULE, fill=palette.GRID, name=scene.once("one multiplication"))
+    )
+    middles = {(i, j): grid.point(i + (n - 1) / 2, j + (m - 1) / 2) for i, j, n, m in tiles}
+    if strokes := _strokes(list(middles)):
+        lines = [[middles[end] for end in ends] for ends in strokes]
+        scene.marks.append(Paths(lines, palette.FAINT_INK, name=scene.once("consecutive ones")))
+
+
+def _draw_borders(
+    scene: Scene, grid: _Grid, products: Sequence[Product], tiles: Sequence[_Tile]
+) -> None:
+    if any(each.i % _TILE or each.j % _TILE for each in tiles):
+        return
+    side = _TILE if tiles else 1
+    phases = {
+        (i // side, j // side): each.phase[:1]
+        for each in products
+        for i, j in [each.place]
+        if each.left.name != each.right.name or i // side != j // side
+    }
+    edges = [
+        [grid.point(*(side * (k + 0.5) - 0.5 for k in end)) for end in edge]
+        for edge in borders(phases)
+    ]
+    if edges:
         scene.marks.append(Paths(edges, palette.INK, 1.5, name=scene.once("between phases")))
 
 

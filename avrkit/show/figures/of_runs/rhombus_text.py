@@ -35,7 +35,7 @@ def summary(products: Products, group: int) -> str:
     text += "".join(f"; {count:,} {what}" for what, count in others.items() if count) + "."
     if products.are_made_together:
         started = counted(products.n_started, "multiplication")
-        text += f" The multiplier makes several at once, in {started}."
+        text += f" They take {started}."
     text += f" A dot is {group} × {group} {limb}s." * (group > 1)
     if is_of_operands and (side := products.sides(products.main)[0]) > products.n_limbs:
         text += f" Padded to {side} {limb}s."
