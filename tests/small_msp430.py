@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 
+import avrkit
 from avrkit.spec.named_contracts import make_contract
 from avrkit.targets.msp430.chips import MSP430F1611
 from avrkit.targets.msp430.routine import Msp430Routine
@@ -72,11 +73,41 @@ mov &RES3, 6(r12)
 ret
 """
 
+# For operands of four words, in C.
+IN_C = """\
+#include <msp430.h>
+#include <stdint.h>
+
+static __attribute__((noinline)) uint32_t times(uint16_t x, uint16_t y)
+{
+    MPY = x, OP2 = y;
+    uint16_t low = RESLO;
+    return (uint32_t)RESHI << 16 | low;
+}
+
+void mul(uint16_t *z, const uint16_t *a, const uint16_t *b)
+{
+    for (int i = 0; i < 4; i++) {
+        uint32_t sum = 0;
+        for (int j = 0; j < 4; j++) {
+            sum += times(a[i], b[j]) + (i ? z[i + j] : 0);
+            z[i + j] = sum, sum >>= 16;
+        }
+        z[i + 4] = sum;
+    }
+}
+"""
+
+
+def own(text, contract="mul", chip=F1611, **parameters):
+    """As a user builds it. The first line of `text` is line 2 of the cell."""
+    return avrkit.build(f".global f\nf: {text}", contract, 32, chip=chip, **parameters)
+
 
 @cache
 def assemble(text, chip=MSP430F1611, bits=32):
     """As a routine that should multiply. The first line of `text` is line 2 of f.S."""
-    program = build({"f.S": f".global f\n{'f: ' + text}\n"}, chip)
+    program = build({"f.S": f".global f\nf: {text}\n"}, chip)
     return Msp430Routine(program, "f", make_contract("mul", bits))
 
 

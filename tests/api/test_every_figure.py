@@ -4,10 +4,12 @@ import json
 import re
 import subprocess
 import zlib
+from collections import Counter
 from functools import cache
 
 import pytest
 from layout import faults
+from small_msp430 import COLUMNS, F1611, F5529, IN_C, ROWS, WIDE, own
 from support import SMALL_MUL, case, edited, load
 from user_kernels import (
     BY_VALUE,
@@ -26,6 +28,7 @@ import avrkit
 from avrkit.api.curves import sample_run
 from avrkit.api.explorer.side import side_of
 from avrkit.host import toolchain
+from avrkit.machine.actions import Kind
 
 DENSE = 0xD35E4721  # A modulus with no shape, and so with no folds.
 SKIPS_A_ZERO = (
@@ -75,8 +78,15 @@ KINDS = {
     "faults on hard operands": lambda: small(*FAULTS_ON_ZERO),
     "a Mega": lambda: at_registers(chip="atmega2560"),
     "a Mega's C": lambda: avrkit.build(BY_VALUE, "mul", 16, by_value=True, chip="atmega2560"),
+    "an MSP430's rows": lambda: own(ROWS),
+    "an MSP430's columns, wrong": lambda: own(COLUMNS.replace("mov &RESHI, &RESLO", "nop")),
+    "an MSP430's wide product": lambda: own(WIDE, chip=F5529),
+    "an MSP430's C": lambda: avrkit.build(IN_C, "mul", 64, chip=F1611),
+    "an MSP430's Karatsuba": lambda: load("karatsuba", 96, chip=F5529),
+    "an MSP430's OPF": lambda: load("opf_sqr_unrolled", 160, chip=F1611),
 }
 QUICK = ("a model", "registers, wrong", "addresses, z over a", "faults on random operands")
+QUICK += ("an MSP430's wide product",)
 FIGURES = (
     avrkit.rhombus,
     avrkit.register_usage,
@@ -112,7 +122,9 @@ def view_of(given):
 
 def assert_all_are_drawn(given):
     run = as_run(given)
-    kernel, products = run.internals.kernel, run.instructions.get("mul", 0)
+    kernel, kinds = run.internals.kernel, Counter(each.kind for each in run.trace.events.actions)
+    products = kinds[Kind.PRODUCT]
+    assert kernel.chip.startswith("msp430") or products == run.instructions.get("mul", 0)
     is_curve = kernel.internals.entry.is_curve
     figures = {}
     for draw in FIGURES:
@@ -122,7 +134,7 @@ def assert_all_are_drawn(given):
             refusal = "has no modulus"
         elif draw is avrkit.fold_diagram and kernel.name == "p192_add":
             refusal = "no double-length product"
-        elif draw is avrkit.fold_diagram and kernel.modulus == DENSE:
+        elif draw is avrkit.fold_diagram and (kernel.modulus == DENSE or "opf" in kernel.name):
             refusal = "is reduced by multiplying"
         else:
             figures[draw] = draw(given)
@@ -135,7 +147,7 @@ def assert_all_are_drawn(given):
     if rhombus := figures.get(avrkit.rhombus):
         undrawn = re.findall(r"; ([\d,]+) [^;]*\(not drawn\)", subtitle(rhombus))
         assert len(rhombus.data) + sum(int(x.replace(",", "")) for x in undrawn) == products
-    stacked = run.instructions.get("push", 0) + run.instructions.get("pop", 0)
+    stacked = kinds[Kind.PUSH] + kinds[Kind.POP]
     assert len(figures[avrkit.memory_traffic].data) == run.loads() + run.stores() + stacked
     assert figures[avrkit.cycle_breakdown].data.cycles.sum() == run.cycles
     assert figures[avrkit.leakage].data.cycles.sum() == run.cycles
@@ -149,7 +161,9 @@ def test_every_figure_is_drawn_or_has_no_meaning(kind):
     assert_all_are_drawn(of_kind(kind))
 
 
-@pytest.mark.parametrize("kind", [case(kind, is_quick=kind in QUICK) for kind in KINDS])
+@pytest.mark.parametrize(
+    "kind", [case(kind, is_quick=kind in QUICK) for kind in KINDS if "MSP430" not in kind]
+)
 def test_waste_is_reported_unless_the_kernel_faults(kind):
     run = as_run(of_kind(kind))
     if kind.startswith("faults"):  # That comes first, and the error names its line.

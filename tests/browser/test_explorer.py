@@ -248,3 +248,28 @@ def test_it_takes_its_registers_flags_and_limbs_from_the_chip(lab):
     assert register(explorer, 13)[1] == "→ a[0]"
     assert [flag[0] for flag in part(explorer, "flag").all_text_contents()] == ["C", "Z", "I"]
     assert (buffer(explorer, "a"), buffer(explorer, "z")) == ("deadbeef", "·" * 16)
+
+
+def test_an_msp430_steps_by_instruction_beside_an_avr(lab):
+    run = load("product_scanning", 32, chip="msp430f1611").run(A, B)
+    explorer = lab.explore(
+        f"avrkit.load('product_scanning', 32, chip='msp430f1611').run({A}, {B}), "
+        "avrkit.load('product_scanning', 32)"
+    )
+    expect(part(explorer, "chip")).to_have_text(["MSP430F1611", "ATmega128"])
+    menus = [each.locator("option").all_text_contents() for each in box(explorer, "Method").all()]
+    assert ["p192_mul" in each for each in menus] == [False, True]
+    side = part(explorer, "side").first
+    explorer.focus()
+    lab.press("Shift+ArrowRight")
+    expect(part(side, "gloss")).to_contain_text("starting a product")
+    expect(part(side, "values")).to_contain_text(
+        f"RESHI = {0xBEEF * 0x4567 >> 16:04x} hi a[0]·b[0]"
+    )
+    assert part(side, "values").evaluate("box => box.scrollHeight <= box.clientHeight")
+    lab.press("End")
+    expect(part(side, "verdict")).to_contain_text(f"after {run.cycles} cycles")
+    assert int(buffer(side, "z"), 16) == A * B
+    for group in (Group.MULTIPLY, Group.LOAD):
+        count = side.locator(f".ax-key[data-name='{group}'] b")
+        expect(count).to_have_text(str(run.internals.breakdown.cycles[group]))

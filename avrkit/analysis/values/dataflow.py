@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from avrkit.machine.actions import COMPUTING, LOADS, STORES, TRANSFERS, Action, Kind
+from avrkit.machine.actions import COMPUTING, LOADS, STORES, TRANSFERS, Action, Group, Kind
 from avrkit.machine.events import Events
 
 Sources = frozenset[str]
@@ -33,6 +33,7 @@ class Holding:
     value: Value
     written: int
     last_read: int | None = None
+    reaches_multiplier: bool = False  # Whether it is used as the address of one of its registers.
 
 
 class Steering(NamedTuple):
@@ -150,6 +151,7 @@ class _Walk:
         sources = _NOTHING
         for holding in self._read(step, action.pointer):
             sources |= holding.value.sources
+            holding.reaches_multiplier |= action.group is Group.MULTIPLY
         self._steer(step, "address", sources)
         for register in action.pointer if action.pointer_step else ():
             self._write(step, register, Value(sources))

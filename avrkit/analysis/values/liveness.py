@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from avrkit.analysis.values.dataflow import CALLER, Dataflow, Value
+from avrkit.analysis.values.dataflow import CALLER, Dataflow, Holding
 from avrkit.machine.chip import Chip
 from avrkit.machine.events import Events
 
@@ -28,6 +28,7 @@ class Content(StrEnum):
 
 
 OF_OPERANDS = {"a": Content.A, "b": Content.B, "c": Content.C}
+IN_MULTIPLIER = "→ multiplier"
 
 
 class Stay(NamedTuple):
@@ -61,9 +62,10 @@ def liveness(flow: Dataflow) -> Liveness:
     stays = [
         Stay(
             held.register,
-            ends[held.written],
+            # What is read as soon as it is written, as a multiplier's operand is, stays a cycle.
+            min(ends[held.written], max(ends[held.last_read] - 1, 0)),
             ends[held.last_read],
-            *_describe(held.value, events.chip),
+            *_describe(held, events.chip),
         )
         for held in flow.holdings
         if held.last_read is not None and held.register in events.chip.register_names
@@ -71,8 +73,10 @@ def liveness(flow: Dataflow) -> Liveness:
     return Liveness(events.chip, ends[-2], stays, _bands(events))
 
 
-def _describe(value: Value, chip: Chip) -> tuple[Content, str]:
-    sources = value.sources
+def _describe(held: Holding, chip: Chip) -> tuple[Content, str]:
+    value, sources = held.value, held.value.sources
+    if held.reaches_multiplier:
+        return Content.POINTER, IN_MULTIPLIER
     if value.is_product:
         content = Content.PRODUCT
     elif operands := [each for name, each in OF_OPERANDS.items() if name in sources]:

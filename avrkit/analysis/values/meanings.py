@@ -7,7 +7,7 @@ from avrkit.analysis.arithmetic.factors import Factor
 from avrkit.analysis.arithmetic.numbers import CONSTANTS
 from avrkit.analysis.arithmetic.products import Products
 from avrkit.analysis.values.dataflow import CALLER, UNSET, Value
-from avrkit.analysis.values.liveness import OF_OPERANDS, Content
+from avrkit.analysis.values.liveness import IN_MULTIPLIER, OF_OPERANDS, Content
 from avrkit.analysis.values.replay import Replay, Write
 from avrkit.machine.actions import Action, Kind
 from avrkit.machine.events import Events
@@ -32,6 +32,8 @@ def meanings(replay: Replay, products: Products) -> list[Meaning]:
             return Meaning(found[replay.inputs[write.step][0]].content, "two bytes")
         if not write.holding:
             return Meaning(Content.CALLER, "return address")
+        if write.holding.reaches_multiplier:
+            return Meaning(Content.POINTER, IN_MULTIPLIER)
         value = write.holding.value
         if (factor := factor_of.get(index)) and not value.copy_of:
             return Meaning(_content({factor.name}, operands, Content.SUM), str(factor))

@@ -192,8 +192,15 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
             "version": self._version,  # The browser draws the runs again when this changes.
             "methods": [*self._own, *ours],
             "linked": self._linked,
-            "sides": [side.view for side in self._sides],
+            "sides": [side.view | self._about_chip(side, ours) for side in self._sides],
         }
+
+    def _about_chip(self, side: Side, methods: list[str]) -> dict[str, Any]:
+        """The default chip is named only beside another."""
+        chip = side.kernel.internals.chip
+        is_named = any(each.kernel.internals.chip_words for each in self._sides)
+        lacks = [name for name in methods if name not in self._catalogue(chip)]
+        return {"chip": chip.label * is_named, "lacks": lacks}
 
 
 def _are_alike(one: Side, other: Side) -> bool:

@@ -77,10 +77,9 @@ class Side:
         kernel, entry = self.kernel, self.kernel.internals.entry
         defaults = getattr(entry.source, "__kwdefaults__", None) or {}
         numbers = zip(self.contract.operands, self.operands, strict=True)
-        method = "" if self.is_fixed else entry.title
         return {
             "method": self.method,
-            "title": ", ".join(filter(None, [method, *kernel.internals.chip_words])),
+            "title": "" if self.is_fixed else entry.title,
             "equation": self.contract.equation,
             "bits": kernel.bits,
             "sizes": [kernel.bits] if self.is_fixed else list(entry.sizes),

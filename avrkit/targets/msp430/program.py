@@ -26,6 +26,12 @@ _COMMENT = re.compile(r"/\*.*?\*/|(?:;|//|/\*).*")
 # Labels, and then one statement that has no macro argument in it.
 _STATEMENT = re.compile(r"\s*+(?:[\w.$]++\s*+:\s*+)*+(([A-Za-z]++)(?:\.[bwBW])?(?:\s[^\\{]*+)?)")
 _LONGEST_QUOTE = 80
+_ON_WRITING = {
+    **dict.fromkeys(("OP2", "OP2L"), ", starting a product"),
+    **dict.fromkeys(("MPY", "MPY32L"), ": the first factor; each product replaces the last"),
+    **dict.fromkeys(("MAC", "MAC32L"), ": the first factor; each product is added to the sum"),
+    "OP2H": ", completing the product's second factor",
+}
 _OTHER_SPELLINGS = {"jnz": "jne", "jz": "jeq", "jlo": "jnc", "jhs": "jc"}
 
 
@@ -146,7 +152,7 @@ class Msp430Program(Program):
         for each in (source, target):
             if each and each.mode is Mode.INCREMENT:
                 text += f", then move {Operand(Mode.REGISTER, each.register)} on"
-        return text + ", starting a product" * (d in ("OP2", "OP2L") and op.writes_target)
+        return text + _ON_WRITING.get(d, "") * op.writes_target
 
     def _in_words(self, operand: Operand | None, is_byte: bool) -> str:
         if not (operand and operand.is_memory):

@@ -193,7 +193,7 @@ def _why_unset(use: UnsetUse) -> str:
     if use.was_below_sp:
         return (
             "which has lain below SP since it was stored. An interrupt may overwrite it there, and "
-            f"it reaches {use.reaches}. Keep SP below a byte until you have read it."
+            f"it reaches {use.reaches}. Read it before SP moves past it."
         )
     remedy = "Start a chain with `add` or `sub`." if use.what == "the C flag" else "Set it first."
     return f"which the kernel has not set, and that reaches {use.reaches}. {remedy}"

@@ -231,7 +231,7 @@ def test_the_explorer_keeps_a_kernels_chip():
     explorer = avrkit.explore(load("karatsuba", 32, chip=MEGA), "product_scanning")
     for change, to in (("method", "hybrid"), ("bits", 48)):
         explorer._answer({"id": 1, "side": 0, "change": change, "to": to})
-        assert all(side["title"].endswith("ATmega2560") for side in explorer._state["sides"])
+        assert all(side["chip"] == "ATmega2560" for side in explorer._state["sides"])
     first = explorer._state["sides"][0]
     assert (first["method"], first["bits"]) == ("hybrid", 48)
     with pytest.raises(avrkit.InputError, match="chip cannot change it"):

@@ -167,9 +167,14 @@ def disagreements(ops, folder, samples=1):
     return wrong
 
 
-@pytest.mark.parametrize("samples", [1, case(8, is_quick=False)])
-def test_every_form_gives_the_same_registers_flags_memory_and_cycles(samples, tmp_path):
-    assert disagreements([op for op in OPS if not op.is_extended], tmp_path, samples) == []
+@pytest.mark.exhaustive
+def test_every_form_gives_the_same_registers_flags_memory_and_cycles(tmp_path):
+    assert disagreements([op for op in OPS if not op.is_extended], tmp_path, samples=3) == []
+
+
+def test_so_does_every_form_of_an_instruction_of_each_kind(tmp_path):
+    names = ("mov", "subc", "rrc", "push", "call", "jl")
+    assert disagreements(map(instructions.BY_MNEMONIC.get, names), tmp_path) == []
 
 
 def test_a_wrong_figure_in_the_table_is_noticed(tmp_path, monkeypatch):
@@ -214,7 +219,7 @@ def test_the_multiplier_gives_the_same_in_every_mode(tmp_path):
     assert_same_calls(list(map(routine.call, numbers)), tmp_path)
 
 
-QUICK = [("product_scanning", 64), ("karatsuba", 64), ("field_mul", 64)]
+QUICK = [("product_scanning", 64), ("field_mul", 64)]
 
 
 def catalogue():

@@ -42,6 +42,7 @@ DEPTHS = (("#fafafa", RULE), ("#fdebc8", _ORANGE), ("#f3d5e6", _PURPLE), ("#d8ed
 DOUBLED, VANISHED = ("#e9f4fb", _SKY), ("#dcf2ea", _GREEN)
 ADDED, SUBTRACTED, KEPT, FOLDED = _ORANGE, _BLUE, "#cfcfcf", _SLATE  # The words of a fold.
 CARRY = _ORANGE
+TILE = "#e8a672"  # Round the products that a wide multiplier makes at once.
 UNIFORM: tuple[str, Shape] = (_ORANGE, "circle")
 HARD: tuple[str, Shape] = (_BLUE, "square")
 SAVES, COSTS = _GREEN, _VERMILION

@@ -77,7 +77,8 @@ def draw_ripples(runs: Sequence[RunOfRipples], title: str) -> Drawing:
         longest = [max(each, key=lambda ripple: ripple.distance) for each in slices.values()]
         rooms = [max(ripple.room for ripple in each) for each in slices.values()]
         hover = [
-            f"cycle {x.cycle}: {x.distance} of {x.room} {run.chip.limb}s\n{x.phase}" for x in longest
+            f"cycle {x.cycle}: {x.distance} of {x.room} {run.chip.limb}s\n{x.phase}"
+            for x in longest
         ]
         for heights, colour, name, texts in (
             (rooms, palette.UNUSED, "room to the end of its chain", []),

@@ -211,9 +211,8 @@ def _tiles(products: Sequence[Product]) -> list[_Tile]:
 
 def _draw_tiles(scene: Scene, grid: _Grid, tiles: Sequence[_Tile]) -> None:
     outlines = [grid.outline(i + 0.1, j + 0.1, n - 0.2, m - 0.2) for i, j, n, m in tiles]
-    scene.marks.append(
-        Paths(outlines, palette.RULE, fill=palette.GRID, name=scene.once("one multiplication"))
-    )
+    closed = [[*corners, corners[0]] for corners in outlines]
+    scene.marks.append(Paths(closed, palette.TILE, name=scene.once("one multiplication")))
     middles = {(i, j): grid.point(i + (n - 1) / 2, j + (m - 1) / 2) for i, j, n, m in tiles}
     if strokes := _strokes(list(middles)):
         lines = [[middles[end] for end in ends] for ends in strokes]

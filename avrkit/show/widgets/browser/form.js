@@ -20,6 +20,7 @@ export class Form {
     this.operands = new Fields("operand", () => this.#sendOperands());
     const example = (text, title, kind) =>
       make("button", { title, "aria-label": text, onclick: () => this.request("example", kind) }, text);
+    this.chip = make("span.chip");
     this.about = make("span.about");
     this.last = make("button.last", { onclick: () => this.request("compare", !this.isPair) });
     this.error = make("div.error", { role: "alert" });
@@ -28,7 +29,7 @@ export class Form {
     this.element = make(
       "div.form",
       { onkeydown: ({ key }) => key === "Escape" && this.#forgetRefused() },
-      make("div.row", {}, this.methods, bits, this.parameters.element, this.about, this.last),
+      make("div.row", {}, this.methods, bits, this.parameters.element, this.chip, this.about, this.last),
       make(
         "div.row",
         {},
@@ -42,7 +43,8 @@ export class Form {
   }
 
   show(state, side) {
-    showMenu(this.methods, state.methods, side.method);
+    showMenu(this.methods, state.methods.filter((name) => !side.lacks.includes(name)), side.method);
+    this.chip.textContent = side.chip;
     showMenu(this.sizes, side.sizes, side.bits);
     this.parameters.show(side.parameters);
     this.parameters.all.forEach(({ box }, k) => (box.placeholder = side.parameters[k][2]));

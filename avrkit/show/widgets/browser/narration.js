@@ -2,6 +2,14 @@
 import { grouped, make, setText } from "./dom.js";
 import { labelOf } from "./registers.js";
 
+/** The rows that the values of any instruction need, in a wide view and in a narrow one, as CSS. */
+export function narrationRows(runs) {
+  const kinds = runs.flatMap((run) => run.kinds);
+  const [reads, writes] = ["reads", "writes"].map((key) => kinds.reduce((n, kind) => Math.max(n, kind[key].length), 1));
+  const rows = (perRow) => Math.ceil(reads / perRow) + Math.ceil(writes / perRow);
+  return `--wide-rows: ${reads + writes < 6 ? 1 : rows(6)}; --narrow-rows: ${rows(3)}`;
+}
+
 export class Narration {
   constructor(run, verdict) {
     Object.assign(this, { run, verdict });

@@ -42,7 +42,7 @@ export class Registers {
     this.cells = this.numbers.map((k) => {
       const place = run.resultRegisters.indexOf(k);
       const role = place < 0 ? pointerName(run.chip, k) : `z[${place}]`;
-      const name = make("span.name", {}, run.chip.names[k], make("small", {}, role));
+      const name = make("span.name", { "data-long": run.chip.names[k].length > 4 }, run.chip.names[k], make("small", {}, role));
       const cell = make("div.register", {}, name, make("span.value"), make("span.label"), make("span.brief"));
       cell.classList.toggle("ax-wrong", wrong.has(k));
       return cell;

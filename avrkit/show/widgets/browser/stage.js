@@ -3,7 +3,7 @@ import { Listing, SourceText } from "./code.js";
 import { Cycles } from "./cycles.js";
 import { make } from "./dom.js";
 import { Memory } from "./memory.js";
-import { Narration } from "./narration.js";
+import { Narration, narrationRows } from "./narration.js";
 import { Registers } from "./registers.js";
 import { Rhombus } from "./rhombus.js";
 import { Transport } from "./transport.js";
@@ -21,7 +21,8 @@ export class Stage {
     const columns = sides.map((side, k) =>
       make("div.side", {}, this.#problems(runs[k], side), runs[k] && this.#view(runs[k], side)),
     );
-    this.element = make("div.stage", {}, this.transport?.element, make("div.sides", {}, columns));
+    const style = narrationRows(followed);
+    this.element = make("div.stage", {}, this.transport?.element, make("div.sides", { style }, columns));
   }
 
   /** What is wrong with a run, and a button that goes to where it went wrong. */
@@ -30,7 +31,7 @@ export class Stage {
     const button = (text, position) =>
       position > 0 && make("div.row", {}, make("button", { onclick: () => this.#go(run, position) }, text));
     const [cell] = wrongLimbs[0] ?? [];
-    const last = run?.isRegister(cell) ? `last write of r${cell}` : `store of ${run?.nameOf(cell)}`;
+    const last = run?.isRegister(cell) ? `last write of ${run.chip.names[cell]}` : `store of ${run?.nameOf(cell)}`;
     return make(
       "div.problem",
       { role: "alert" },

@@ -19,6 +19,7 @@ from avrkit.verify.check.trials import Trial
 _WITH_CARRY = {"add": "addc", "sub": "subc"}
 _WITHOUT_CARRY = {name: plain for plain, name in _WITH_CARRY.items()}
 _OPPOSITES = {"jc": "jnc", "jnc": "jc"}
+_HALVES = {"RESLO": "low", "RESHI": "high"}
 _FLAGS = Operand(Mode.REGISTER, SR)
 _PUSH_FLAGS = encode(Instruction(BY_MNEMONIC["push"], _FLAGS))
 _NO_BORROW = "On the MSP430 a subtraction sets C to 1 when it does not borrow."
@@ -60,6 +61,7 @@ def suspected_mistakes(flow: Dataflow, program: Msp430Program) -> list[Mistake]:
         *_wrong_ports(steps, multiplier_addresses(program.chip)),
         *_operands_reversed(steps),
         *_pointers_not_moved(steps),
+        *_bytes_for_words(steps),
         *_broken_chains(steps, {operand.name for operand in events.contract.operands}),
     ]
 
@@ -82,10 +84,9 @@ def _wrong_ports(steps: list[_Step], addresses: dict[str, int]) -> Iterator[Mist
             else:
                 text = f"{{}} makes each product add to the last. MPY{width} replaces it."
                 yield step.mistake("MAC", text, target=ports["MPY" + width])
-        if other := {"RESLO": "RESHI", "RESHI": "RESLO"}.get(source):
-            text = (
-                f"{{}} takes the wrong half of the product. RESLO is the low word, so read {other}."
-            )
+        if source in _HALVES:
+            (other,) = _HALVES.keys() - {source}
+            text = f"{{}} takes the product's {_HALVES[source]} word. Read {other} here."
             yield step.mistake("halves", text, source=ports[other])
 
 
@@ -112,6 +113,11 @@ def _pointers_not_moved(steps: list[_Step]) -> Iterator[Mistake]:
             is_repeated = visits[source, step.cells[0]] > 1
             moving = source._replace(mode=Mode.INCREMENT)
             yield step.mistake("pointer", text, source=moving, is_probable=is_repeated)
+
+
+def _bytes_for_words(steps: list[_Step]) -> Iterator[Mistake]:
+    text = "{} works on one byte, but a number is made of words. Leave out the `.b`."
+    return (step.mistake("byte", text, is_byte=False) for step in steps if step.instruction.is_byte)
 
 
 def _broken_chains(steps: list[_Step], secrets: set[str]) -> Iterator[Mistake]:
