@@ -40,6 +40,7 @@ class Search:
         self._tightened: set[int] = set()
         self._steps_left = 0
         self._most_steps: int | None = None
+        self._first: Sequence[int] = ()
 
     @contextmanager
     def nearby(self) -> Iterator[None]:
@@ -58,7 +59,8 @@ class Search:
         if argument := self._argue(method):
             return argument
         steps = method(self._facts.spans).steps
-        return [*steps, *self._cancel(poly, modulus, steps)]
+        last = self._cancel(poly, modulus, steps)
+        return (last and self._argue(partial(method, last=last))) or [*steps, *last]
 
     def expansion(self, poly: Poly, modulus: int, most_steps: int | None = None) -> Steps:
         """As `congruence`, but with no cases."""
@@ -75,7 +77,9 @@ class Search:
         for step in steps:
             goal.eliminate(*step)
         left = Poly((term, goal.terms[term]) for term in goal.not_multiples(modulus))
-        if (zero := _small_multiple(left, modulus)) is None:
+        # What depends on the masks alone may vanish by cases instead.
+        unmasked = Poly(each for each in left.terms.items() if not {*each[0]} <= facts.selectors)
+        if (zero := _small_multiple(left, modulus) or _small_multiple(unmasked, modulus)) is None:
             return []
         # If the kernel has added those carries up, then more may be known of the sum than of them.
         for variable, definition in facts.definitions.items():
@@ -86,7 +90,9 @@ class Search:
                     zero = (zero - equation * zero.cofactor(part) * slope).simplified(facts.spans)
                     more.append((part, definition.equation))
         if zero.variables:
-            argument = self.bound(zero, (0, 0), sorted(facts.conditions, reverse=True))
+            zero -= self._samples.span(zero)[0]
+            deciding = sorted(facts.conditions or facts.selectors, reverse=True)
+            argument = self.bound(zero, (0, 0), deciding)
             if argument is None or (found := equate(facts, zero, argument)) is None:
                 return []
             more.append((max(zero.variables), found))
@@ -96,17 +102,17 @@ class Search:
         outcome = method(self._facts.spans)
         if outcome.is_shown:
             return outcome.steps
-        spans = self._facts.spans
-        suspects = [*(v for v in first if spans[v][0] < spans[v][1]), *outcome.suspects]
+        self._first, spans = first, self._facts.spans
         self._steps_left = _STEPS_PER_VARIABLE * len(self._facts.spans) + _SPARE_STEPS
         depths = (1,) if self._most_steps else (1, 2)
-        attempts = (self._split(method, spans, suspects, depth) for depth in depths)
+        attempts = (self._split(method, spans, outcome.suspects, depth) for depth in depths)
         return next(filter(None, attempts), None)
 
     def _split(
         self, method: _Method, spans: Sequence[Span], suspects: Sequence[int], depth: int
     ) -> Cases | None:
-        variables = list(dict.fromkeys(suspects))[:_SPLITS_TRIED] if depth else []
+        first = (variable for variable in self._first if spans[variable][0] < spans[variable][1])
+        variables = list(dict.fromkeys([*first, *suspects]))[:_SPLITS_TRIED] if depth else []
         return next(filter(None, (self._cases(method, spans, v, depth) for v in variables)), None)
 
     def _cases(
@@ -165,7 +171,12 @@ class Search:
         return _Outcome(is_shown(), steps[:useful], suspects)
 
     def _by_expansion(
-        self, poly: Poly, modulus: int, spans: Sequence[Span], most_steps: int | None = None
+        self,
+        poly: Poly,
+        modulus: int,
+        spans: Sequence[Span],
+        most_steps: int | None = None,
+        last: Steps = (),
     ) -> _Outcome:
         sweep = Sweep(self._facts, poly, spans, self.solved, self.budget, keep_carries=True)
         steps = []
@@ -173,11 +184,13 @@ class Search:
             steps.append(step)
             if len(sweep.goal.terms) < _FEW_TERMS and not sweep.goal.not_multiples(modulus):
                 break
+        for step in last:
+            sweep.goal.eliminate(*step)
         terms = sweep.goal.not_multiples(modulus)
         variables = {variable for term in terms for variable in term}
         # Cases help only if all that is left is a function of masks.
         suspects = sorted(variables, reverse=True) if variables <= self._facts.selectors else []
-        return _Outcome(not terms, steps, suspects)
+        return _Outcome(not terms, [*steps, *last], suspects)
 
     def _is_shared(self, variable: int, spans: Sequence[Span]) -> bool:
         """Whether it has few values and goes to several places, unlike a carry within a chain."""

@@ -24,8 +24,8 @@ class Sweep:
     With `keep_carries` it replaces every byte, which leaves only the carries that do not cancel.
 
     A sweep that `looks_ahead` also uses two kinds of equation that lie later than its variable:
-    - A branch may say something of numbers that its own chain leaves unchanged, as `cp` does. The
-      sweep enters that chain as soon as the goal holds one of those numbers.
+    - A branch or a mask may say something of numbers that its own chain leaves unchanged, as `cp`
+      does. The sweep enters that chain as soon as the goal holds one of those numbers.
     - A case may fix the overflow of a sum of which the goal holds only the low bytes, as in a short
       second fold. The sweep then solves each carry for the next, up to that overflow.
     """
@@ -58,6 +58,8 @@ class Sweep:
         if spans is not facts.spans:
             pairs = enumerate(zip(spans, facts.spans, strict=True))
             self._by_case = {v for v, (span, usual) in pairs if usual != span == (span[0],) * 2}
+        for variable in sorted(self._by_case - facts.conditions, reverse=True):
+            self._note_condition(variable)
         for variable in sorted(known | self._by_case, reverse=True):
             self._solve_behind(variable)
 
@@ -66,16 +68,29 @@ class Sweep:
         facts, goal = self._facts, self.goal
         waiting = [-variable for variable in goal.holding]
         heapify(waiting)
+        entry, put_off = -1, list[int]()  # The variable by which it entered a condition's chain.
         for _ in range(_MOST_PASSES * len(facts.spans)):
             while waiting and not goal.holding[-waiting[0]]:
                 heappop(waiting)
+            if not waiting or -waiting[0] < entry:  # That chain is done.
+                for variable in put_off:
+                    heappush(waiting, -variable)
+                entry, put_off = -1, []
             if not waiting or len(goal.terms) > _MOST_TERMS:
                 return
             variable = -heappop(waiting)
             while waiting and waiting[0] == -variable:
                 heappop(waiting)
             self.met.append(variable)
-            if (equation := self._choose(variable)) is not None:
+            if (equation := self._condition(variable)) is None:
+                equation = self._choose(variable)
+            elif entry < 0:
+                entry = variable
+                self._entered.add(equation)
+            else:  # One at a time, since each may give one of the two bounds.
+                put_off.append(variable)
+                continue
+            if equation is not None:
                 size = len(facts.equations[equation].terms)
                 self._budget.spend(size * len(goal.holding[variable]))
                 goal.eliminate(variable, equation)
@@ -91,13 +106,16 @@ class Sweep:
     def _has_known_quotient(self, definition: Definition) -> bool:
         return definition.quotient is None or self._is_known(definition.quotient)
 
-    def _choose(self, variable: int) -> int | None:
-        """The equation by which to eliminate a variable, or None to keep it."""
+    def _condition(self, variable: int) -> int | None:
+        """A later equation that says something of the variable, if the sweep looks ahead."""
         if unused := [e for e in self._conditions.get(variable, ()) if e not in self._used]:
             self.could_look_ahead = True
             if self._looks_ahead and self.goal.holding[variable] == {(variable,)}:
-                self._entered.add(unused[0])
                 return unused[0]
+        return None
+
+    def _choose(self, variable: int) -> int | None:
+        """The equation by which to eliminate a variable, or None to keep it."""
         if variable in self._solved:
             return self._solved[variable]
         definition = self._facts.definitions.get(variable)
@@ -144,7 +162,9 @@ class Sweep:
         if spans[bit] == BIT:
             spoken_of = [bit] if bit in self._facts.selectors else []
         else:
-            spoken_of = [v for v in definition.dividend.variables if spans[v][1] - spans[v][0] > 1]
+            usual = self._facts.spans
+            free = (v for v in definition.dividend.variables if spans[v][0] < spans[v][1])
+            spoken_of = [v for v in free if usual[v][1] - usual[v][0] > 1]
         for variable in spoken_of:
             self._conditions.setdefault(variable, []).append(definition.equation)
 
