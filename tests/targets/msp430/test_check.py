@@ -72,6 +72,7 @@ WRONG = [
     (("rows", "@r13+", "@r13"), "result", "@r13+ moves it on"),
     (("rows", "mov r15, 6", "mov.b r15, 6"), "result", "Leave out the `.b`"),
     (("rows", "mov r10, 2(r12)", "mov r14, r10 $ mov r14, 2(r12)"), "result", "wrong way round"),
+    (("subtract", "subc @r14, r11", "jnc 1f $ dec r11 $ 1: sub @r14, r11"), "result", "Use `jc`"),
     (("subtract", "setc", "clrc"), "result", "Use `setc`"),
     (("columns", *OLD_CONVENTION), "memory", "as the old mspgcc passed them"),
     (

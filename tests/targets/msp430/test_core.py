@@ -1,15 +1,16 @@
 """What mspdebug cannot confirm: the MSP430X, the multiplier of 32 bits, and the guard."""
 
+import re
 from itertools import product
 from random import Random
 
 import pytest
 from small_msp430 import WIDE, assemble, of_words
-from support import case
+from support import CHECKOUT, case
 
 from avrkit import KernelFault
 from avrkit.targets.msp430.chips import MSP430F1611, MSP430F5529
-from avrkit.targets.msp430.instructions import decode, encode
+from avrkit.targets.msp430.instructions import _CYCLES, RESULT_CYCLES, Mode, decode, encode
 from avrkit.targets.msp430.routine import Msp430Routine
 
 A, B = 0x89AB_CDEF, 0xFEDC_BA98
@@ -190,3 +191,19 @@ def test_a_product_may_be_read_as_soon_as_it_is_there():
 def test_what_is_not_modelled_is_refused(chip, word, words):
     with pytest.raises(KernelFault, match=words):
         of_words([word, 0x4130], chip).call((A, B))
+
+
+def test_the_manual_has_the_cycles_of_the_table():
+    page = (CHECKOUT / "docs/msp430.md").read_text(encoding="utf-8")
+
+    def rows(heading):
+        table = page[page.index(heading) :].split("\n\n")[0].splitlines()[2:]
+        return [[re.findall(r"\d+", cell) for cell in row.split("|")[2:-1]] for row in table]
+
+    modes = (Mode.REGISTER, Mode.INDIRECT, Mode.INCREMENT, Mode.IMMEDIATE, Mode.INDEXED)
+    for mode, row in zip((*modes, Mode.ABSOLUTE), rows("| source |"), strict=True):
+        for cell, pair in zip(row, zip(*_CYCLES[mode], strict=True), strict=True):
+            assert cell in ([], [str(n) for n in dict.fromkeys(pair)])
+    for delays, row in zip(RESULT_CYCLES.values(), rows("| bits of the factors |"), strict=True):
+        for cell, pair in zip(row, zip(*delays, strict=True), strict=True):
+            assert cell in ([], [str(n) for n in pair if n])

@@ -1,5 +1,7 @@
 """What the analyses make of a multiplier that is a peripheral. tests/api draws every figure."""
 
+from itertools import product
+
 import pytest
 from small_msp430 import F1611, F5529, ROWS, own
 from support import case, load, products_of
@@ -12,10 +14,9 @@ A, B = 0x89AB_CDEF_0123_4567, 0xFEDC_BA98_7654_3210
 
 
 def methods():
-    for chip in (F1611, F5529):
-        for name, sizes in avrkit.sizes(chip=chip).items():
-            for bits in {160, 256}.intersection(sizes):
-                yield case(chip, name, bits, is_quick=False)
+    """At 160 bits, each half of an operand has an odd number of words."""
+    for chip, name in product((F1611, F5529), avrkit.sizes(chip=F1611)):
+        yield case(chip, name, 160, is_quick=False)
 
 
 @pytest.mark.parametrize(("chip", "name", "bits"), [(F1611, "field_mul", 64), *methods()])
