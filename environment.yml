@@ -11,10 +11,11 @@ dependencies:
   - gmpy2>=2.2
   - ipywidgets>=8.1
   - jupyterlab>=4.2
-  - numpy>=1.26
+  - numpy>=2.0
   - pandas>=2.2
   - plotly>=6.0
   - pyelftools>=0.32
+  - pylatexenc>=2.10
   - reportlab>=4.0
   - tqdm>=4.66
   - beautifulsoup4>=4.12
@@ -31,4 +32,5 @@ dependencies:
   - setuptools>=77
   - pip
   - pip:
+      - ziamath>=0.11
       - --editable .

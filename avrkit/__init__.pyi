@@ -5,6 +5,7 @@ from avrkit.api.field_plan import field_plan as field_plan
 from avrkit.api.figures.of_circuits import clock_timeline as clock_timeline
 from avrkit.api.figures.of_long_runs import leakage as leakage
 from avrkit.api.figures.of_long_runs import profile as profile
+from avrkit.api.figures.of_power import power_trace as power_trace
 from avrkit.api.figures.of_runs import carry_ripple as carry_ripple
 from avrkit.api.figures.of_runs import cycle_breakdown as cycle_breakdown
 from avrkit.api.figures.of_runs import fold_diagram as fold_diagram
@@ -32,6 +33,7 @@ from avrkit.errors import CheckFailed as CheckFailed
 from avrkit.errors import InputError as InputError
 from avrkit.errors import KernelFault as KernelFault
 from avrkit.errors import SetupError as SetupError
+from avrkit.show.tables import save_table as save_table
 from avrkit.show.widgets.vary import vary as vary
 from avrkit.spec.forms import from_montgomery as from_montgomery
 from avrkit.spec.forms import from_rsr as from_rsr

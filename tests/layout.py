@@ -3,7 +3,7 @@
 from itertools import combinations
 
 from avrkit.show.figures.drawing.placing import overlap
-from avrkit.show.figures.drawing.scene import WIDTH, Label
+from avrkit.show.figures.drawing.scene import Label
 from avrkit.show.figures.drawing.text import RAISED_SCALE, stretches
 from avrkit.show.figures.output.page import page
 from avrkit.show.figures.output.pdf import font
@@ -25,7 +25,7 @@ def faults(scene):
     boxes = [(item.text, text_box(item)) for item in page(scene) if isinstance(item, Label)]
     found = [f"{a} touches {b}" for (a, x), (b, y) in combinations(boxes, 2) if overlap(x, y)]
     for text, (x0, x1, y0, y1) in boxes:
-        if x0 < 0 or x1 > WIDTH or y0 < 0 or y1 > scene.height:
+        if x0 < 0 or x1 > scene.width or y0 < 0 or y1 > scene.height:
             found.append(f"{text} is clipped")
         found += [f"no glyph for {x}" for x in text if ord(x) not in font().face.charToGlyph]
     return found

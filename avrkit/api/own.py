@@ -167,6 +167,8 @@ def _generated(
             "A generator is a plain function of the builder and the size in bytes. "
             "Write `def my_kernel(asm, n):`, with any options after a `*`."
         )
+    if generator.__code__.co_kwonlyargcount > len(generator.__kwdefaults__ or ()):
+        raise InputError("Give each option of a generator a default, as in `*, width=4`.")
     symbol = re.sub(r"\W", "", generator.__name__, flags=re.ASCII) or "kernel"
     # An option that is named modulus or shift is the contract's too.
     named = contract_parameters(str(contract)) if takes_any_field(contract) else ()

@@ -34,7 +34,7 @@ class Events:
     pc: Column
     cycles: Column
     x: Column  # The registers that a sum or a product read, as they were before it.
-    y: Column
+    y: Column  # For a store or a push, this is the value.
     written: Column  # The registers that it wrote, as one number, with the first lowest.
     cell: Column  # The (lowest) cell of memory that it read or wrote, or 0.
     sp: Column  # After it. This too counts cells.

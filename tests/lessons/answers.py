@@ -144,8 +144,8 @@ FURTHER = {
         pop r29 \n pop r28 \n pop r17 \n pop r16 \n ret""",
     "key": "avrkit.schedule(sorted(pairs, key=lambda p: (p[0] // 4, sum(p))), 128, registers=12)",
     "u": 'assert avrkit.load("opf_mul", bits=128, u=u).run(2, 3).correct',
-    "merge": "assert mine.prove().proved and avrkit.fold_diagram(mine).to_svg()",
-    "step": "assert mine.prove().proved and avrkit.rhombus(mine).to_svg()",
+    "merge": "assert mine.prove().status == 'proved' and avrkit.fold_diagram(mine).to_svg()",
+    "step": "assert mine.prove().status == 'proved' and avrkit.rhombus(mine).to_svg()",
     "break_even": "assert break_even(montgomery, ahead) > 2",
     "additive": "assert sum(min(pair) > 255 for pair in factors) == 1",
 }

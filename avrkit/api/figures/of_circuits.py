@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from random import Random
+from functools import partial
 
 from avrkit.analysis.circuit import ClockBreakdown, clock_breakdown, digit_products
 from avrkit.api.circuits.circuit import CircuitRun, CompiledCircuit, refuse_circuit, sample_run
 from avrkit.api.figures.subjects import figure_about, run_facts
 from avrkit.errors import InputError
 from avrkit.machine.waveform import Waveform
-from avrkit.show.figures.drawing.scene import Drawing
+from avrkit.show.figures.drawing.scene import Draw
 from avrkit.show.figures.figure import Figure
 from avrkit.show.figures.of_runs.clock_timeline import draw_clock_timeline
 from avrkit.show.figures.of_runs.rhombus import draw_rhombus
@@ -39,7 +40,9 @@ def clock_timeline(run: OfCircuit, *, start: Number = 0, clocks: Number = 320) -
     if not 0 < len(window) <= _MOST_CLOCKS_SHOWN:
         raise InputError(f"Choose clocks from 1 to {_MOST_CLOCKS_SHOWN:,}, and move start.")
     inner = run.internals
-    return circuit_figure(draw_clock_timeline(inner.waveform, window, inner.design.title), [run])
+    return circuit_figure(
+        partial(draw_clock_timeline, inner.waveform, window, inner.design.title), [run]
+    )
 
 
 def circuit_rhombus(given: OfCircuit) -> Figure:
@@ -48,7 +51,7 @@ def circuit_rhombus(given: OfCircuit) -> Figure:
     # The order of the products is the same at any speed of the multiplier.
     probes = _probes(replace(design, clocks_per_product=1, modulus=0))
     found = digit_products(design.contract, run.internals.waveform, probes)
-    return circuit_figure(draw_rhombus(found, design.title), [run])
+    return circuit_figure(partial(draw_rhombus, found, design.title), [run])
 
 
 def circuit_runs(given: Sequence[object]) -> list[CircuitRun]:
@@ -63,9 +66,9 @@ def clock_breakdowns(runs: Sequence[CircuitRun]) -> list[tuple[str, ClockBreakdo
     return [(run.internals.design.title, clock_breakdown(run.internals.waveform)) for run in runs]
 
 
-def circuit_figure(drawing: Drawing, runs: Sequence[CircuitRun]) -> Figure:
+def circuit_figure(draw: Draw, runs: Sequence[CircuitRun]) -> Figure:
     ran = [(x.internals.design.title, x.internals.design.contract, x.operands) for x in runs]
-    return figure_about(drawing, [ICE40], run_facts(ran))
+    return figure_about(draw, [ICE40], run_facts(ran))
 
 
 def _as_run(given: OfCircuit) -> CircuitRun:

@@ -1,6 +1,7 @@
 """The figures that read a run a window at a time, and so take one of any length."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from avrkit.analysis.costs.stacks import Follower, Phases, call_tree, follower
 from avrkit.analysis.secrets.timeline import Timeline, timeline
@@ -27,7 +28,7 @@ def profile(run: Run | CompiledKernel) -> Figure:
     call = run.internals.call
     frames, by_phase = call_tree(call.windows(), following), isinstance(following, Phases)
     title, clock_hz = run.internals.title, call.layout.chip.clock_hz
-    return figure_of(draw_icicle(frames, _field(run), title, by_phase, clock_hz), run)
+    return figure_of(partial(draw_icicle, frames, _field(run), title, by_phase, clock_hz), run)
 
 
 def leakage(*runs: Run | CompiledKernel, names: Sequence[str] | None = None) -> Figure:
@@ -55,7 +56,9 @@ def leakage(*runs: Run | CompiledKernel, names: Sequence[str] | None = None) -> 
     is_binary = map(_spells_its_scalar, ran, timelines)
     panels = list(map(Panel, given_names(names, len(ran)), timelines, is_binary))
     title = titles[0] if len(set(titles)) == 1 else f"{len(ran)} runs"
-    return figure_of(draw_timelines(panels, title, length, slice_cycles), *ran, operands="withheld")
+    return figure_of(
+        partial(draw_timelines, panels, title, length, slice_cycles), *ran, operands="withheld"
+    )
 
 
 def _timeline(run: Run, slice_cycles: int) -> Timeline:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import islice
 
 from avrkit.analysis.arithmetic.carries import carries
@@ -17,7 +18,14 @@ from avrkit.api.figures.of_circuits import (
     circuit_runs,
     clock_breakdowns,
 )
-from avrkit.api.figures.subjects import as_run, figure_of, given_names, titles_of
+from avrkit.api.figures.subjects import (
+    MOST_STEPS,
+    as_run,
+    figure_of,
+    followable,
+    names_of,
+    titles_of,
+)
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
 from avrkit.errors import InputError, KernelFault, unknown
@@ -38,7 +46,6 @@ from avrkit.show.figures.of_runs.waterfall import draw_waterfall
 from avrkit.spec.contracts import Contract, Operation
 from avrkit.spec.inputs.general import Operands, carry_heavy, result_targeted, uniform
 
-_MOST_STEPS = 500_000  # Each is followed in Python, so this many take several seconds.
 _MOST_TRIALS, _FEWEST_TRIALS, _STEPS_FOR_TRIALS = 200, 8, 2_000_000
 _MOST_SLOWDOWN = 20  # A trial that takes this many times the usual cycles is taken to be endless.
 
@@ -48,16 +55,17 @@ def rhombus(run: Run | CompiledKernel | OfCircuit) -> Figure:
     if isinstance(run, OfCircuit):
         return circuit_rhombus(run)
     _field_contract(run)
-    run = _followable(run)
+    run = followable(run)
     call = run.internals.call
     found = products(call.events, call.routine.random_runs())
-    return figure_of(draw_rhombus(found, run.internals.title), run)
+    return figure_of(partial(draw_rhombus, found, run.internals.title), run)
 
 
 def register_usage(run: Run | CompiledKernel) -> Figure:
     """What each register holds over time, under the kernel's phases."""
-    run = _followable(run)
-    return figure_of(draw_registers(liveness(dataflow(run.trace.events)), run.internals.title), run)
+    run = followable(run)
+    usage = liveness(dataflow(run.trace.events))
+    return figure_of(partial(draw_registers, usage, run.internals.title), run)
 
 
 def cycle_breakdown(*runs: Run | CompiledKernel | OfCircuit, by: str | None = None) -> Figure:
@@ -84,19 +92,19 @@ def waterfall(*runs: Run | CompiledKernel | OfCircuit, by: str = "class") -> Fig
 
 def _of_breakdowns(draw: Callable[..., Drawing], runs: Sequence[object], by_phase: bool) -> Figure:
     if circuits := circuit_runs(runs):
-        return circuit_figure(draw(clock_breakdowns(circuits), by_phase), circuits)
+        return circuit_figure(partial(draw, clock_breakdowns(circuits), by_phase), circuits)
     ran = list(map(as_run, runs))
     named = list(zip(titles_of(ran), (run.internals.breakdown for run in ran), strict=True))
-    return figure_of(draw(named, by_phase), *ran)
+    return figure_of(partial(draw, named, by_phase), *ran)
 
 
 def memory_traffic(run: Run | CompiledKernel) -> Figure:
     """Every load, store, push and pop, by its buffer and its place there, over time."""
-    run = _followable(run)
+    run = followable(run)
     events = run.trace.events
     buffers = {name: len(cells) for name, cells in events.buffers.items()}
     title, limb = run.internals.title, events.chip.limb
-    return figure_of(draw_traffic(traffic(events), buffers, run.cycles, title, limb), run)
+    return figure_of(partial(draw_traffic, traffic(events), buffers, run.cycles, title, limb), run)
 
 
 def fold_diagram(run: Run | CompiledKernel) -> Figure:
@@ -111,7 +119,7 @@ def fold_diagram(run: Run | CompiledKernel) -> Figure:
     assert contract.modulus
     product = contract.unreduced(run.operands)
     is_congruent = (fold.total(product) - run.result) % contract.modulus == 0
-    return figure_of(draw_fold(fold, product, is_congruent, run.internals.title), run)
+    return figure_of(partial(draw_fold, fold, product, is_congruent, run.internals.title), run)
 
 
 def carry_ripple(*runs: Run | CompiledKernel, names: Sequence[str] | None = None) -> Figure:
@@ -124,17 +132,13 @@ def carry_ripple(*runs: Run | CompiledKernel, names: Sequence[str] | None = None
         raise InputError("carry_ripple has nothing to draw. Give it a kernel, or one or more runs.")
     if len(runs) == 1 and isinstance(runs[0], CompiledKernel):
         return _carry_distances(runs[0])
-    ran = list(map(_followable, runs))
-    titles = titles_of(ran)
-    is_one_kernel = len(set(titles)) == 1
-    if names is None:
-        names = [f"run {k}" for k in range(1, len(ran) + 1)] if is_one_kernel else titles
+    ran = list(map(followable, runs))
+    title, names = names_of(ran, names)
     panels = [
         RunOfRipples(name, run.internals.call.layout.chip, run.cycles, _ripples(run))
-        for name, run in zip(given_names(names, len(ran)), ran, strict=True)
+        for name, run in zip(names, ran, strict=True)
     ]
-    title = titles[0] if is_one_kernel else f"{len(ran)} kernels"
-    return figure_of(draw_ripples(panels, title), *ran)
+    return figure_of(partial(draw_ripples, panels, title), *ran)
 
 
 def _ripples(run: Run) -> list[Ripple]:
@@ -148,8 +152,8 @@ def _ripples(run: Run) -> list[Ripple]:
 
 
 def _carry_distances(kernel: CompiledKernel) -> Figure:
-    contract, sample = kernel.internals.contract, _followable(kernel).internals.call
-    steps, most = sample.outcome.steps, max(_MOST_SLOWDOWN * sample.cycles, _MOST_STEPS)
+    contract, sample = kernel.internals.contract, followable(kernel).internals.call
+    steps, most = sample.outcome.steps, max(_MOST_SLOWDOWN * sample.cycles, MOST_STEPS)
     half = min(max(_STEPS_FOR_TRIALS // steps, _FEWEST_TRIALS), _MOST_TRIALS) // 2
     rooms, faults = [0], []
 
@@ -170,8 +174,8 @@ def _carry_distances(kernel: CompiledKernel) -> Figure:
     operands = f"{2 * half} uniform and {2 * half} hard, from seed 0"
     chip = kernel.internals.routine.program.chip
     title, trials = kernel.internals.title, 2 * half
-    drawing = draw_distances(easy, hard, max(rooms), trials, len(faults), title, chip)
-    return figure_of(drawing, as_run(kernel), operands=operands)
+    draw = partial(draw_distances, easy, hard, max(rooms), trials, len(faults), title, chip)
+    return figure_of(draw, as_run(kernel), operands=operands)
 
 
 def _field_contract(given: Run | CompiledKernel) -> Contract:
@@ -182,13 +186,3 @@ def _field_contract(given: Run | CompiledKernel) -> Contract:
             "Draw one of its field kernels, or its profile."
         )
     return kernel.internals.contract
-
-
-def _followable(given: Run | CompiledKernel) -> Run:
-    run = as_run(given)
-    if (steps := run.internals.call.outcome.steps) > _MOST_STEPS:
-        raise InputError(
-            f"This run has {steps:,} instructions, and the figure follows at most {_MOST_STEPS:,}. "
-            "Choose a smaller size, or draw its cycle_breakdown or profile."
-        )
-    return run

@@ -1,6 +1,7 @@
 """The figures that are drawn from a table of measurements."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from math import isfinite
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -64,7 +65,8 @@ def size_sweep(
     detail += f" Operands of n {limb}s have n^2 {limb} products." * bool(limb)
     chips = _chips(records)
     titles = CIRCUIT_TITLES if ICE40 in chips else COLUMN_TITLES
-    return figure_about(draw_sweep(lines, x, y, log, detail, titles), chips, _facts(records))
+    draw = partial(draw_sweep, lines, x, y, log, detail, titles)
+    return figure_about(draw, chips, _facts(records))
 
 
 def cycles_against_flash(*measured: "pandas.DataFrame | CompiledKernel") -> Figure:
@@ -74,7 +76,9 @@ def cycles_against_flash(*measured: "pandas.DataFrame | CompiledKernel") -> Figu
         Cost(name, record["bits"], record["flash"], record["cycles"])
         for record, name in zip(records, _names(records, "bits"), strict=True)
     ]
-    return figure_about(draw_tradeoff(list(dict.fromkeys(costs))), _chips(records), _facts(records))
+    return figure_about(
+        partial(draw_tradeoff, list(dict.fromkeys(costs))), _chips(records), _facts(records)
+    )
 
 
 def published_beside_measured(table: "pandas.DataFrame", quantity: str = "cycles") -> Figure:
@@ -108,7 +112,9 @@ def published_beside_measured(table: "pandas.DataFrame", quantity: str = "cycles
     sources = _sources(records)
     source = f"From {sources[0]}. " if len(sources) == 1 else ""
     facts = _facts(kernels) | {"published in": "; ".join(sources)}
-    return figure_about(draw_published(pairs, quantity, detail, source), _chips(kernels), facts)
+    return figure_about(
+        partial(draw_published, pairs, quantity, detail, source), _chips(kernels), facts
+    )
 
 
 def _sources(records: Sequence[_Record]) -> list[str]:

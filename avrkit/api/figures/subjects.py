@@ -8,22 +8,33 @@ from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
 from avrkit.errors import InputError
 from avrkit.machine.chip import Chip
-from avrkit.show.figures.drawing.scene import Drawing
+from avrkit.show.figures.drawing.scene import Draw
 from avrkit.show.figures.figure import Figure
 from avrkit.spec.contracts import Contract
 from avrkit.targets.provenance import provenance
 
+MOST_STEPS = 500_000  # Each is followed in Python, so this many take several seconds.
 
-def figure_about(drawing: Drawing, chips: Iterable[Chip], facts: Mapping[str, str]) -> Figure:
+
+def figure_about(draw: Draw, chips: Iterable[Chip], facts: Mapping[str, str]) -> Figure:
     distinct = list(dict.fromkeys(chips))
-    return Figure(drawing, lambda: {**facts, **provenance(distinct)})
+    return Figure(draw, lambda: {**facts, **provenance(distinct)})
 
 
-def figure_of(drawing: Drawing, *runs: Run, operands: str = "") -> Figure:
+def figure_of(draw: Draw, *runs: Run, operands: str = "") -> Figure:
     """`operands` says what they were, where that is not those of the runs."""
     ran = [(x.internals.title, x.internals.call.routine.contract, x.operands) for x in runs]
     facts = run_facts(ran) | ({"operands": operands} if operands else {})
-    return figure_about(drawing, (run.internals.call.layout.chip for run in runs), facts)
+    return figure_about(draw, (run.internals.call.layout.chip for run in runs), facts)
+
+
+def names_of(runs: Sequence[Run], names: Sequence[str] | None) -> tuple[str, list[str]]:
+    """A title for them all, and a name for each."""
+    titles = titles_of(runs)
+    is_one_kernel = len(set(titles)) == 1
+    if names is None:
+        names = [f"run {k}" for k in range(1, len(runs) + 1)] if is_one_kernel else titles
+    return titles[0] if is_one_kernel else f"{len(runs)} kernels", given_names(names, len(runs))
 
 
 def run_facts(runs: Sequence[tuple[str, Contract, Sequence[int]]]) -> dict[str, str]:
@@ -62,6 +73,16 @@ def as_run(given: object) -> Run:
             "it; to give a list of them, write *list."
         )
     return given
+
+
+def followable(given: Run | CompiledKernel) -> Run:
+    run = as_run(given)
+    if (steps := run.internals.call.outcome.steps) > MOST_STEPS:
+        raise InputError(
+            f"This run has {steps:,} instructions, and the figure follows at most {MOST_STEPS:,}. "
+            "Choose a smaller size, or draw its cycle_breakdown or profile."
+        )
+    return run
 
 
 def _hex(operand: int | Sequence[int]) -> str:

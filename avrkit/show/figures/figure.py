@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from avrkit.errors import InputError
 from avrkit.host.files import write_new
-from avrkit.show.figures.drawing.scene import WIDTH, Drawing, Row, Scene
+from avrkit.show.figures.drawing.scene import Draw, Row, Scene, drawn_at
 from avrkit.show.figures.output.packing import packed
+from avrkit.show.figures.output.paper import ON_SCREEN, for_print
 from avrkit.show.figures.output.plotly_json import CONFIG, to_plotly_json
 from avrkit.show.figures.output.spreadsheet import as_cell, as_comment
 from avrkit.show.figures.output.svg import to_svg
@@ -25,8 +26,9 @@ if TYPE_CHECKING:
 class Figure:
     """Shows as plotly in JupyterLab. The notebook also keeps it as SVG, for static viewers."""
 
-    def __init__(self, drawing: Drawing, provenance: Callable[[], dict[str, str]]) -> None:
-        self._scene, self._source = drawing
+    def __init__(self, draw: Draw, provenance: Callable[[], dict[str, str]]) -> None:
+        self._draw = draw
+        self._scene, self._source = draw()
         self._provenance = provenance  # It asks the tools for their versions, so it waits for need.
 
     @property
@@ -56,25 +58,34 @@ class Figure:
         return to_svg(self._scene)
 
     def save(
-        self, path: str | os.PathLike[str], *, heading: bool = True, overwrite: bool = False
+        self,
+        path: str | os.PathLike[str],
+        *,
+        width: str | None = None,
+        heading: bool = True,
+        overwrite: bool = False,
     ) -> None:
         """Write `.svg`, `.pdf`, `.html` that works offline, or the data as `.csv`.
 
-        Each holds the provenance. `heading=False` leaves out the title and subtitle, for a paper
-        that has its own caption.
+        Each holds the provenance. For a paper, `width` is "ieee" (one column), "lncs" or a length
+        such as "8.5cm", and `heading=False` leaves out the title and subtitle.
         """
         if not isinstance(path, str | os.PathLike):
             raise InputError(f"Cannot save to {path!r}. Give a file's name, such as 'figure.pdf'.")
         file = Path(path).expanduser()
-        scene = self._scene if heading else self._scene.without_heading()
+        scene, scale = self._scene, ON_SCREEN
+        if width is not None:
+            pixels, scale = for_print(width)
+            scene = drawn_at(pixels, self._draw).scene
+        scene = scene if heading else scene.without_heading()
         content: str | bytes
         match file.suffix.lower():
             case ".svg":
-                content = to_svg(scene, self.provenance)
+                content = to_svg(scene, self.provenance, scale)
             case ".pdf":
                 from avrkit.show.figures.output.pdf import to_pdf
 
-                content = to_pdf(scene, self.provenance)
+                content = to_pdf(scene, self.provenance, scale)
             case ".html":
                 content = _to_html(scene, self.provenance)
             case ".csv":
@@ -122,7 +133,7 @@ def _to_html(scene: Scene, facts: Mapping[str, str]) -> str:
     return f"""<!doctype html>
 <html lang="en">
 <head><meta charset="utf-8"><title>{escape(scene.title)}</title></head>
-<body style="font-family:sans-serif;max-width:{WIDTH}px;margin:auto;overflow-wrap:anywhere">
+<body style="font-family:sans-serif;max-width:{scene.width}px;margin:auto;overflow-wrap:anywhere">
 <noscript>{to_svg(scene)}</noscript>
 <div role="img" aria-label="{escape(scene.description)}">{plot}</div>
 <p>{escape(scene.alt)}</p>

@@ -136,6 +136,8 @@ def _lowered(visit: Visit, chip: Msp430Chip) -> tuple[tuple[Part, ...], NDArray[
         written = [n + _WIDTH for n in action.writes]
         if action.kind in STORES and side == TARGET:
             written = [WORKING + _WIDTH if action.is_byte else x]
+        if action.kind in STORES:
+            y = (*written, x)[0] if side == TARGET else x
         low, high = (*written, CG, CG)[:2]
         plan.append((x, y, low, high, SR + _WIDTH * (SR in changed), side, offset, action.cycles))
     return parts, np.array(plan, np.int16)

@@ -13,4 +13,4 @@ assert abs(fast.cycles - best.cycles) < 0.04 * best.cycles
 by_phase = avrkit.cycle_breakdown(first, by="phase").data.groupby("phase").cycles.sum()
 assert by_phase.idxmax() == "combine"
 assert 26_42_66_66 + 26_42_00 - 100 * (82 - 47) * (13 - 56) == 4782 * 5613
-assert second.prove().proved
+assert second.prove().status == "proved"

@@ -1,6 +1,7 @@
 """A picture as data: marks on a pair of axes. `page` and `interactive` each lay it out."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field, replace
 from math import log10
 from typing import Literal, NamedTuple
@@ -12,7 +13,8 @@ Shape = Literal["circle", "square", "diamond", "triangle", "ring"]
 Anchor = Literal["start", "middle", "end"]
 
 TITLE_SIZE = 15
-WIDTH = 760  # Pixels: fits a notebook beside JupyterLab's file browser.
+SCREEN_WIDTH = 760  # Pixels: fits a notebook beside JupyterLab's file browser.
+_page_width = ContextVar("page_width", default=SCREEN_WIDTH)
 RIGHT_MARGIN = 20
 AXIS_HEIGHT, LEGEND_ROW_HEIGHT = 48, 20
 
@@ -109,6 +111,7 @@ class Scene:
     labels: list[Label] = field(default_factory=list)
     alt: str = ""  # What it shows, for a reader who cannot see it.
     has_heading: bool = True
+    width: int = field(default_factory=_page_width.get)
 
     @property
     def description(self) -> str:
@@ -116,14 +119,14 @@ class Scene:
 
     @property
     def plot_width(self) -> int:
-        return plot_width(self.left_margin)
+        return self.width - self.left_margin - RIGHT_MARGIN
 
     @property
     def heading(self) -> list[tuple[float, str, int]]:
         """The lines of the title and the subtitle: each one's y in pixels, its text and size."""
         lines, y = [], 8.0
         for text, size in ((self.title, TITLE_SIZE), (self.subtitle, FONT_SIZE)):
-            for line in wrapped(text * self.has_heading, WIDTH - 2 * RIGHT_MARGIN, size):
+            for line in wrapped(text * self.has_heading, self.width - 2 * RIGHT_MARGIN, size):
                 lines.append((y + (size + 5) / 2, line, size))
                 y += size + 5
         return lines
@@ -140,7 +143,7 @@ class Scene:
         """
         named = [mark for mark in self.marks if mark.name]
         widths = [text_width(mark.name) + 46 for mark in named]
-        room, across = WIDTH - 2 * RIGHT_MARGIN, max(len(named), 1)
+        room, across = self.width - 2 * RIGHT_MARGIN, max(len(named), 1)
         if sum(widths) > room:
             widths, across = [max(widths)] * len(named), max(int(room // max(widths)), 1)
         return [
@@ -178,8 +181,13 @@ class Scene:
         return "" if any(mark.name == name for mark in self.marks) else name
 
 
+def page_width() -> int:
+    """Of the scene that is being drawn."""
+    return _page_width.get()
+
+
 def plot_width(left_margin: int) -> int:
-    return WIDTH - left_margin - RIGHT_MARGIN
+    return page_width() - left_margin - RIGHT_MARGIN
 
 
 def margin_for(y: Axis) -> int:
@@ -196,3 +204,13 @@ class Drawing(NamedTuple):
 
     scene: Scene
     rows: Sequence[Row] | Callable[[], Sequence[Row]]  # A function, where listing them takes long.
+
+
+Draw = Callable[[], Drawing]
+
+
+def drawn_at(width: int, draw: Draw) -> Drawing:
+    """Drawn again for a page of another width, with type of the same size."""
+    context = copy_context()
+    context.run(_page_width.set, width)
+    return context.run(draw)

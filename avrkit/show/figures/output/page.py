@@ -25,7 +25,7 @@ def page(scene: Scene) -> Iterator[Mark | Label]:
         x, y = scene.pixel(point)
         return left + x, top + y
 
-    yield Boxes([(0, sizes.WIDTH, 0, scene.height)], PAPER)
+    yield Boxes([(0, scene.width, 0, scene.height)], PAPER)
     for y, text, size in scene.heading:
         ink = INK if size == sizes.TITLE_SIZE else FAINT_INK
         yield Label((sizes.RIGHT_MARGIN, y), text, ink, "start", size)
@@ -107,4 +107,4 @@ def _legend(scene: Scene) -> Iterator[Mark | Label]:
                 yield Paths([square], mark.colour, 0, mark.colour)
             else:
                 yield replace(mark, paths=[square if mark.fill else line])
-            yield Label((x + 28, y), shortened(mark.name, sizes.WIDTH - x - 32), INK, "start")
+            yield Label((x + 28, y), shortened(mark.name, scene.width - x - 32), INK, "start")

@@ -10,11 +10,10 @@ from reportlab.pdfbase.pdfmetrics import registerFont
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
-from avrkit.show.figures.drawing.scene import WIDTH, Boxes, Dots, Label, Paths, Scene
-from avrkit.show.figures.drawing.text import RAISED_BY, RAISED_SCALE, stretches
+from avrkit.show.figures.drawing.scene import Boxes, Dots, Label, Paths, Scene
+from avrkit.show.figures.drawing.text import RAISED_BY, stretches
 from avrkit.show.figures.output.page import DASHES, RING_WIDTH, SQUARE_SIDE, page
-
-_POINTS_A_PIXEL = 0.75
+from avrkit.show.figures.output.paper import Scale
 
 
 @cache
@@ -25,9 +24,10 @@ def font() -> TTFont:
     return vera
 
 
-def to_pdf(scene: Scene, provenance: Mapping[str, str]) -> bytes:
+def to_pdf(scene: Scene, provenance: Mapping[str, str], scale: Scale) -> bytes:
     file = BytesIO()
-    size = (WIDTH * _POINTS_A_PIXEL, scene.height * _POINTS_A_PIXEL)
+    pixel = scale.points_a_pixel
+    size = (scene.width * pixel, scene.height * pixel)
     # Without an initial font, the page would name Helvetica, and not embed it.
     options: dict[str, Any] = {"invariant": True, "initialFontName": font().fontName, "lang": "en"}
     canvas = Canvas(file, size, **options)
@@ -36,12 +36,12 @@ def to_pdf(scene: Scene, provenance: Mapping[str, str]) -> bytes:
     canvas.setKeywords("; ".join(f"{name}: {fact}" for name, fact in provenance.items()))
     canvas.setCreator("avrkit")
     canvas.setAuthor("")
-    canvas.transform(_POINTS_A_PIXEL, 0, 0, -_POINTS_A_PIXEL, 0, size[1])
+    canvas.transform(pixel, 0, 0, -pixel, 0, size[1])
     for item in page(scene):
         canvas.saveState()
         match item:
             case Label():
-                _text(canvas, item)
+                _text(canvas, item, scale)
             case Boxes():
                 canvas.setFillColor(item.colour)
                 for x0, x1, y0, y1 in item.boxes:
@@ -55,9 +55,9 @@ def to_pdf(scene: Scene, provenance: Mapping[str, str]) -> bytes:
     return file.getvalue()
 
 
-def _text(canvas: Canvas, label: Label) -> None:
+def _text(canvas: Canvas, label: Label, scale: Scale) -> None:
     parts = [
-        (part, label.size * (RAISED_SCALE if is_raised else 1), label.size * RAISED_BY * is_raised)
+        (part, scale.type_size(label.size, is_raised), label.size * RAISED_BY * is_raised)
         for part, is_raised in stretches(label.text)
     ]
     width = sum(font().stringWidth(part, size) for part, size, _ in parts)

@@ -37,7 +37,7 @@ def to_plotly_json(scene: Scene) -> Json:
     ]
     layout = {
         "template": {},
-        "width": sizes.WIDTH,
+        "width": scene.width,
         "height": scene.height,
         "autosize": False,
         "margin": {
@@ -53,7 +53,7 @@ def to_plotly_json(scene: Scene) -> Json:
         "title": {
             "text": _safe(title),
             "font": {"size": sizes.TITLE_SIZE},
-            "x": round(sizes.RIGHT_MARGIN / sizes.WIDTH, 4),
+            "x": round(sizes.RIGHT_MARGIN / scene.width, 4),
             "y": round(1 - (23 if "\n" in title else 12) / scene.height, 4),
             "yanchor": "top",
         },

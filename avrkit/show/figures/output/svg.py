@@ -4,15 +4,22 @@ import json
 from collections.abc import Mapping
 from html import escape
 
-from avrkit.show.figures.drawing.scene import WIDTH, Boxes, Dots, Label, Paths, Point, Scene
-from avrkit.show.figures.drawing.text import FONT, RAISED_BY, RAISED_SCALE, stretches
+from avrkit.show.figures.drawing.scene import Boxes, Dots, Label, Paths, Point, Scene
+from avrkit.show.figures.drawing.text import FONT, RAISED_BY, stretches
 from avrkit.show.figures.output.page import DASHES, RING_WIDTH, SQUARE_SIDE, page
+from avrkit.show.figures.output.paper import ON_SCREEN, Scale
 
 
-def to_svg(scene: Scene, provenance: Mapping[str, str] | None = None) -> str:
+def to_svg(
+    scene: Scene, provenance: Mapping[str, str] | None = None, scale: Scale = ON_SCREEN
+) -> str:
+    width, height = (
+        pixels if scale == ON_SCREEN else f"{pixels * scale.points_a_pixel:.2f}pt"
+        for pixels in (scene.width, scene.height)
+    )
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{scene.height}"'
-        f' viewBox="0 0 {WIDTH} {scene.height}" role="img" font-family="{FONT}"'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
+        f' viewBox="0 0 {scene.width} {scene.height}" role="img" font-family="{FONT}"'
         ' style="max-width:100%;height:auto">',
         f"<title>{escape(scene.title)}</title>",
         f"<desc>{escape(f'{scene.subtitle} {scene.alt}'.strip())}</desc>",
@@ -23,7 +30,7 @@ def to_svg(scene: Scene, provenance: Mapping[str, str] | None = None) -> str:
     for item in page(scene):
         match item:
             case Label():
-                parts.append(_text(item))
+                parts.append(_text(item, scale))
             case Boxes():
                 parts.append(_boxes(item))
             case Paths():
@@ -42,12 +49,12 @@ def _pair(point: Point) -> str:
     return f"{_number(point[0])} {_number(point[1])}"
 
 
-def _text(label: Label) -> str:
-    (x, y), size = label.at, label.size
+def _text(label: Label, scale: Scale) -> str:
+    (x, y), size = label.at, scale.type_size(label.size)
     content, shift = "", 0.0
     for part, is_raised in stretches(label.text):
         wanted = -RAISED_BY * size * is_raised
-        small = f' font-size="{_number(size * RAISED_SCALE)}"' * is_raised
+        small = f' font-size="{_number(scale.type_size(size, is_raised))}"' * is_raised
         span = f'<tspan dy="{_number(wanted - shift)}"{small}>{escape(part)}</tspan>'
         content, shift = content + (span if wanted != shift else escape(part)), wanted
     turn = f' transform="rotate(-90 {_pair(label.at)})"' * label.upright
