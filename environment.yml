@@ -8,6 +8,7 @@ dependencies:
   - amaranth>=0.5.4,<0.6
   - anywidget>=0.9
   - charset-normalizer>=3.3
+  - cryptography>=42
   - gmpy2>=2.2
   - ipywidgets>=8.1
   - jupyterlab>=4.2
@@ -19,7 +20,6 @@ dependencies:
   - reportlab>=4.0
   - tqdm>=4.66
   - beautifulsoup4>=4.12
-  - cryptography>=42
   - hypothesis>=6.100
   - latex2mathml>=3.77
   - mistune>=3

@@ -41,6 +41,6 @@ def random_prime(shape, seed, most_bits=256):
     random = Random(f"{shape} {seed}")
     while True:
         k = random.randrange(64, most_bits + 1, 8 if seed % 2 else 1)
-        p = SHAPES[shape](random, k)
-        if p.bit_length() == k and gmpy2.is_prime(p):
-            return p
+        for p in (SHAPES[shape](random, k) for _ in range(1000)):
+            if p.bit_length() == k and gmpy2.is_prime(p):
+                return p

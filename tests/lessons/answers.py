@@ -23,6 +23,12 @@ LAZY = {
     "pair_sum": [("times(a_i + a_j, b_i + b_j) - D_i - D_j", "times(a_i, b_j) + a_j * b_i")],
     "steal": [("k = 2 * k", "k = 2 * k + 1")],
     "needless": [("[]", "catchers[:2]"), ("[]", "[0, 1]"), ("[]", "catchers[:1] * 2")],
+    "bottom_step": [
+        ("high + low", "5 * high + low"),
+        ("high + low", "x * pow(2, -248, 5 * 2**248 - 1) % (5 * 2**248 - 1)"),
+    ],
+    "my_prime": [("2**159 + 3**50", "2**127"), ("gmpy2.next_prime(2**159 + 3**50)", "2**160 - 1")],
+    "factor": [("2**mul.shift % mul.modulus", "pow(2, -mul.shift, mul.modulus)")],
     "body": [("80", "16")],
     "spills": [("...", "2**15"), ("...", "2**16 - 1")],
     "merge": [("    return S", "    add(asm, S[2:], T)\n    return S")],

@@ -126,7 +126,7 @@ def _fold_top_first(cache: ValueCache, z: list[Cell], entries: list[Entry], plan
         top = ColumnSum(cache, plan.start, n, Bounds(0, plan.most).above(n - plan.start))
         top.include(entry for entry in entries if entry.column >= plan.start)
         top.include(constants(plan.offset, plan.start))
-        rest, m = _split(asm, top.next_word([n]) + top.carry, plan)
+        rest, m = _split(cache, top.next_word([n]) + top.carry, plan)
     for i, value in enumerate(_values(cache, rest, 2**plan.split - 1)):
         result.include([Entry(plan.start + i, 1, value)])
     for i, value in enumerate(_values(cache, m, plan.most >> plan.split)):
@@ -136,11 +136,13 @@ def _fold_top_first(cache: ValueCache, z: list[Cell], entries: list[Entry], plan
         result.words_into(z)
 
 
-def _split(asm: Asm, u: list[Reg], plan: TopFirst) -> tuple[list[Reg], list[Reg]]:
+def _split(cache: ValueCache, u: list[Reg], plan: TopFirst) -> tuple[list[Reg], list[Reg]]:
     """u mod 2^split, and u div 2^split."""
-    n_rest = -(-plan.split // 8)
+    asm, n_rest = cache.asm, -(-plan.split // 8)
     n_m = byte_length(plan.most >> plan.split)
-    u = u + cleared(asm, "m", max(0, n_rest + n_m - len(u)))
+    n_new = max(0, n_rest + n_m - len(u))
+    cache.make_room(n_new, 0)
+    u = u + cleared(asm, "m", n_new)
     for _ in range(-plan.split % 8):
         double(asm, u[n_rest - 1 :])
     for _ in range(-plan.split % 8):
