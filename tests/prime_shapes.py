@@ -36,11 +36,12 @@ SHAPES = SPARSE | {
 }
 
 
-def random_prime(shape, seed, most_bits=256):
+def random_prime(shape, seed, least_bits=64, most_bits=256):
     """At an odd seed, it fills its bytes."""
     random = Random(f"{shape} {seed}")
     while True:
-        k = random.randrange(64, most_bits + 1, 8 if seed % 2 else 1)
+        k = random.randint(least_bits, most_bits)
+        k += -k % 8 if seed % 2 else 0
         for p in (SHAPES[shape](random, k) for _ in range(1000)):
             if p.bit_length() == k and gmpy2.is_prime(p):
                 return p

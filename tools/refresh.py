@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+import field_table
 import msp430_tables
 import nbformat
 from nbclient import NotebookClient
@@ -20,6 +21,7 @@ from avrkit.targets.avr.chips import ATMEGA128
 from avrkit.targets.kernel import Kernel
 
 CHECKOUT = Path(__file__).resolve().parents[1]
+FIELD_PAGE = "docs/fields.md"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 PREDICT, ANSWER = "**Predict.**", "<summary>Check your prediction</summary>"
 KERNELSPEC = {"display_name": "Python 3", "language": "python", "name": "python3"}
@@ -114,6 +116,11 @@ def fresh_pages() -> dict[str, str]:
     return {page: _with_tables(page, **of_page) for page, of_page in tables.items()}
 
 
+def fresh_field_page() -> str:
+    """It is apart from the others, since generating its kernels takes some seconds."""
+    return _with_tables(FIELD_PAGE, fields=field_table.rows())
+
+
 def answering_predictions(cells: Iterable[NotebookNode]) -> Iterator[NotebookNode]:
     """The code cells between a request to predict and the prose that gives the answer."""
     is_open = False
@@ -149,6 +156,7 @@ def refresh_tables() -> None:
     msp430_tables.FILE.write_text(as_csv(msp430_tables.measured_rows()))
     for name, content in fresh_pages().items():
         (CHECKOUT / name).write_text(content, encoding="utf-8")
+    (CHECKOUT / FIELD_PAGE).write_text(fresh_field_page(), encoding="utf-8")
     figure = avrkit.rhombus(avrkit.load("p192_rsr_mul"))
     figure.save(CHECKOUT / "docs/rhombus.svg", overwrite=True)
 

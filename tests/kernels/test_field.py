@@ -4,26 +4,17 @@ import json
 from random import Random
 
 import pytest
+from field_table import KERNELS, NAMED
 from prime_shapes import SHAPES, SPARSE, random_prime
-from support import case, contract_breaches, is_ever_wrong, load
+from refresh import FIELD_PAGE, fresh_field_page
+from support import CHECKOUT, case, contract_breaches, is_ever_wrong, load
 
 import avrkit
 from avrkit.cli.main import main
 from avrkit.kernels.avr.field import plan
-from avrkit.spec.primes import P192, default_modulus
+from avrkit.spec.primes import default_modulus
 
-KERNELS = ("field_mul", "field_sqr", "field_add", "field_sub")
-P25519 = 2**255 - 19
-P256 = 2**256 - 2**224 + 2**192 + 2**96 - 1
-NAMED = {
-    "25519": P25519,
-    "P-256": P256,
-    "secp256k1": 2**256 - 2**32 - 977,
-    "P-224": 2**224 - 2**96 + 1,
-    "P-192": P192,
-    "no shape, 160": default_modulus(160),
-    "no shape, 256": default_modulus(256),
-}
+P25519, P256 = NAMED["2^255 - 19"], NAMED["P-256"]
 GOLDILOCKS = 2**64 - 2**32 + 1
 
 
@@ -43,15 +34,15 @@ def assert_proved(kernel):
 @pytest.mark.parametrize(
     ("name", "prime", "limit"),
     [
-        ("field_mul", "25519", 5200),
-        ("field_sqr", "25519", 3450),
+        ("field_mul", "2^255 - 19", 5200),
+        ("field_sqr", "2^255 - 19", 3450),
         ("field_mul", "P-256", 5600),
         ("field_sqr", "P-256", 3850),
         case("field_mul", "secp256k1", 5600, is_quick=False),
         case("field_mul", "P-224", 4600, is_quick=False),
         case("field_mul", "P-192", 2776, is_quick=False),
-        ("field_mul", "no shape, 160", 4900),
-        case("field_mul", "no shape, 256", 11_500, is_quick=False),
+        ("field_mul", "no shape, 160 bits", 4900),
+        case("field_mul", "no shape, 256 bits", 11_500, is_quick=False),
     ],
 )
 def test_cycle_limits(name, prime, limit):
@@ -63,6 +54,11 @@ def test_cycle_limits(name, prime, limit):
 @pytest.mark.parametrize("prime", NAMED)
 def test_the_named_fields_are_proved(name, prime):
     assert_proved(load(name, modulus=NAMED[prime]))
+
+
+@pytest.mark.exhaustive
+def test_the_manuals_table_is_fresh():
+    assert (CHECKOUT / FIELD_PAGE).read_text("utf-8") == fresh_field_page(), "run ./run refresh"
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -85,12 +81,12 @@ def test_primes_of_any_length_are_right_and_short_ones_proved(shape):
 @pytest.mark.parametrize("shape", SPARSE)
 def test_a_sparse_prime_costs_at_most_three_tenths_more_than_a_plain_product(shape):
     for seed in range(3):
-        found = avrkit.field_plan(random_prime(shape, seed))
+        found = avrkit.field_plan(random_prime(shape, seed, least_bits=121))
         name = "karatsuba" if found.bits in avrkit.sizes()["karatsuba"] else "operand_caching"
         assert found.cycles <= 1.3 * cycles(load(name, found.bits)), found
 
 
-@pytest.mark.parametrize("seed", [case(seed, is_quick=seed < 4) for seed in range(24)])
+@pytest.mark.parametrize("seed", [case(seed, is_quick=seed in (1, 2)) for seed in range(24)])
 def test_any_shift_and_any_odd_modulus_that_fits(seed):
     random = Random(seed)
     bits = 8 * random.randint(8, 10 if seed < 4 else 20)

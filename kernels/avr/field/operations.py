@@ -14,13 +14,17 @@ Source    Solinas (1999) for folds, Montgomery (1985), and Park et al. (2021) fo
           The schedules are ours.
 """
 
-from avrkit.builder import Asm, Term, fold, point
+from collections.abc import Callable
+from functools import partial
 
+from avrkit.builder import Asm
+
+from ..opf.unrolled_add_sub import opf_add_unrolled, opf_sub_unrolled
 from ..p192.add import p192_add
 from ..p192.sub import p192_sub
-from .plan import choose
-from .sums import has_spare_bit, sum_with_spare_bit
-from .tuned import has_rsr_shape
+from .plan import choose, count_cycles
+from .sums import has_spare_bit, slack, sum_by_fold, sum_with_slack, sum_with_spare_bit
+from .tuned import has_opf_shape, has_rsr_shape
 
 
 def field_mul(asm: Asm, n: int) -> None:
@@ -46,15 +50,16 @@ def _product(asm: Asm, n: int) -> None:
 
 
 def _sum(asm: Asm, n: int, sign: int) -> None:
+    """By the fastest of the generators that suit p."""
     p = asm.contract.modulus
     assert p
+    generators: list[Callable[[Asm, int], None]] = [partial(sum_by_fold, sign=sign, p=p)]
+    if has_spare_bit(n, p):
+        generators.append(partial(sum_with_spare_bit, sign=sign, p=p))
+    if d := slack(n, p):
+        generators.append(partial(sum_with_slack, sign=sign, d=d))
     if has_rsr_shape(n, p):
-        (p192_add if sign > 0 else p192_sub)(asm, n)
-    elif has_spare_bit(n, p):
-        sum_with_spare_bit(asm, n, sign, p)
-    else:  # The carry is a single bit, so `fold` serves any modulus.
-        with asm.phase("entry"):
-            z, a, b = (point(asm, letter, name).cells(n) for letter, name in ("Yz", "Xa", "Zb"))
-        with asm.phase("set up"):
-            asm.keep_zero()
-        fold(asm, z, p, a, Term(b, times=sign))
+        generators.append(p192_add if sign > 0 else p192_sub)
+    if has_opf_shape(n, p):
+        generators.append(opf_add_unrolled if sign > 0 else opf_sub_unrolled)
+    min(generators, key=lambda each: count_cycles(asm.contract, each, n))(asm, n)

@@ -7,9 +7,10 @@ branches, so its cycles are counted without running it.
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from avrkit.builder import Asm
+from avrkit.spec.contracts import Contract
 from avrkit.spec.fields import any_field
 from avrkit.spec.named_contracts import make_contract
 from avrkit.spec.numbers import Number
@@ -19,6 +20,7 @@ from avrkit.targets.avr.instructions import OPS
 from . import by_blocks, by_digits, by_folding, tuned
 from .job import Job, Outlook
 
+Given = TypeVar("Given")
 _CYCLES = {op.mnemonic: op.cycles for op in OPS}  # An alias, such as `clr`, takes one.
 
 
@@ -87,8 +89,13 @@ def contenders(n: int, p: int, shift: int | None) -> list[Way]:
 def cycles(way: Way) -> int:
     """Those of `field_mul` on the ATmega128, if it is made this way."""
     n, p, shift = way.job
-    asm = Asm(make_contract("field_mul", 8 * n, modulus=p, shift=shift))
-    way.method.generate(asm, way.job)
-    listing, _ = asm.function("field_mul", way.method.generate)
+    contract = make_contract("field_mul", 8 * n, modulus=p, shift=shift)
+    return count_cycles(contract, way.method.generate, way.job)
+
+
+def count_cycles(contract: Contract, generate: Callable[[Asm, Given], None], given: Given) -> int:
+    """Those of the kernel that a generator makes."""
+    generate(asm := Asm(contract), given)
+    listing, _ = asm.function(contract.name, count_cycles)
     lines = (line.split() for line in listing.splitlines() if line.startswith(" "))
     return sum(_CYCLES.get(words[0], 1) for words in lines if words[0][0] not in ".;")

@@ -8,19 +8,60 @@ few bytes at a time, and the carry of the other waits in a register.
 A difference is the mirror image: R - 1 - (a - b) is the sum of R - 1 - a and b.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, cycle, islice, repeat
 
-from avrkit.builder import R0, R1, Asm, add, load, point, store, subtract
+from avrkit.builder import R0, R1, Asm, Term, add, carry_mask, fold, load, point, store, subtract
 from avrkit.targets.avr.builder.memory import Byte, Cell, gather, split
 from avrkit.targets.avr.builder.registers import Reg
 
 _Chain = Callable[[Asm, list[Reg], Iterable[Byte], bool], None]  # `add` or `subtract`.
-_BLOCK_BYTES = 4  # Beside the top byte, m c and the waiting carry.
+_MOST_TOP_BYTES = 6  # These, a mask and a constant fill the registers that need no saving.
+_MULTIPLES_TRIED = 4
+_BLOCK_BYTES = 3  # Beside two masks, two constants and the waiting carry.
+
+
+def sum_by_fold(asm: Asm, n: int, sign: int, p: int) -> None:
+    """The slower way, which needs no room. The carry is a single bit, so it serves any modulus."""
+    with asm.phase("entry"):
+        z, a, b = (point(asm, letter, name).cells(n) for letter, name in ("Yz", "Xa", "Zb"))
+        asm.keep_zero()
+    fold(asm, z, p, a, Term(b, times=sign))
+
+
+def slack(n: int, p: int) -> int | None:
+    """A D = R - P for `sum_with_slack`, if there is one: from 2 R / 256^6 to R / 2, and sparse."""
+    r, least = 256**n, 2 * 256 ** (n - _MOST_TOP_BYTES)
+    first = least + (r - least) % p
+    candidates = [d for d in range(first, first + _MULTIPLES_TRIED * p, p) if d <= r // 2]
+    return min(candidates, key=lambda d: _dense_bytes(d, n) + _top_bytes(d, n), default=None)
+
+
+def sum_with_slack(asm: Asm, n: int, sign: int, d: int) -> None:
+    """m is 0, 1 or 2: how many of two folds carry out, if they are tried on the top bytes alone."""
+    z, a, b, combine = _enter(asm, n, sign)
+    low = n - _top_bytes(d, n)
+    with asm.phase("estimate"):
+        # Each fold rounds up, so it sees every real overflow. One that it sees in error takes the
+        # result below 0 by less than 2 * 256^low, and adding D makes that good.
+        top = load(asm, "top", a[low:])
+        asm.sec()
+        combine(asm, top, b[low:], True)
+        once = carry_mask(asm, "m >= 1")
+        spare = asm.take("constant", 1, upper=True)
+        rounded = ((d >> 8 * low) + 1).to_bytes(len(top), "little")
+        combine(asm, top, _selected(asm, spare, ({once: byte} for byte in rounded)), False)
+        asm.release(*top)
+        twice = carry_mask(asm, "m = 2")
+        asm.and_(twice, once)  # That changes nothing, but shows the prover that it implies `once`.
+    spare += asm.take("constant", 1, upper=True)
+    pairs = zip(d.to_bytes(n, "little"), (2 * d % 256**n).to_bytes(n, "little"), strict=True)
+    correction = _selected(asm, spare, ({once: x, twice: x ^ y} for x, y in pairs))
+    _two_chains(asm, z, a, b, correction, combine, _BLOCK_BYTES)  # Their carries sum to m.
 
 
 def has_spare_bit(n: int, p: int) -> bool:
-    """Whether p is R / 2 - c, with c of one byte."""
+    """Whether p is R / 2 - c, with c of one byte. Then no multiple of p has the right slack."""
     return 0 < 256**n // 2 - p < 256
 
 
@@ -47,7 +88,7 @@ def sum_with_spare_bit(asm: Asm, n: int, sign: int, p: int) -> None:
         asm.movw(product[0], R0)
         asm.clr(R1)
     correction = chain(product, repeat(R1))
-    _two_chains(asm, z, [*a[:-1], top], [*b[:-1], R1], correction, combine, _BLOCK_BYTES)
+    _two_chains(asm, z, [*a[:-1], top], [*b[:-1], R1], correction, combine, _BLOCK_BYTES + 1)
 
 
 def _enter(asm: Asm, n: int, sign: int) -> tuple[list[Cell], list[Cell], list[Cell], _Chain]:
@@ -78,3 +119,29 @@ def _two_chains(
             combine(asm, block, islice(second, len(block)), i > 0)
             store(asm, cells, block)
             first, second = second, first  # The chain whose carry is in C goes on.
+
+
+def _selected(asm: Asm, spare: list[Reg], choices: Iterable[dict[Reg, int]]) -> Iterator[Reg]:
+    """For each choice, the exclusive or of its constants, each under its mask. Keeps C."""
+    for choice in choices:
+        parts = [mask for mask, byte in choice.items() if byte == 0xFF]
+        for register, (mask, byte) in zip(spare, choice.items(), strict=True):
+            if 0 < byte < 0xFF:
+                asm.ldi(register, byte)
+                asm.and_(register, mask)
+                parts.insert(0, register)
+        if len(parts) == 2:
+            if parts[0] not in spare:
+                asm.mov(spare[0], parts[0])
+                parts[0] = spare[0]
+            asm.eor(*parts)
+        yield parts[0] if parts else R1
+
+
+def _top_bytes(d: int, n: int) -> int:
+    """The fewest in which D is at least 2."""
+    return n - (d.bit_length() - 2) // 8
+
+
+def _dense_bytes(d: int, n: int) -> int:
+    return sum(byte not in (0, 0xFF) for byte in d.to_bytes(n, "little"))
