@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from random import Random
-from functools import partial
 
 from avrkit.analysis.circuit import ClockBreakdown, clock_breakdown, digit_products
 from avrkit.api.circuits.circuit import CircuitRun, CompiledCircuit, refuse_circuit, sample_run

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import count
 from math import ceil, floor, log10
 
-from avrkit.show.figures.drawing.scene import Axis
+from avrkit.show.figures.drawing.scene import Axis, page_width
 from avrkit.show.figures.drawing.text import SMALL_SIZE, text_width, wrapped
 
 Ticks = list[tuple[float, str]]
@@ -95,7 +95,7 @@ def rows_axis(names: Sequence[str], widest: float = 270, top: float = -0.5) -> A
     """A row for each name, downwards from 0. A long name takes two lines, and "" has no tick."""
     ticks: Ticks = []
     for y, name in enumerate(names):
-        lines = wrapped(name, widest, SMALL_SIZE)
+        lines = wrapped(name, min(widest, 0.4 * page_width()), SMALL_SIZE)
         if len(lines) > 2:
             lines = [lines[0], f"… {lines[-1]}"]
         if lines:

@@ -186,6 +186,11 @@ def page_width() -> int:
     return _page_width.get()
 
 
+def is_narrow() -> bool:
+    """Whether the page is about one column of a paper, where a figure must leave something out."""
+    return page_width() < 480
+
+
 def plot_width(left_margin: int) -> int:
     return page_width() - left_margin - RIGHT_MARGIN
 

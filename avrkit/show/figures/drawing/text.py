@@ -6,6 +6,7 @@ from collections.abc import Iterator
 FONT = "Helvetica, Arial, sans-serif"
 FONT_SIZE = 12
 SMALL_SIZE = 11
+SMALLEST_IN_PRINT = 10  # Pixels, which a figure of a given width prints at 7 points.
 RAISED_SCALE, RAISED_BY = 0.75, 0.36  # An exponent's size and height, over its line's size.
 
 # In ems, rounded up from DejaVu Sans, which is the widest of the usual fallbacks.

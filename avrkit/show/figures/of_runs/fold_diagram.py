@@ -1,19 +1,24 @@
 """The fold diagram: a row for each word that lies outside the result, and where it lands."""
 
+import re
+
 from avrkit.analysis.arithmetic.folds import Folding
 from avrkit.show.figures.drawing import palette
 from avrkit.show.figures.drawing.axes import thinned
 from avrkit.show.figures.drawing.scene import (
+    SCREEN_WIDTH,
     Axis,
     Boxes,
     Drawing,
     Label,
     Paths,
     Scene,
+    is_narrow,
     margin_for,
+    page_width,
     plot_width,
 )
-from avrkit.show.figures.drawing.text import FONT_SIZE, signed, text_width
+from avrkit.show.figures.drawing.text import FONT_SIZE, SMALLEST_IN_PRINT, signed, text_width
 from avrkit.spec.moduli import modulus_text
 
 _ROW_HEIGHT = 34
@@ -75,7 +80,9 @@ def draw_fold(fold: Folding, product: int, is_congruent: bool, name: str) -> Dra
     scene.marks.append(Boxes([(0, n, y.start, y.stop)], palette.PANEL))
     scene.labels.append(Label((n / 2, -0.8), f"the result's {n * bits} bits", palette.FAINT_INK))
     scene.marks.append(Boxes([(0.02, n - 0.02, sum_row - _HALF, sum_row + _HALF)], palette.KEPT))
-    scene.labels.append(Label((n / 2, sum_row), "the rows above, added", palette.INK))
+    scene.labels.append(
+        Label((n / 2, sum_row), "added" if is_narrow() else "the rows above, added", palette.INK)
+    )
     scene.marks.append(Paths([[(0, sum_row - 0.7), (n + 1, sum_row - 0.7)]], palette.INK))
     _draw_cells(scene, cells)
     for row, place, _, _ in [*moves, last_move]:
@@ -140,11 +147,17 @@ def _draw_cells(scene: Scene, cells: dict[str, list[_Cell]]) -> None:
     width = _place_width(scene)
     widest = max(text_width(text, 1) for alike in cells.values() for _, _, text, _ in alike)
     size, gap = min(FONT_SIZE + 1, (width - 4) / widest), 1 / width
+    # Print has no smaller type. The row's name then says which word it is, and the box how often.
+    is_brief = page_width() != SCREEN_WIDTH and size < SMALLEST_IN_PRINT
     for colour, alike in cells.items():
         if alike:
             boxes = [(k + gap, k + 1 - gap, y - _HALF, y + _HALF) for y, k, _, _ in alike]
             scene.marks.append(Boxes(boxes, colour, _KINDS[colour], [cell[3] for cell in alike]))
             for y, k, text, _ in alike:
+                if is_brief:
+                    size, text = SMALLEST_IN_PRINT, re.sub(r"^w|·?w\d+$", "", text)
+                    if text_width(text, size) > width + 1:
+                        continue
                 scene.labels.append(Label((k + 0.5, y), text, palette.ink_on(colour), size=size))
 
 

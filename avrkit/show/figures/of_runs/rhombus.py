@@ -26,6 +26,7 @@ from avrkit.show.figures.drawing.scene import (
     Row,
     Scene,
     Shape,
+    is_narrow,
     plot_width,
 )
 from avrkit.show.figures.drawing.text import text_width
@@ -100,7 +101,7 @@ def draw_rhombus(products: Products, name: str) -> Drawing:
     sides = [products.sides(panel) for panel in panels]
     span, width = max(map(sum, sides)), plot_width(_MARGIN)
     corner_room = max(_CORNER_ROOM, *(text_width("[00]·[00]".join(x)) - 4 for x in panels))
-    column_width = min((width - 2 * corner_room) / span, 64)
+    column_width = min((width - 2 * corner_room * (not is_narrow())) / span, 64)
     longest = max(map(max, sides))
     group = next(2**power for power in range(16) if longest <= _MOST_DOTS_A_SIDE * 2**power)
     rise = column_width * (0.62 if len(panels) == 1 else 0.46)
@@ -344,6 +345,6 @@ def _draw_corners(scene: Scene, grid: _Grid, panel: Rhombus) -> None:
     ]
     size = 12 if max(i, j) < 100 else 10
     is_strip = i != j and 0 in (i, j)  # It has only two ends.
-    for (left, right), at, anchor in corners[: 2 if is_strip else 4]:
+    for (left, right), at, anchor in corners[2 * is_narrow() : 2 if is_strip else 4]:
         text = f"{panel[0]}[{left}]·{panel[1]}[{right}]"
         scene.labels.append(Label(at, text, palette.INK, anchor, size))

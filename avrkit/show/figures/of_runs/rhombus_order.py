@@ -7,7 +7,7 @@ from itertools import groupby
 
 from avrkit.analysis.arithmetic.products import Products
 from avrkit.show.figures.drawing import palette
-from avrkit.show.figures.drawing.scene import Boxes, Label, Point, Scene
+from avrkit.show.figures.drawing.scene import Boxes, Label, Point, Scene, is_narrow
 from avrkit.show.figures.drawing.text import counted, text_width
 
 _LANE_PITCH, _LANES_PADDING = 14, 34  # Pixels.
@@ -61,19 +61,21 @@ def draw_lanes(scene: Scene, products: Products, middle: float) -> None:
     scene.marks.extend(Boxes(each, shade or palette.WASH) for shade, each in boxes.items())
     changes = len(list(groupby(ran))) - 1
     text = f"From left to right in time: the work changes rhombus {counted(changes, 'time')}"
+    text = text.partition(":")[0] if is_narrow() else text
     at = (scene.point((left, 0))[0], top + 16)
     scene.labels.append(Label(at, text.replace(" 1 time", " once"), palette.FAINT_INK, "start"))
 
 
 def draw_key(scene: Scene, column_width: float) -> None:
     """The colours of time, in the empty corner at the top right."""
-    swatches, y = 16, scene.y.stop - 14
+    swatches, y = 6 if is_narrow() else 16, scene.y.stop - 14
+    left = 32 + 6 * swatches
 
     def x(pixels_from_right: float) -> float:
         return scene.x.stop + pixels_from_right / column_width
 
     for k in range(swatches):
-        box = (x(128 - 6 * k), x(121.5 - 6 * k), y - 5, y + 5)
+        box = (x(left - 6 * k), x(left - 6.5 - 6 * k), y - 5, y + 5)
         scene.marks.append(Boxes([box], palette.in_time(k / (swatches - 1))))
-    scene.labels.append(Label((x(133), y), "first", palette.FAINT_INK, "end"))
+    scene.labels.append(Label((x(left + 5), y), "first", palette.FAINT_INK, "end"))
     scene.labels.append(Label((x(27), y), "last", palette.FAINT_INK, "start"))

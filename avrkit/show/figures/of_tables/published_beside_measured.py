@@ -20,12 +20,14 @@ from avrkit.show.figures.drawing.scene import (
     Label,
     Paths,
     Scene,
+    is_narrow,
     margin_for,
     plot_width,
 )
 from avrkit.show.figures.drawing.text import SMALL_SIZE, signed, text_width
 
 _ROW_HEIGHT, _TWO_LINES_HEIGHT = 22, 30
+_NOTES = (" *Ours does the same job by another method.", " †The table notes an erratum.")
 _HEADS = ("published", "ours", "change")
 
 
@@ -50,7 +52,11 @@ class Pair(NamedTuple):
 def draw_published(pairs: Sequence[Pair], quantity: str, detail: str, source: str) -> Drawing:
     y = rows_axis([pair.method for pair in pairs], 240, top=-1.2)
     width, table = plot_width(margin_for(y)), [_HEADS, *(pair.cells for pair in pairs)]
-    columns = [max(text_width(row[k], SMALL_SIZE) for row in table) + 12 for k in range(3)]
+    if is_narrow():  # There is room only for the change.
+        table = [row[-1:] for row in table]
+    columns = [
+        max(text_width(x, SMALL_SIZE) for x in texts) + 12 for texts in zip(*table, strict=True)
+    ]
     values = [x for pair in pairs for x in (pair.published, pair.measured) if x is not None]
     # The table takes the right-hand end of the plot, so the axis runs on under it without ticks.
     x = axis_over(
@@ -65,8 +71,7 @@ def draw_published(pairs: Sequence[Pair], quantity: str, detail: str, source: st
     scene = Scene(
         f"Published beside measured: {quantity}{detail}",
         f"{source}Ours is counted as theirs is: {'; '.join(conventions)}."
-        + " *Ours does the same job by another method." * any(p.is_other_method for p in pairs)
-        + " †The table notes an erratum." * any(pair.has_erratum for pair in pairs),
+        + "".join(note for note in _NOTES if note[1] in str(table)),
         thinned(x, width),
         y,
         round((y.start - y.stop) * row_height),

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from avrkit.errors import InputError
-from avrkit.show.figures.drawing.text import RAISED_SCALE
+from avrkit.show.figures.drawing.text import RAISED_SCALE, SMALLEST_IN_PRINT
 
 _POINTS_IN = {"in": 72, "cm": 72 / 2.54, "mm": 72 / 25.4, "pt": 1}
 _NAMED = {"ieee": "3.5in", "lncs": "122mm"}  # One column, and the width of the text.
@@ -37,5 +37,5 @@ def for_print(width: object) -> tuple[int, Scale]:
             f"A figure cannot be laid out at {text}. "
             f"Give a width from {_NARROWEST_MM}mm to {_WIDEST_MM}mm."
         )
-    pixels = int(points / 0.7)
-    return pixels, Scale(points / pixels, smallest_type=10)
+    pixels = int(points / 7 * SMALLEST_IN_PRINT)
+    return pixels, Scale(points / pixels, SMALLEST_IN_PRINT)
