@@ -68,7 +68,7 @@ class CompiledKernel(Displayed, HidesInternals):
 
     @property
     def built_with(self) -> str:
-        """The `--at`, `--by-value` and `-D` options of a kernel of your own, in a fixed order."""
+        """The `--at`, `--by-value`, multiplier and `-D` of your own kernel, in a fixed order."""
         return self.internals.built_with
 
     @property

@@ -4,7 +4,7 @@ import inspect
 import os
 import re
 import shlex
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -72,24 +72,33 @@ def build(
         if define or include:
             raise InputError("A generator has no preprocessor. Leave out define and include.")
         return _generated(source, contract, bits, name, chosen, parameters)
-    target = target_of(chosen)
-    hardware = {
-        option: read_number(parameters.pop(option), option, 16)
-        for option in target.kernel.builder_options
-        if option in parameters
-    }
+    target, hardware = target_of(chosen), take_hardware_options(parameters, chosen)
     promised = contract_of(contract, bits, parameters)
     likely = likely_entries(promised, name)
     flags = read_flags(define, include)
     built = build_files(_given(source), chosen, entry=entry, likely=likely, flags=flags)
-    target.require_options(built.program, hardware)
+    target.require_options(hardware, built.program)
     placement = target.places.read(promised, at, by_value, built.program, built.entry)
-    return adopt(built, promised, name, placement, as_options(read_at(at), by_value, flags))
+    return adopt(
+        built, promised, name, placement, as_options(read_at(at), by_value, flags, hardware)
+    )
 
 
-def as_options(at: dict[str, str], by_value: bool, flags: Flags) -> str:
+def take_hardware_options(parameters: dict[str, Any], chip: Chip) -> dict[str, int]:
+    """Remove and return those that say which of the chip's hardware a kernel may use."""
+    target = target_of(chip)
+    names = [name for name in target.kernel.builder_options if name in parameters]
+    options = {name: read_number(parameters.pop(name), name, 16) for name in names}
+    target.require_options(options)
+    return options
+
+
+def as_options(
+    at: dict[str, str], by_value: bool, flags: Flags, hardware: Mapping[str, int]
+) -> str:
     """As the cell magics and the command take them."""
     options = ["--by-value"] * bool(by_value) + [f"--at {name}={at[name]}" for name in sorted(at)]
+    options += (f"--set {name}={value}" for name, value in hardware.items())
     texts = sorted(map(str, flags.definitions.values()))
     return " ".join([*options, *(f"-D {shlex.quote(text)}" for text in texts)])
 

@@ -10,6 +10,7 @@ from avrkit.api.circuits.circuit import CircuitRun, CompiledCircuit
 from avrkit.api.field_plan import field_plan
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.load import catalogue, load, sizes
+from avrkit.api.own import take_hardware_options
 from avrkit.cli.report import report, table
 from avrkit.errors import InputError
 from avrkit.show.reports.field_plan import data
@@ -18,19 +19,24 @@ from avrkit.targets.fpga.design import Circuit
 from avrkit.targets.kernel import Kernel
 
 
-def _listed(chip: str | None) -> Sequence[Kernel | Circuit]:
+def _listed(chip: str | None = None, **given: Any) -> Sequence[Kernel | Circuit]:
+    hardware = {} if is_circuit(chip) else take_hardware_options(given, find_chip(chip))
+    for name in given:
+        raise InputError(
+            f"Cannot list by {name}. Leave out --set, but for an MSP430's multiplier=16 or 32."
+        )
     if is_circuit(chip):
         return list(circuits().values())
     fitting = sizes(chip=chip)
     return [
         replace(kernel, sizes=kernel.sizes[: len(fitting[name])])
         for name, kernel in catalogue(find_chip(chip)).items()
-        if name in fitting
+        if name in fitting and kernel.takes(hardware)
     ]
 
 
 def show_catalogue(arguments: Namespace) -> int:
-    kernels = _listed(arguments.chip)
+    kernels = _listed(**settings(arguments))
     facts = [
         {
             "name": k.name,

@@ -17,7 +17,7 @@ def _parser() -> argparse.ArgumentParser:
     # No abbreviations: a later option must not change what an earlier command line means.
     parser = argparse.ArgumentParser(
         prog="avrkit",
-        description="Big-number and modular multiplication on 8-bit AVR.",
+        description="Big-number and modular multiplication on 8-bit AVR, and on the MSP430.",
         allow_abbrev=False,
     )
     parser.add_argument("--version", action="version", version=f"avrkit {version('avrkit')}")
@@ -37,7 +37,7 @@ def _parser() -> argparse.ArgumentParser:
     def choose_contract(sub: argparse.ArgumentParser) -> None:
         text = "what the file's kernel should compute, such as mul"
         sub.add_argument("--as", dest="contract", metavar="CONTRACT", help=text)
-        text = "define a macro, as avr-gcc does"
+        text = "define a macro, as a C compiler does"
         sub.add_argument("-D", "--define", metavar="NAME[=V]", action="append", help=text)
         text = "a folder to look in for included files"
         sub.add_argument("-I", "--include", metavar="DIR", action="append", help=text)
@@ -67,7 +67,7 @@ def _parser() -> argparse.ArgumentParser:
             metavar="NAME=VALUE",
             action="append",
             default=[],
-            help="a parameter from `avrkit list`, such as u=65356 or d=4",
+            help="a parameter from `avrkit list`, such as u=65356, d=4 or multiplier=16",
         )
 
     def choose_output(sub: argparse.ArgumentParser, kind: str, default: str = "") -> None:
@@ -76,7 +76,11 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("--force", action="store_true", help="overwrite files that differ")
 
     text = "list the kernels, and the sizes that fit the chip"
-    choose_chip(command("list", "kernels.show_catalogue", text))
+    catalogue = command("list", "kernels.show_catalogue", text)
+    choose_chip(catalogue)
+    text = "list only the kernels for that multiplier, on the MSP430"
+    catalogue.add_argument("--set", metavar="multiplier=N", action="append", default=[], help=text)
+    catalogue.set_defaults(bits=None)
 
     run = command("run", "kernels.run", "run a kernel on the simulator")
     choose_kernel(run)
@@ -122,7 +126,9 @@ def _parser() -> argparse.ArgumentParser:
 
     assign = command("assign", "coursework.assign", "write an assignment's notebooks")
     assign.add_argument(
-        "assignment", metavar="ASSIGNMENT", help="mul24, sqr64, reduce192, or a TOML file"
+        "assignment",
+        metavar="ASSIGNMENT",
+        help="mul24, sqr64, reduce192, msp430_mul48, or a TOML file",
     )
     assign.add_argument("--chip", metavar="NAME", help="the chip, if the assignment names none")
     choose_output(assign, "DIR")
@@ -142,8 +148,10 @@ def _parser() -> argparse.ArgumentParser:
     lab.add_argument("folder", metavar="DIR", type=Path)
     lab.add_argument("options", nargs=argparse.REMAINDER, help="passed on to JupyterLab")
 
-    command("doctor", "tools.doctor", "say what is missing, and how to get it")
-    command("setup", "tools.setup", "fetch avr-gcc and simavr if they are missing", json=False)
+    doctor = command("doctor", "tools.doctor", "say what is missing, and how to get it")
+    setup = command("setup", "tools.setup", "fetch the tools that are missing", json=False)
+    for each in (doctor, setup):
+        each.add_argument("--chip", metavar="NAME", help="whose tools (by default, the AVR's)")
     return parser
 
 

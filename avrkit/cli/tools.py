@@ -9,32 +9,47 @@ from dataclasses import asdict
 from avrkit.cli.report import report
 from avrkit.errors import AvrkitError, SetupError
 from avrkit.host.folders import cache_folder
+from avrkit.host.llvm import llvm
 from avrkit.host.programs import say
-from avrkit.host.setup import Tool, fetch_missing, survey, system_kind
+from avrkit.host.setup import COMPILER, Tool, fetch_missing, on_demand, survey, system_kind
 
 
-def setup(_: Namespace) -> int:
-    fetch_missing()
-    say(f"ready: {_try_kernel()}")
+def setup(arguments: Namespace) -> int:
+    (llvm if _is_msp430(arguments.chip) else fetch_missing)()
+    say(f"ready: {_try_kernel(arguments.chip)}")
     return 0
 
 
 def doctor(arguments: Namespace) -> int:
-    tools = [*survey(), *_python_packages()]
+    needed, optional = survey(), on_demand()
+    if _is_msp430(arguments.chip):
+        needed, optional = [*(tool for tool in needed if tool.name == COMPILER), *optional], []
+    tools = [*needed, *_python_packages()]
     lines = [f"{system_kind()}, Python {platform.python_version()}, cache in {cache_folder()}"]
     for tool in tools:
         status, detail = ("ok", tool.found) if tool.found else ("MISSING", f"get it: {tool.remedy}")
         lines.append(f"{status:<8} {tool.name:<11} {detail}")
+    for tool in optional:
+        detail = tool.found or f"only for the MSP430. Get it: {tool.remedy}"
+        lines.append(f"{'ok' if tool.found else 'absent':<8} {tool.name:<11} {detail}")
     works, trial = False, "not tried until nothing is missing"
     if all(tool.found for tool in tools):
         try:
-            works, trial = True, _try_kernel()
+            works, trial = True, _try_kernel(arguments.chip)
         except AvrkitError as error:
             trial = str(error)
     lines.append(f"{'ok' if works else 'FAILED':<8} {'a real run':<11} {trial}")
     facts = {"ok": works, "system": system_kind(), "tools": list(map(asdict, tools)), "run": trial}
-    report(arguments, facts, "\n".join(lines))
+    report(arguments, facts | {"optional": list(map(asdict, optional))}, "\n".join(lines))
     return 0 if works else 1
+
+
+def _is_msp430(chip: str | None) -> bool:
+    if chip is None:
+        return False
+    from avrkit.targets.chips import family, find_chip
+
+    return family(find_chip(chip)) == "msp430"
 
 
 def _python_packages() -> list[Tool]:
@@ -49,10 +64,11 @@ def _python_packages() -> list[Tool]:
     return packages
 
 
-def _try_kernel() -> str:
+def _try_kernel(chip: str | None) -> str:
     from avrkit.api.load import load
 
-    run = load("product_scanning", 16).run(0xBEEF, 0xCAFE)
+    bits, suspect = (32, "LLVM") if _is_msp430(chip) else (16, "simavr")
+    run = load("product_scanning", bits, chip=chip).run(0xBEEF, 0xCAFE)
     if not run.correct:
-        raise SetupError("simavr gives a wrong product. Install another version of it.")
+        raise SetupError(f"{suspect} gives a wrong product. Install another version of it.")
     return f"a kernel compiled, and gave the right product in {run.cycles} cycles"

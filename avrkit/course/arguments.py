@@ -25,6 +25,8 @@ def rules(assignment: Assignment) -> str:
         sentences.append("Its operands and result are passed in registers, as its cell shows.")
     if calling.chip_name != DEFAULT_CHIP.name:
         sentences.append(f"It runs on an {calling.chip.label}.")
+    if bits := calling.hardware.get("multiplier"):
+        sentences.append(f"It may multiply numbers of at most {bits} bits at a time.")
     if names := ", ".join(f"`{name}`" for name in calling.flags.definitions):
         sentences.append(f"Its cell's first line defines {names}, and so does marking.")
     return " ".join(sentences)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from avrkit.api.own import contract_of
-from avrkit.course.calling import CALLING_KEYS, Calling, read_calling
+from avrkit.api.own import contract_of, take_hardware_options
+from avrkit.course.calling import CALLING_KEYS, Calling, read_calling, read_chip
 from avrkit.errors import InputError, unknown
 from avrkit.machine.entry import Placement
 from avrkit.sources.limits import MAX_SOURCE_BYTES
@@ -146,6 +146,7 @@ def _assignment(table: dict[str, Any], stem: str) -> Assignment:
         raise InputError(f"This avrkit reads format {FORMAT}, not {table['format']}. Update it.")
     _only(table, _KEYS, "key")
     parameters = _get(table, "parameters", dict, {})
+    hardware = take_hardware_options(parameters, read_chip(table))
     name = _get(table, "contract", str)
     is_implied = takes_any_field(name) and "bits" not in table
     bits = default_bits(name, parameters) if is_implied else _get(table, "bits", int)
@@ -153,7 +154,7 @@ def _assignment(table: dict[str, Any], stem: str) -> Assignment:
     entry = _get(table, "entry", str, f"{name}{bits}")
     if not (entry.isidentifier() and entry.isascii()):
         raise InputError(f"entry = {entry!r} cannot name a function. Use letters, digits and _.")
-    calling = read_calling(table, contract, entry)
+    calling = read_calling(table, contract, entry, hardware)
     keeps = _KEEPS_C if calling.placement(contract, entry).follows_c else _KEEPS_STACK
 
     marks = _get(table, "marks", dict)

@@ -34,6 +34,7 @@ class Calling:
     at: dict[str, str] = field(default_factory=dict)
     by_value: bool = False
     flags: Flags = NO_FLAGS
+    hardware: dict[str, int] = field(default_factory=dict)  # Such as the multiplier's width.
 
     @property
     def chip(self) -> Chip:
@@ -42,7 +43,7 @@ class Calling:
     @property
     def built_with(self) -> str:
         """What a kernel's attribute of this name must be."""
-        return as_options(self.at, self.by_value, self.flags)
+        return as_options(self.at, self.by_value, self.flags, self.hardware)
 
     @property
     def magic(self) -> str:
@@ -57,7 +58,8 @@ class Calling:
     def placement(
         self, contract: Contract, entry: str, program: Program | None = None
     ) -> Placement:
-        """Without a `program`, the address of a variable is not known."""
+        """A `program` is held to the hardware. Without one, a variable's address is not known."""
+        target_of(self.chip).require_options(self.hardware, program)
         return target_of(self.chip).places.read(contract, self.at, self.by_value, program, entry)
 
     def variables(self, contract: Contract, entry: str) -> dict[str, tuple[str, int]]:
@@ -69,14 +71,19 @@ class Calling:
         }
 
 
-def read_calling(table: dict[str, Any], contract: Contract, entry: str) -> Calling:
+def read_chip(table: dict[str, Any]) -> Chip:
+    _require_forms(table)
+    return find_chip(table.get("chip"))
+
+
+def read_calling(
+    table: dict[str, Any], contract: Contract, entry: str, hardware: dict[str, int]
+) -> Calling:
     """From an assignment's keys. What no kernel could meet is refused now, and not in marking."""
-    for key in (key for key in CALLING_KEYS if key in table and not _has_form(key, table[key])):
-        shown = reprlib.repr(table[key])
-        raise InputError(f"{key} cannot be {shown}. Write it in the form `{_FORMS[key]}`.")
+    chip = read_chip(table)
     at = {name: re.sub(r"^\$", "0x", place) for name, place in read_at(table.get("at")).items()}
-    chip = find_chip(table.get("chip"))
-    calling = Calling(chip.name, at, table.get("by_value", False), read_flags(table.get("define")))
+    flags = read_flags(table.get("define"))
+    calling = Calling(chip.name, at, table.get("by_value", False), flags, hardware)
     placement, variables = calling.placement(contract, entry), calling.variables(contract, entry)
     if re.search("[${}]", calling.options):
         raise InputError(
@@ -87,6 +94,12 @@ def read_calling(table: dict[str, Any], contract: Contract, entry: str) -> Calli
         known = {name: at for name, at in placement.addresses.items() if name not in variables}
         lay_out(chip, contract, b"", replace(placement, addresses=known))
     return calling
+
+
+def _require_forms(table: dict[str, Any]) -> None:
+    for key in (key for key in CALLING_KEYS if key in table and not _has_form(key, table[key])):
+        shown = reprlib.repr(table[key])
+        raise InputError(f"{key} cannot be {shown}. Write it in the form `{_FORMS[key]}`.")
 
 
 def _has_form(key: str, value: object) -> bool:

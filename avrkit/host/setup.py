@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from avrkit.errors import SetupError
 from avrkit.host import debian, toolchain
 from avrkit.host.folders import tools_folder
+from avrkit.host.llvm import find_llvm
 
 COMPILER, AVR_GCC, AVR_LIBC, SIMAVR = "C compiler", "avr-gcc", "avr-libc", "libsimavr"
 
@@ -66,6 +67,18 @@ def survey() -> list[Tool]:
     }
     remedies = _REMEDIES[system_kind()]
     return [Tool(name, str(at) if at else None, remedies[name]) for name, at in places.items()]
+
+
+def on_demand() -> list[Tool]:
+    """The MSP430's tools, which nothing needs or fetches until that processor is used."""
+    found = find_llvm()
+    remedy = "install LLVM 14 or later with your package manager, and put it on PATH (not tried)"
+    if debian.has_apt():
+        remedy = "avrkit setup --chip msp430f1611 (no root needed); the first use does so too"
+    return [
+        Tool("clang", str(found.clang) if found else None, remedy),
+        Tool("ld.lld", str(found.lld) if found else None, remedy),
+    ]
 
 
 def fetch_missing() -> None:

@@ -59,6 +59,10 @@ class Kernel(ABC):
         """The entry for one of its target's chips, unless that chip cannot run it."""
         return self
 
+    def takes(self, options: Mapping[str, int]) -> bool:
+        """Whether it has a version for these of its `builder_options`."""
+        return True
+
     @property
     def is_rolled(self) -> bool:
         """Whether one routine serves every size, taking the size as an argument."""

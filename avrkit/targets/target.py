@@ -62,8 +62,8 @@ class Target(ABC):
         """Whether the chip has the hardware that a builder's options ask for."""
         return True
 
-    def require_options(self, program: Program, options: Mapping[str, int]) -> None:  # noqa: B027
-        """Refuse a user's program that needs more hardware than a builder's options allow."""
+    def require_options(self, options: Mapping[str, int], program: Program | None = None) -> None:  # noqa: B027
+        """Refuse a builder's options that the chip lacks, or that a user's `program` exceeds."""
 
     def waste(self, calls: Sequence[Call]) -> WasteReport:
         raise InputError(

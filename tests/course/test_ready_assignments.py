@@ -14,7 +14,7 @@ from avrkit.course.handouts import READY
 from avrkit.course.marking.marks import mark
 from avrkit.course.marking.submissions import Student, Submission
 
-NAMES = ["mul24", "reduce192", "sqr64"]
+NAMES = ["msp430_mul48", "mul24", "reduce192", "sqr64"]
 pytestmark = pytest.mark.xdist_group("nbgrader")
 
 
@@ -70,7 +70,7 @@ def test_nbgrader_gives_the_solution_full_marks_and_the_stub_none(course):
             shutil.copytree(course / "release" / name, course / "submitted" / student / name)
         path = course / f"submitted/solved/{name}/{name}.ipynb"
         notebook = nbformat.read(path, as_version=4)
-        (answer,) = (cell for cell in notebook.cells if cell.source.startswith("%%avr"))
+        (answer,) = (cell for cell in notebook.cells if cell.source.startswith("%%"))
         solution = (READY / f"{name}.S").read_text()
         answer.source = answer.source.replace("raise NotImplementedError()", solution)
         nbformat.write(notebook, path)

@@ -13,7 +13,7 @@ from avrkit.sources.names import shown_name
 
 MOST_HELPERS = 20
 _CALL_IN_C = re.compile(r"\b([A-Za-z_]\w*+) ?\(")
-_CALL = re.compile(r"(?im)^[ \t]*+(?:\w++:[ \t]*+)?r?(?:call|jmp)[ \t]++([A-Za-z_]\w*+)")
+_CALL = re.compile(r"(?im)^[ \t]*+(?:\w++:[ \t]*+)?(?:r?call|r?jmp|br)[ \t]++#?([A-Za-z_]\w*+)")
 _MOST_CALLED = 50
 
 

@@ -27,6 +27,9 @@ class Kernel(kernel.Kernel):
         widths = tuple(bits for bits in self.multipliers if bits <= chip.multiplier_bits)
         return replace(self, multipliers=widths, chip=chip) if widths else None
 
+    def takes(self, options: Mapping[str, int]) -> bool:
+        return options.get("multiplier") in (None, *self.multipliers)
+
     def builder(self, contract: Contract, options: Mapping[str, int]) -> kernel.Builder:
         from avrkit.targets.msp430.builder.asm import Asm
 

@@ -48,12 +48,11 @@ class Msp430(Target):
     def has(self, options: Mapping[str, int]) -> bool:
         return options.get("multiplier") != 32 or self.chip.multiplier_bits == 32
 
-    def require_options(self, program: Program, options: Mapping[str, int]) -> None:
-        assert isinstance(program, Msp430Program)
+    def require_options(self, options: Mapping[str, int], program: Program | None = None) -> None:
         if "multiplier" in options:
             require_multiplier(self.chip, options["multiplier"])
-        if options.get("multiplier") == 16:
-            require_narrow_products(program)
+        if options.get("multiplier") == 16 and isinstance(program, Msp430Program):
+            _require_narrow_products(program)
 
     def export_files(
         self, kernel: any_kernel.Kernel, source: Source, calls: Sequence[Call], name: str | None
@@ -61,7 +60,7 @@ class Msp430(Target):
         return export_files(kernel, source, calls, name)
 
 
-def require_narrow_products(program: Msp430Program) -> None:
+def _require_narrow_products(program: Msp430Program) -> None:
     """Refuse code that names a register by which a product of 32 bits is started."""
     ports = multiplier_addresses(program.chip)
     wide = {at: name for name, at in ports.items() if name.endswith(("L", "H"))}

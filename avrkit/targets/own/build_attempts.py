@@ -74,8 +74,7 @@ class BuildAttempts:
         units = () if "--chip" in message else parts.units
         doubts = (text for unit in units for _, text in unit.chip_doubts())
         assembly = (line for unit in parts.chosen for line in unit.lines)
-        # Whoever hands in work cannot choose the chip.
-        other = "" if parts.confined else meant_for_another(assembly, parts.chip)
+        other = meant_for_another(assembly, parts.chip, may_choose=not parts.confined)
         return "\n".join(filter(None, [other, message, *doubts, *parts.remarks()]))
 
     def _link(self, texts: dict[str, str]) -> tuple[bytes, str]:

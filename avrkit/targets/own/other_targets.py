@@ -17,15 +17,16 @@ _SIGNS = {
 }
 
 
-def meant_for_another(lines: Iterable[Line], chip: Chip) -> str:
-    """A sentence that says so, if more statements are the other's than its own."""
+def meant_for_another(lines: Iterable[Line], chip: Chip, may_choose: bool) -> str:
+    """A sentence that says so, if more statements are the other's than its own.
+
+    Whoever hands in work may not choose the chip.
+    """
     texts = [f"{each.word} {', '.join(each.operands)}" for _, each in statements(lines)]
     counts = {name: sum(bool(sign.match(x)) for x in texts) for name, sign in _SIGNS.items()}
     likeliest = max(counts, key=counts.__getitem__)
     if counts[likeliest] <= counts[family(chip)]:
         return ""
-    return (
-        f"This looks like {likeliest.upper()} assembly, but the chip is the {chip.label}. To run "
-        f"it as it is, start its cell with %%{likeliest}, or give --chip "
-        f"{FAMILIES[likeliest].name}."
-    )
+    cause = f"This looks like {likeliest.upper()} assembly, but the chip is the {chip.label}."
+    remedy = f"start its cell with %%{likeliest}, or give --chip {FAMILIES[likeliest].name}"
+    return f"{cause} To run it as it is, {remedy}." if may_choose else cause
