@@ -1,11 +1,12 @@
-"""`avrkit assign` and `grade`."""
+"""`avrkit assign`, `lessons` and `grade`."""
 
 import sys
 import tempfile
 from argparse import Namespace
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from random import Random
 
 from tqdm import tqdm
 
@@ -22,7 +23,18 @@ from avrkit.host.files import write_new
 def assign(arguments: Namespace) -> int:
     from avrkit.course.handouts import assignment_files
 
-    files = assignment_files(arguments.assignment, arguments.output, arguments.chip)
+    variant = Random() if arguments.variant else None
+    files = assignment_files(arguments.assignment, arguments.output, arguments.chip, variant)
+    return _write(files, arguments)
+
+
+def lessons(arguments: Namespace) -> int:
+    from avrkit.course.lessons import lesson_files
+
+    return _write(lesson_files(arguments.output, not arguments.no_solutions), arguments)
+
+
+def _write(files: Mapping[Path, str], arguments: Namespace) -> int:
     write_new(files, arguments.force, "allow it with --force")
     names = [str(path) for path in files]
     report(arguments, {"files": names}, "\n".join(names))

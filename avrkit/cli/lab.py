@@ -4,24 +4,20 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Mapping
-from importlib.resources import files
 from pathlib import Path
 
+from avrkit.course.lessons import lesson_files
 from avrkit.host.files import write_new
 from avrkit.host.programs import say
 from avrkit.host.setup import fetch_missing
 
-COURSE = Path(str(files("avrkit.data"))).with_name("notebooks")
 # Line numbers, which our messages cite; colours for assembly cells; and no menus of nbgrader's.
 JUPYTER = Path(__file__).with_name("jupyter")
 
 
 def copy_course(folder: Path) -> list[Path]:
     """Give `folder` each notebook that it lacks, and touch no other. Returns them all, in order."""
-    course = {
-        folder / notebook.name: notebook.read_text(encoding="utf-8")
-        for notebook in COURSE.glob("*.ipynb")
-    }
+    course = lesson_files(folder)
     missing = {path: text for path, text in course.items() if not os.path.lexists(path)}
     write_new(missing, overwrite=False, how_to_overwrite="try again")
     for path, text in sorted(course.items()):

@@ -125,13 +125,17 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     assign = command("assign", "coursework.assign", "write an assignment's notebooks")
-    assign.add_argument(
-        "assignment",
-        metavar="ASSIGNMENT",
-        help="mul24, sqr64, reduce192, msp430_mul48, or a TOML file",
-    )
+    text = "a ready one, such as mul24, or a TOML file"
+    assign.add_argument("assignment", metavar="ASSIGNMENT", help=text)
+    text = "draw another size or modulus for a ready assignment"
+    assign.add_argument("--variant", action="store_true", help=text)
     assign.add_argument("--chip", metavar="NAME", help="the chip, if the assignment names none")
     choose_output(assign, "DIR")
+
+    lessons = command("lessons", "coursework.lessons", "write a copy of the lessons, to hand out")
+    text = "leave out the exercises' solutions; their hints and checks stay"
+    lessons.add_argument("--no-solutions", action="store_true", help=text)
+    choose_output(lessons, "DIR")
 
     grade = command("grade", "coursework.grade", "mark a folder or zip of submissions")
     grade.add_argument("assignment", metavar="ASSIGNMENT", type=Path, help="its TOML file")

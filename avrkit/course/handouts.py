@@ -2,10 +2,8 @@
 
 import json
 import keyword
-import re
-import secrets
-from importlib.resources import files
 from pathlib import Path
+from random import Random
 from typing import Any
 
 import nbformat
@@ -18,49 +16,54 @@ from avrkit.course.assignment import (
     assignment_text,
     for_chip,
     parse_assignment,
-    read_assignment,
 )
 from avrkit.course.calling import Calling
+from avrkit.course.ready import READY, model_of, ready_names, variant_of, with_new_seed
 from avrkit.errors import InputError, unknown
 from avrkit.spec.named_contracts import takes_any_field
 from avrkit.targets.chips import family
 
-READY = Path(str(files("avrkit.data"))) / "assignments"
 _OWN_NAMES = ("avrkit", "cycles", "report", "str", "topic")
 _UNREDUCED = " The operands may be p or more, and so may z. p is not passed: build it in."
 _KERNELSPEC = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
-def assignment_files(given: str, folder: Path, chip: str | None = None) -> dict[Path, str]:
+def assignment_files(
+    given: str, folder: Path, chip: str | None = None, variant: Random | None = None
+) -> dict[Path, str]:
     """`given` names a ready assignment, which gets a new seed, or is the path of one's own.
 
     A `.S` file of the same name beside it is the solution. If `chip` changes the assignment, its
-    TOML file is written too, so that marking uses the same chip.
+    TOML file is written too, so that marking uses the same chip. With `variant`, a ready assignment
+    gets another size or modulus.
     """
-    ready = {path.stem: path for path in sorted(READY.glob("*.toml"))}
-    if given not in ready and not Path(given).suffix:
-        raise unknown("ready assignment", given, (*ready, "or a .toml file's path"))
-    path = ready.get(given, Path(given))
-    original = assignment_text(path)
+    is_ready = given in ready_names()
+    if not is_ready and not Path(given).suffix:
+        raise unknown("ready assignment", given, (*ready_names(), "or a .toml file's path"))
+    if variant and not is_ready:
+        raise InputError(f"Only a ready assignment has variants. Change `bits` in {given} instead.")
+    path = READY / f"{given}.toml" if is_ready else Path(given)
+    name, original = variant_of(given, variant) if variant else (path.stem, assignment_text(path))
     text = for_chip(original, path.name, chip)
     if text != original and (folder / path.name).resolve() == path.resolve():
         raise InputError(f'Write `chip = "{chip}"` at the top of {path.name}, in place of --chip.')
-    if given in ready:
-        text = re.sub(r"(?m)^seed = .*", f"seed = {secrets.randbits(48)}", text)
-    assignment = parse_assignment(text, path.name)
+    text = with_new_seed(text) if is_ready else text
+    assignment, as_set = (parse_assignment(each, path.name) for each in (text, original))
     if keyword.iskeyword(assignment.entry) or assignment.entry in _OWN_NAMES:
         raise InputError(
             f"{path.name}: entry = {assignment.entry!r} cannot name the kernel in a notebook, "
             "where Python or the test cells use that name. Choose another."
         )
-    solved = path.with_suffix(".S")
-    stub = "\n".join([*declarations(assignment), "        ret"])
+    solution = "\n".join([*declarations(assignment), "        ret"])
     # --chip may have moved it to a processor that the solution was not written for.
-    is_solved = family(assignment.calling.chip) == family(read_assignment(path).calling.chip)
-    solution = assignment_text(solved).strip("\n") if is_solved and solved.exists() else stub
-    name = path.stem
+    if family(assignment.calling.chip) == family(as_set.calling.chip):
+        if path.with_suffix(".S").exists() and not variant:
+            solution = assignment_text(path.with_suffix(".S")).strip("\n")
+        elif is_ready:
+            solution = model_of(given, assignment).assembly.strip("\n")
+    file_name = f"{name}.toml" if is_ready else path.name
     return {
-        **({folder / path.name: text} if given in ready or text != original else {}),
+        **({folder / file_name: text} if is_ready or text != original else {}),
         folder / "handouts" / f"{name}.ipynb": _notebook(assignment, None),
         folder / "source" / name / f"{name}.ipynb": _notebook(assignment, solution),
     }

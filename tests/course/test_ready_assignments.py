@@ -4,24 +4,29 @@ import csv
 import shutil
 import subprocess
 import sys
+from random import Random
 
 import nbformat
 import pytest
 
 from avrkit.cli.main import main
 from avrkit.course.assignment import read_assignment
-from avrkit.course.handouts import READY
+from avrkit.course.handouts import assignment_files
 from avrkit.course.marking.marks import mark
 from avrkit.course.marking.submissions import Student, Submission
+from avrkit.course.ready import READY, ready_names, variant_of
+from avrkit.host.files import write_new
 
 NAMES = ["msp430_mul48", "mul24", "reduce192", "sqr64"]
+BY_THE_CATALOGUE = ["karatsuba96", "opf64", "rsr64"]  # These have no solution of their own.
+VARIED = [name for name in NAMES + BY_THE_CATALOGUE if name != "reduce192"]
 pytestmark = pytest.mark.xdist_group("nbgrader")
 
 
 @pytest.fixture(scope="module")
 def course(tmp_path_factory):
     home = tmp_path_factory.mktemp("course")
-    assert sorted(path.stem for path in READY.glob("*.toml")) == NAMES
+    assert ready_names() == sorted(NAMES + BY_THE_CATALOGUE)
     for name in NAMES:
         assert main(["assign", name, "-o", str(home)]) == 0
     (home / "nbgrader_config.py").write_text(
@@ -89,3 +94,50 @@ def test_a_lecturers_own_assignment_gets_notebooks(tmp_path):
     handout = (tmp_path / "handouts/own.ipynb").read_text()
     assert "%%avr opf_add64 --as opf_add --bits 64 --set u=40000" in handout
     assert main(["assign", "mul25", "-o", str(tmp_path)]) == 2
+
+
+def marks_of_model_and_stub(name, folder, variant=None):
+    files = assignment_files(name, folder, variant=variant)
+    write_new(files, False, "")
+    toml, handout, source = files
+    assignment = read_assignment(toml)
+    totals = [
+        mark(Submission(Student("s"), [("", x)]), assignment).total for x in (source, handout)
+    ]
+    return assignment, totals
+
+
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(x, marks=[pytest.mark.exhaustive] * (x != "rsr64")) for x in BY_THE_CATALOGUE],
+)
+def test_the_catalogue_solves_the_others_for_full_marks(name, tmp_path):
+    assert marks_of_model_and_stub(name, tmp_path)[1] == [10, 0]
+
+
+@pytest.mark.parametrize(
+    ("name", "seed"),
+    [
+        pytest.param(x, k, marks=[pytest.mark.exhaustive] * ((x, k) != ("mul24", 0)))
+        for x in VARIED
+        for k in (0, 1, 5)
+    ],
+)
+def test_a_variant_can_be_solved_but_not_by_the_public_solution(name, seed, tmp_path):
+    assignment, totals = marks_of_model_and_stub(name, tmp_path, Random(seed))
+    assert totals == [10, 0]
+    assert f" {assignment.contract.bits}-bit " in assignment.title
+    *_, solved = assignment_files(name, tmp_path).values()
+    (cell,) = (x.source for x in nbformat.reads(solved, 4).cells if x.source.startswith("%%"))
+    (public := tmp_path / "public.S").write_text(cell.partition("\n")[2])
+    marked = mark(Submission(Student("s"), [("", public)]), assignment)
+    assert (marked.status, marked.total) == ("fails", 0)
+
+
+def test_variants_differ_and_those_that_cannot_be_drawn_are_refused(tmp_path, capsys):
+    assert len({variant_of("opf64", Random(seed))[1] for seed in range(2)}) == 2
+    assert main(["assign", "mul24", "--variant", "-o", str(tmp_path)]) == 0
+    (own,) = tmp_path.glob("mul*_variant.toml")
+    for given, remedy in (("reduce192", "These have: mul24"), (own, "Change `bits`")):
+        assert main(["assign", str(given), "--variant", "-o", str(tmp_path)]) == 2
+        assert remedy in capsys.readouterr().err

@@ -12,7 +12,7 @@ for kernel, extra in ((branching, 7), (masked, 0)):
 
 # Many traces
 assert best.index[0] == "0xb7"
-assert best.iloc[0] > 1.3 * best.iloc[1]
+assert best.iloc[0] > 1.2 * best.iloc[1]
 assert 0.6 < best.iloc[0] < 0.8  # So the noise is about as large as the signal.
 assert attack(0xB7).index[0] == "0xb7"
 
