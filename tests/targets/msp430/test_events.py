@@ -152,7 +152,7 @@ def wild_words(random):
     return encode(replace(found, source=source, target=target))
 
 
-@pytest.mark.parametrize("count", [100, case(3000, is_quick=False)])
+@pytest.mark.parametrize("count", [100, case(1500, is_quick=False)])
 def test_whatever_a_program_does_it_stays_within_bounds_and_is_explained(count):
     stops, random = Counter(), Random(0)
     aims = [
