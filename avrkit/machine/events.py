@@ -148,7 +148,7 @@ class Profile:
 
     def work(self) -> list[Work]:
         """In the order of the code."""
-        if self.program.has_one_action_a_pc:
+        if self.program.steps_per_instruction == 1:
             action, counts, cycles = self.program.action, self.counts, self.cycles
             return [Work(pc, action(pc), int(counts[pc]), int(cycles[pc])) for pc in self.pcs]
         found = []

@@ -239,7 +239,10 @@ def _fixed_buffers(chip: Chip, contract: Contract, placement: Placement) -> dict
     for buffer in contract.buffers:
         name, (n_limbs, spare) = buffer.name, divmod(buffer.n_bytes, chip.limb_bytes)
         if spare:
-            raise InputError(f"{name} is not whole {chip.limb}s. Choose another size.")
+            raise InputError(
+                f"{name} has {8 * buffer.n_bytes} bits, which is not whole {chip.limb}s of the "
+                f"{chip.label}. Choose a multiple of {chip.limb_bits} bits."
+            )
         if name in placement.registers and (count := len(placement.registers[name])) != n_limbs:
             raise InputError(
                 f"{name} has {n_limbs} {chip.limb}s at {contract.bits} bits, but is given "

@@ -17,7 +17,8 @@ class Program(ABC):
     Code addresses, called `pc`, count 16-bit words.
     """
 
-    has_one_action_a_pc = True  # If not, only its events tell all that an instruction does.
+    # Roughly, in events. If it is not 1, only the events tell all that an instruction does.
+    steps_per_instruction = 1
 
     def __init__(self, chip: Chip) -> None:
         self.chip = chip

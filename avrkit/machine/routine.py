@@ -21,6 +21,7 @@ from avrkit.spec.named_contracts import contract_parameters, make_contract
 MAX_CYCLES = 100_000_000
 MAX_TRACE_STEPS = 8_000_000  # At 12 bytes each.
 WINDOW_STEPS = 1 << 19
+FOLLOWED_STEPS = 500_000  # Followed one by one in Python, this many take several seconds.
 _USUAL = Caller()
 
 
@@ -61,6 +62,11 @@ class Routine(ABC):
     @abstractmethod
     def convention_cycles(self, profile: Profile) -> int:
         """What being callable from C costs, which some papers leave out of their counts."""
+
+    @property
+    def most_followed(self) -> int:
+        """The instructions in the longest run that a figure or the explorer follows."""
+        return FOLLOWED_STEPS // self.program.steps_per_instruction
 
     def under(self, contract: Contract, placement: Placement | None = None) -> Self:
         """The same code, called by another contract, or with its arguments placed otherwise."""
@@ -190,9 +196,9 @@ class Call:
 
         Each has its own `start`, and counts its steps and cycles from there.
         """
-        state = self.start
-        for done in range(0, self.outcome.steps, WINDOW_STEPS):
-            rows = min(WINDOW_STEPS, self.outcome.steps - done)
+        state, most = self.start, -(-WINDOW_STEPS // self.routine.program.steps_per_instruction)
+        for done in range(0, self.outcome.steps, most):
+            rows = min(most, self.outcome.steps - done)
             outcome = self.routine.simulate(self.layout, state, Mode.TRACE, self.cycles, rows)
             yield self.routine.trace(self.layout, state, outcome).events
             state = outcome.state

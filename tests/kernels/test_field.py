@@ -4,6 +4,7 @@ import json
 from random import Random
 
 import pytest
+from avrkit.kernels.avr.field import plan
 from field_table import KERNELS, NAMED
 from prime_shapes import SHAPES, SPARSE, random_prime
 from refresh import FIELD_PAGE, fresh_field_page
@@ -11,7 +12,6 @@ from support import CHECKOUT, case, contract_breaches, is_ever_wrong, load
 
 import avrkit
 from avrkit.cli.main import main
-from avrkit.kernels.avr.field import plan
 from avrkit.spec.primes import default_modulus
 
 P25519, P256 = NAMED["2^255 - 19"], NAMED["P-256"]

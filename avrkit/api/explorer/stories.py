@@ -8,15 +8,14 @@ from avrkit.errors import InputError
 from avrkit.machine.entry import Caller
 from avrkit.machine.routine import Call, Routine
 
-MOST_STEPS = 500_000  # Each is followed in Python, so this many take several seconds.
 FIRST_STEPS = 20_000  # Of a call whose fault is out of reach: enough to see an endless loop.
 
 
 def story_of(call: Call) -> Story:
-    if call.outcome.steps > MOST_STEPS:
+    if call.outcome.steps > (most := call.routine.most_followed):
         raise InputError(
             f"This run has {call.outcome.steps:,} instructions, and the explorer follows at most "
-            f"{MOST_STEPS:,}. Choose a smaller size or one of the routines that it calls, "
+            f"{most:,}. Choose a smaller size or one of the routines that it calls, "
             "or draw its cycle_breakdown."
         )
     return story(call.events, products(call.events, call.routine.random_runs()))
@@ -24,7 +23,7 @@ def story_of(call: Call) -> Story:
 
 def story_to_fault(routine: Routine, operands: Sequence[int]) -> Story:
     """A call that does not return: up to its fault, or else its first steps."""
-    events, outcome = routine.first_steps(operands, Caller(), MOST_STEPS)
-    if outcome.steps == MOST_STEPS:
+    events, outcome = routine.first_steps(operands, Caller(), routine.most_followed)
+    if outcome.steps == routine.most_followed:
         return story(routine.first_steps(operands, Caller(), FIRST_STEPS)[0], None)
     return story(events, None, outcome.culprit(routine.program.code))

@@ -19,7 +19,6 @@ from avrkit.api.figures.of_circuits import (
     clock_breakdowns,
 )
 from avrkit.api.figures.subjects import (
-    MOST_STEPS,
     as_run,
     figure_of,
     followable,
@@ -29,6 +28,7 @@ from avrkit.api.figures.subjects import (
 from avrkit.api.kernel import CompiledKernel
 from avrkit.api.run import Run
 from avrkit.errors import InputError, KernelFault, unknown
+from avrkit.machine.routine import FOLLOWED_STEPS
 from avrkit.show.figures.drawing.scene import Drawing
 from avrkit.show.figures.figure import Figure
 from avrkit.show.figures.of_runs.carry_ripple import (
@@ -153,7 +153,7 @@ def _ripples(run: Run) -> list[Ripple]:
 
 def _carry_distances(kernel: CompiledKernel) -> Figure:
     contract, sample = kernel.internals.contract, followable(kernel).internals.call
-    steps, most = sample.outcome.steps, max(_MOST_SLOWDOWN * sample.cycles, MOST_STEPS)
+    steps, most = sample.outcome.steps, max(_MOST_SLOWDOWN * sample.cycles, FOLLOWED_STEPS)
     half = min(max(_STEPS_FOR_TRIALS // steps, _FEWEST_TRIALS), _MOST_TRIALS) // 2
     rooms, faults = [0], []
 

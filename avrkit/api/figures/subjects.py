@@ -13,8 +13,6 @@ from avrkit.show.figures.figure import Figure
 from avrkit.spec.contracts import Contract
 from avrkit.targets.provenance import provenance
 
-MOST_STEPS = 500_000  # Each is followed in Python, so this many take several seconds.
-
 
 def figure_about(draw: Draw, chips: Iterable[Chip], facts: Mapping[str, str]) -> Figure:
     distinct = list(dict.fromkeys(chips))
@@ -77,9 +75,10 @@ def as_run(given: object) -> Run:
 
 def followable(given: Run | CompiledKernel) -> Run:
     run = as_run(given)
-    if (steps := run.internals.call.outcome.steps) > MOST_STEPS:
+    most = run.internals.call.routine.most_followed
+    if (steps := run.internals.call.outcome.steps) > most:
         raise InputError(
-            f"This run has {steps:,} instructions, and the figure follows at most {MOST_STEPS:,}. "
+            f"This run has {steps:,} instructions, and the figure follows at most {most:,}. "
             "Choose a smaller size, or draw its cycle_breakdown or profile."
         )
     return run

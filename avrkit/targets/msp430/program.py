@@ -56,7 +56,7 @@ class Msp430Program(Program):
     """`flash` and `words` start at address 0, so a pc is half of the chip's own."""
 
     chip: Msp430Chip
-    has_one_action_a_pc = False
+    steps_per_instruction = 4
 
     def __init__(self, data: bytes, chip: Msp430Chip = MSP430F1611) -> None:
         super().__init__(chip)

@@ -3,7 +3,7 @@
 from itertools import product
 
 import pytest
-from small_msp430 import F1611, F5529, ROWS, own
+from small_msp430 import F1611, F5529, ROWS, WIDE, own
 from support import case, load, products_of
 
 import avrkit
@@ -61,3 +61,21 @@ def test_a_sweep_may_count_by_word_products():
     kernel = load("product_scanning", 64, chip=F1611)
     figure = avrkit.size_sweep(kernel, y="cycles per word product")
     assert figure.data["cycles per word product"].tolist() == [kernel.run(A, B).cycles / 16]
+
+
+def test_a_product_that_is_under_way_passes_from_one_window_to_the_next(monkeypatch):
+    call = own(WIDE, chip=F5529).run(A >> 32, B >> 32).internals.call
+    monkeypatch.setattr("avrkit.machine.routine.WINDOW_STEPS", 1)
+    windows = list(call.windows())
+    assert len(windows) == len(call.trace)
+    for column in ("cycles", "written", "cell"):
+        pieces = [each for window in windows for each in getattr(window, column).tolist()]
+        assert pieces == getattr(call.events, column).tolist()
+
+
+@pytest.mark.exhaustive
+def test_a_run_too_long_to_follow_is_refused_but_has_a_profile():
+    run = own(f"clr r15\n1: dec r15\njnz 1b\n{ROWS}").run(3, 5)
+    with pytest.raises(avrkit.InputError, match="follows at most 125,000"):
+        avrkit.register_usage(run)
+    assert avrkit.leakage(run).data.cycles.sum() == run.cycles
