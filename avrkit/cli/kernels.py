@@ -92,14 +92,14 @@ def run(arguments: Namespace) -> int:
         "kernel": kernel.name,
         "bits": kernel.bits,
         "modulus": hex(kernel.modulus) if kernel.modulus else None,
+        "shift": kernel.shift,
         "operands": [_hex(operand) for operand in done.operands],
         "result": _hex(done.result),
         "correct": done.correct,
         "cycles": done.cycles,
     }
     if isinstance(done, CircuitRun):
-        facts |= {"shift": kernel.shift, "multiplications": done.multiplications}
-        facts |= {"corrections": done.corrections}
+        facts |= {"multiplications": done.multiplications, "corrections": done.corrections}
     else:
         facts |= {"body": done.body, "flash_bytes": done.internals.kernel.flash_bytes}
         facts |= {"stack_bytes": done.stack_bytes, "instructions": done.instructions}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from avrkit.results import Result
+from avrkit.spec.forms import conversion_factor
 
 
 class Option(NamedTuple):
@@ -37,7 +38,7 @@ class FieldPlan(Result):
     @property
     def conversion_factor(self) -> int:
         """`field_mul` by this brings a number into the field's form; by 1, it brings one out."""
-        return pow(2, 2 * self.shift, self.modulus)
+        return conversion_factor(self.modulus, self.shift)
 
     def __repr__(self) -> str:
         return f"<FieldPlan: {self.method} at shift {self.shift}, {self.cycles} cycles>"

@@ -28,6 +28,11 @@ def from_rsr(x: Number) -> int:
     return from_montgomery(read_number(x, "x", 192), P192, RSR_SHIFT)
 
 
+def conversion_factor(modulus: int, shift: int) -> int:
+    """A product with this, divided by 2^shift, is in the form that has that shift."""
+    return pow(2, 2 * shift, modulus)
+
+
 def _scale(x: Number, modulus: Number, bits: int | None, direction: int) -> int:
     if modulus is None:
         raise InputError("modulus is None: only modular kernels, such as opf_mul, have one.")

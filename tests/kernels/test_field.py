@@ -115,7 +115,7 @@ def test_z_may_be_an_operand(name, p):
     assert not is_ever_wrong(avrkit.build(source, name, **given).internals.routine, 2)
 
 
-def test_conversions_in_python_and_on_the_chip():
+def test_conversions_in_python_and_on_the_chip(tmp_path):
     p = default_modulus(64)
     mul, add = load("field_mul", modulus=p), load("field_add", modulus=p)
     assert add.to_stored(6) == mul.to_stored(6) == 6 * 2**64 % p
@@ -123,6 +123,8 @@ def test_conversions_in_python_and_on_the_chip():
     assert (mul.from_stored(six), mul.from_stored(seven)) == (6, 7)
     total = add.run(mul.run(six, seven).result, six).result
     assert mul.run(total, 1).result % p == add.from_stored(total) == 48
+    mul.export(tmp_path)
+    assert hex(avrkit.field_plan(p).conversion_factor) in (tmp_path / "field_mul.h").read_text()
     with pytest.raises(avrkit.InputError, match="has no modulus"):
         load("karatsuba", 64).to_stored(1)
 
@@ -160,6 +162,8 @@ def test_the_command(capsys):
     found = json.loads(capsys.readouterr().out)
     assert int(found["modulus"], 16) == GOLDILOCKS
     assert {each["shift"] for each in (found, *found["rejected"])} == {64}
+    assert main(["run", "field_add", "--bits", "64", "1", "2", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["shift"] == 64
     assert main(["plan", "13"]) == 0
     assert "64-bit products modulo 13" in capsys.readouterr().out
 

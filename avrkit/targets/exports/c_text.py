@@ -9,6 +9,8 @@ from statistics import fmean
 
 from avrkit.machine.routine import Call
 from avrkit.spec.contracts import Argument, Contract, Role
+from avrkit.spec.forms import conversion_factor
+from avrkit.spec.named_contracts import takes_any_field
 from avrkit.targets.kernel import Kernel
 
 NOTICE = "/* Copyright (c) 2026 The avrkit authors. SPDX-License-Identifier: MIT */\n"
@@ -73,6 +75,16 @@ def argument_facts(arguments: Sequence[Argument]) -> str:
     )
 
 
+def _conversions(contract: Contract) -> str:
+    """How firmware brings numbers into and out of the form that a `field_*` product works in."""
+    if not (takes_any_field(contract.name) and contract.shift and contract.modulus):
+        return ""
+    return (
+        f"   x is stored as x * 2^{contract.shift}. To convert out of that form, field_mul by 1; "
+        f"into it, by\n   {conversion_factor(contract.modulus, contract.shift):#x}.\n"
+    )
+
+
 def header(
     name: str, contract: Contract, facts: str, notes: str, declarations: str, includes: str = ""
 ) -> str:
@@ -89,7 +101,7 @@ extern "C" {{
 /* At {contract.bits} bits: {contract.equation}
    {facts}.
    Numbers are little-endian, and z overlaps no operand. The source has the whole contract.
-
+{_conversions(contract)}
    {notes} */
 {declarations}
 #ifdef __cplusplus

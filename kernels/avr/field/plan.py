@@ -96,6 +96,6 @@ def cycles(way: Way) -> int:
 def count_cycles(contract: Contract, generate: Callable[[Asm, Given], None], given: Given) -> int:
     """Those of the kernel that a generator makes."""
     generate(asm := Asm(contract), given)
-    listing, _ = asm.function(contract.name, count_cycles)
+    listing, _ = asm.function(contract.name, lambda: None)
     lines = (line.split() for line in listing.splitlines() if line.startswith(" "))
     return sum(_CYCLES.get(words[0], 1) for words in lines if words[0][0] not in ".;")

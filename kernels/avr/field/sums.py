@@ -62,7 +62,7 @@ def sum_with_slack(asm: Asm, n: int, sign: int, d: int) -> None:
 
 def has_spare_bit(n: int, p: int) -> bool:
     """Whether p is R / 2 - c, with c of one byte. Then no multiple of p has the right slack."""
-    return 0 < 256**n // 2 - p < 256
+    return 0 < (1 << 8 * n - 1) - p < 256
 
 
 def sum_with_spare_bit(asm: Asm, n: int, sign: int, p: int) -> None:

@@ -140,7 +140,8 @@ def _chains(entries: list[Entry], end: int, most_parked: int) -> Iterator[list[E
         (products if entry.is_product else plain)[entry.column].append(entry)
 
     while columns := [k for k in products if products[k]] or [k for k in plain if plain[k]]:
-        chain, k, room = [], min(columns), most_parked + 1
+        chain: list[Entry] = []
+        k, room = min(columns), most_parked + 1
         while pinned := [e for e in plain[k - 1] if e.value.register and not e.value.cell]:
             k -= 1
             plain[k].remove(pinned[0])
