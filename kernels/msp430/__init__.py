@@ -15,11 +15,14 @@ from .schoolbook.operand_scanning import operand_scanning
 from .squaring.lazy_doubling import sqr_lazy_doubling
 from .squaring.sliding_block import sqr_sliding_block
 
-_SIZES = range(32, 257, 32)  # Whole digits for either multiplier.
+_SIZES = range(32, 257, 16)
+_EVEN_SIZES = range(32, 257, 32)  # An even number of words.
 
 
-def _kernel(source: Callable[..., None], contract: str, title: str, reference: str) -> Kernel:
-    return Kernel(source.__name__, title, reference, contract, _SIZES, source)
+def _kernel(
+    source: Callable[..., None], contract: str, title: str, reference: str, sizes: range = _SIZES
+) -> Kernel:
+    return Kernel(source.__name__, title, reference, contract, sizes, source)
 
 
 def _field(source: Callable[..., None], title: str) -> Kernel:
@@ -31,7 +34,7 @@ def _opf(source: Callable[..., None], contract: str, title: str) -> Kernel:
     """The field's own generator, which finds the prime's shape for itself."""
     title += " over an optimal prime field, unrolled"
     reference = "Liu, Großschädl and Wong (2014)"
-    return Kernel(f"{contract}_unrolled", title, reference, contract, _SIZES[1:], source)
+    return Kernel(f"{contract}_unrolled", title, reference, contract, _EVEN_SIZES[1:], source)
 
 
 KERNELS = (
@@ -67,6 +70,7 @@ KERNELS = (
         "mul",
         "Subtractive Karatsuba: three half-size products, not four",
         "Hutter and Schwabe (2014)",
+        _EVEN_SIZES,
     ),
     _kernel(
         sqr_lazy_doubling, "sqr", "Lazy doubling: double once in each column", "Lee et al. (2013)"

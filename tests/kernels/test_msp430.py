@@ -61,7 +61,7 @@ def test_contract(name, bits, machine):
             is_quick=is_quick(name, bits, machine) or (bits, machine) == (64, F1611),
         )
         for name, kernel in KERNELS.items()
-        for bits, machine in product(kernel.sizes, MACHINES.values())
+        for bits, machine in product(kernel.sizes[:-1], MACHINES.values())  # test_contract has 256.
         if machine != NARROW or bits == 160  # It runs the F1611's code, but for `pushm`.
     ],
     ids=str,
@@ -147,6 +147,8 @@ def test_the_manuals_answers():
             (160, 2**100 + 277),
             (160, 2**160 - 2**31 - 1),
             (160, 3**100 << 1 | 2**32 - 1),  # Dense, but q is free.
+            (144, 2**130 - 5),
+            (176, 2**176 - 233),
             (192, 2**192 - 2**64 - 1),
             (224, 2**224 - 2**96 + 1),
             (256, 2**256 - 2**224 + 2**192 + 2**96 - 1),
@@ -183,7 +185,7 @@ OPTIONS = {
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize(("name", "bits"), list(product(OPTIONS, (96, 224))))
+@pytest.mark.parametrize(("name", "bits"), list(product(OPTIONS, (80, 224))))
 def test_every_value_of_an_option_is_right(name, bits):
     option, *most = OPTIONS[name]
     for machine, largest in zip((F1611, WIDE), most, strict=True):

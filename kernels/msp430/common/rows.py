@@ -101,10 +101,11 @@ def _reading_again(asm: Asm, cells: Sequence[Cell], a: Sequence[Word]) -> Iterat
             yield cells[0]
 
 
-def strips(n: int, widest: int) -> list[range]:
-    """n digits in as few strips as may be, of nearly equal widths. The wider come first."""
-    count = -(-n // widest)
-    ends = [-(-n * k // count) for k in range(count + 1)]
+def strips(unit: Multiplier, n: int, widest: int) -> list[range]:
+    """n words in as few strips of `widest` digits as may be, nearly equal and the wider first."""
+    digits = -(-n // unit.width)
+    count = -(-digits // widest)
+    ends = [min(n, unit.width * -(-digits * k // count)) for k in range(count + 1)]
     return [range(start, stop) for start, stop in pairwise(ends)]
 
 

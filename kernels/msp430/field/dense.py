@@ -66,8 +66,8 @@ def _clear_in_strips(unit: Multiplier, low: Sequence[Cell], m: int) -> list[Plac
     asm, w, n = unit.asm, unit.width, len(low)
     words = words_of(m, n)
     cells = [*low, *low]  # Word n + k of the sum takes the cell of word k, which is cleared first.
-    for digits in strips(n // w, FASTEST_STRIP[w]):
-        start, stop, d = w * digits.start, w * digits.stop, w * len(digits)
+    for part in strips(unit, n, FASTEST_STRIP[w]):
+        start, stop, d = part.start, part.stop, len(part)
         with asm.phase("strip from word", start):
             total = Sum(asm, end=stop + n)  # The sum so far is below 2^(16 stop) R.
             total.adopt(start, load(asm, cells[start:stop]))

@@ -28,7 +28,11 @@ def reduce(unit: Multiplier, z: Sequence[Cell], z_address: Cell, t: Sequence[Cel
     asm, n = unit.asm, len(z)
     sign = -1 if m % 4 == 1 else 1  # If m ends in +1, it is simpler to subtract q m.
     terms = signed_digits(m + sign, 1)
-    if len(terms) <= MOST_TERMS and min(terms) >= LEAST_BLOCK:
+    has_blocks = len(terms) <= MOST_TERMS and min(terms) >= LEAST_BLOCK
+    if unit.width > 1 and (has_blocks or n % 2):  # A term has one word, and q must have n.
+        unit.release()
+        unit = Multiplier(asm, width=1)
+    if has_blocks:
         value, fits = reduce_by_blocks(unit, t, terms, sign)
     else:
         is_dense = len(signed_digits(m, unit.width)) * unit.width > DENSE * n
@@ -46,9 +50,11 @@ def reduce(unit: Multiplier, z: Sequence[Cell], z_address: Cell, t: Sequence[Cel
 
 def _add_high_half(asm: Asm, high: Sequence[Cell], value: list[Place]) -> Reg:
     """value += high. Returns 0xFFFF if that did not carry, and leaves one more register free."""
-    with asm.stack.stopping_at(high[-1].offset + 2):  # If it is on top of the stack, it is popped.
+    if asm.free_registers >= 2:
+        with asm.stack.stopping_at(high[-1].offset + 2):  # If it is on top, it is popped.
+            add(asm, high, value)
+    else:
         add(asm, high, value)
-    if asm.free_registers < 2:
         k = next(k for k, place in enumerate(value) if isinstance(place, Reg))
         store(asm, [value[k]], high[:1])
         value[k] = high[0]

@@ -77,9 +77,6 @@ def reduce_by_blocks(
     """(t + sign q m) / R, and 0xFFFF if that fits n words. `terms` are the words of m + sign."""
     asm, n, g = unit.asm, len(t) // 2, min(terms)
     with asm.phase("load"):
-        if unit.width > 1:  # A term has one word.
-            unit.release()
-            unit = Multiplier(asm, width=1)
         (top,) = load(asm, [0])
         first = max(n, len(t) - asm.free_registers)  # The highest words are added to most often.
         total = Sum(asm, end=len(t) + 1)

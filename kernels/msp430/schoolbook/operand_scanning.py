@@ -44,8 +44,7 @@ def multiply_by_rows(
         _last_row(_strip(unit, z, a, b, range(SUM_REGISTERS)), unit, z, a, b[-w:])
     else:
         usual = len(b) if len(b) <= SUM_REGISTERS else FASTEST_STRIP[w]
-        for digits in strips(len(b) // w, digit_count("d", d, usual, WIDEST_STRIP[w])):
-            words = range(w * digits.start, w * digits.stop)
+        for words in strips(unit, len(b), digit_count("d", d, usual, WIDEST_STRIP[w])):
             total = _strip(unit, z, a, b, words)
             with asm.phase("store"):
                 total.store(len(a) + words.start, z[len(a) + words.start : total.end])
@@ -61,7 +60,8 @@ def _strip(
     # The new z is a times the words of b below `words.stop`, so no carry leaves it.
     total = Sum(asm, end=len(a) + words.stop)
     with asm.phase("strip from word", start):
-        y = cache(asm, part, room_beside(total, unit, part, onto_z=start > 0))
+        room = room_beside(total, unit, part, onto_z=start > 0)
+        y = cache(asm, part, room if len(unit.digits(a)) > 2 else 0)  # Two rows would not repay it.
         add_rows(total, unit, start, a, y, z[start:], onto_z=start > 0)
         asm.release(*y)
     return total

@@ -45,4 +45,4 @@ def sqr_lazy_doubling(asm: Asm, n: int) -> None:
             total.store(0, z[w * k : w * (k + 1)])
             carry, most = list(total.words.values()), total.bound >> WORD_BITS * w
     with asm.phase("store"):
-        total.store(w, z[-w:])
+        total.store(w, z[w * (2 * len(x) - 1) :])

@@ -15,7 +15,7 @@ Source    Seo et al. (2013), as in Seo and Kim (2014). They sum the triangle by 
 
 from collections.abc import Sequence
 
-from avrkit.targets.msp430.builder.asm import Asm, load, store
+from avrkit.targets.msp430.builder.asm import Asm, load
 from avrkit.targets.msp430.builder.multiplier import Multiplier
 from avrkit.targets.msp430.builder.sums import SavedCarry, Sum
 from avrkit.targets.msp430.builder.words import Cell, Reg
@@ -35,9 +35,9 @@ def square_by_rows(unit: Multiplier, z: Sequence[Cell], a: Sequence[Cell]) -> No
     """z := a^2. Gives back the pointer to a. Changes C."""
     asm, w = unit.asm, unit.width
     with asm.phase("triangle"):
-        for digits in strips(len(a) // w, WIDEST_STRIP[w]):
-            with asm.phase("strip from word", w * digits.start):
-                _add_strip(unit, z, a[: w * digits.stop], w * digits.start)
+        for words in strips(unit, len(a), WIDEST_STRIP[w]):
+            with asm.phase("strip from word", words.start):
+                _add_strip(unit, z, a[: words.stop], words.start)
     with asm.phase("doubling"):
         _double_and_add_squares(unit, z, a)
     asm.drop(a[0].pointer)
@@ -46,7 +46,7 @@ def square_by_rows(unit: Multiplier, z: Sequence[Cell], a: Sequence[Cell]) -> No
 def _add_strip(unit: Multiplier, z: Sequence[Cell], a: Sequence[Cell], start: int) -> None:
     """z := the triangle of a, given that of its words below `start`."""
     asm, w = unit.asm, unit.width
-    total = Sum(asm, end=2 * len(a) - w)  # The triangle's top digit is zero.
+    total = Sum(asm, end=2 * len(a) - 1)  # The triangle is below a^2 / 2^16.
     y = cache(asm, a[start:], room_beside(total, unit, a[start + w * (start == 0) :], start > 0))
     add_rows(total, unit, start, a[:start], y, z[start:], onto_z=True)
     for i in range(start, len(a), w):  # Now the strip meets itself, in ever shorter rows.
@@ -57,7 +57,7 @@ def _add_strip(unit: Multiplier, z: Sequence[Cell], a: Sequence[Cell], start: in
                 rewind(asm, x[0])
                 add_row(total, unit, 2 * i + w, x, unit.digits(y), z[2 * i + w : 2 * (i + w)])
             else:
-                store(asm, [0] * w, z[2 * i + w : 2 * (i + w)])
+                total.store(2 * i + w, z[2 * i + w : 2 * (i + w)])
             asm.release(*x)
 
 
@@ -65,19 +65,18 @@ def _double_and_add_squares(unit: Multiplier, z: Sequence[Cell], a: Sequence[Cel
     """z := 2 z + the squares of a's digits. That fits z, so the last carries are zero."""
     asm, w = unit.asm, unit.width
     first, second = SavedCarry(asm, "first carry"), SavedCarry(asm, "second carry")
-    digits = unit.digits(a)
     rewind(asm, a[0])
     rewind(asm, z[0])
-    for number, block in enumerate(strips(len(digits), asm.free_registers // (2 * w))):
+    for number, block in enumerate(strips(unit, len(a), asm.free_registers // (2 * w))):
         with asm.phase("block", number):
             squares: list[Reg] = []
-            for i in block:
-                x = load(asm, digits[i])
+            for digit in unit.digits(a[block.start : block.stop]):
+                x = load(asm, digit)
                 unit.hold(x)
                 product = unit.product(x)
                 asm.release(*x)
                 squares += load(asm, product)
-            cells, is_last = z[2 * w * block.start : 2 * w * block.stop], block.stop == len(digits)
-            first.add(cells, squares, is_last)
+            cells, is_last = z[2 * block.start : 2 * block.stop], block.stop == len(a)
+            first.add(cells, squares[: len(cells)], is_last)
             second.add(squares, cells, is_last)
             asm.release(*squares)
