@@ -39,9 +39,8 @@ assert 1 - merged.measured / separate.measured < 0.1
 assert change(hutter).between(-0.11, 0.03).all()
 assert (change(hutter[hutter.method.str.endswith("with branches")]) > 0).any()
 
-# Published only
+# Other machines
 counts = avrkit.reproduce("bluemel2005_complexity").query("method == 'pairwise'")
 for n in (4, 8, 16):
     ours = avrkit.load("pairwise", bits=8 * n, d=1).run(1, 1).instructions["mul"]
     assert ours == counts[counts.quantity.str.contains(f" {n} ")].published.item()
-assert all(table.measured.isna().all() for table in untested)
