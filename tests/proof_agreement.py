@@ -1,9 +1,12 @@
-"""Whether what the prover makes of a program agrees with the simulator, on real operands."""
+"""The prover without its own testing: what it leaves, and whether it agrees with the simulator."""
 
+import time
+from itertools import islice
 from random import Random
 
 import numpy as np
 
+from avrkit.spec.inputs.general import uniform
 from avrkit.verify.proof.attempt import Attempt
 from avrkit.verify.proof.branches import Branches
 from avrkit.verify.proof.budget import Budget, OutOfBudget
@@ -13,6 +16,15 @@ from avrkit.verify.proof.hints import Hints
 from avrkit.verify.proof.meetings import Meetings
 
 EDGES = (0, 1, 0x7F, 0x80, 0xFE, 0xFF)
+
+
+def obligation(routine, seconds=20, like=None):
+    """Guided by uniform operands alone, which suggest every false lemma about a rare carry."""
+    samples = list(islice(uniform(routine.contract), 200))
+    hints = Hints((like or routine).call(samples[0]).events)
+    return Attempt(
+        routine, samples, hints, Budget(deadline=time.monotonic() + seconds)
+    ).obligation()
 
 
 def some_operands(routine):

@@ -1,13 +1,13 @@
 """The README and docs/: tables are fresh, examples run, links resolve and claims are proved."""
 
 import ast
-import json
 import re
 from functools import cache
 
 import mistune
 import pytest
 from bs4 import BeautifulSoup
+from proved import claims
 from records import JOBS, contests, hardest, read_measured
 from refresh import fresh_pages
 from support import CHECKOUT
@@ -109,10 +109,9 @@ def test_the_manual_names_everything_public():
 
 
 def test_every_kernel_in_the_records_is_proved_at_that_size():
-    proved = json.loads((CHECKOUT / "data/proved.json").read_text())
     claimed = {(each.kernel, each.bits) for each in contests(MEASURED)}
     assert {name for name, _ in claimed} == set(JOBS)
-    assert claimed - {(name, bits) for name in proved for bits in proved[name]} == set()
+    assert claimed - {(name, bits) for name, bits, options in claims() if not options} == set()
 
 
 def test_the_records_show_our_fastest_kernel_for_each_job():

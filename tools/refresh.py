@@ -1,7 +1,6 @@
 """`./run refresh`: recompute the committed tables and notebook outputs, or just some notebooks."""
 
 import inspect
-import json
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,6 +9,7 @@ from pathlib import Path
 import field_table
 import msp430_tables
 import nbformat
+import proved
 from nbclient import NotebookClient
 from nbformat import NotebookNode
 from records import JOBS, Contest, Measured, contests, hardest, read_measured
@@ -81,12 +81,6 @@ def _record_row(contest: Contest) -> list[object]:
     ]
 
 
-def _proved_rows() -> Iterator[list[object]]:
-    proved = json.loads((CHECKOUT / "data/proved.json").read_text(encoding="utf-8"))
-    for name, sizes in proved.items():
-        yield [f"`{name}`", ", ".join(map(str, sizes))]
-
-
 def _curve_rows(measured: Measured) -> Iterator[list[object]]:
     for (name, bits), row in measured.items():
         if name in SCALAR_MULTIPLICATIONS:
@@ -110,7 +104,7 @@ def fresh_pages() -> dict[str, str]:
             "branching": [RECORD_HEADER, *map(_record_row, branching)],
         },
         "docs/msp430_kernels.md": msp430_tables.page_tables(),
-        "docs/proofs.md": {"proved": [("kernel", "bits"), *_proved_rows()]},
+        "docs/proofs.md": {"proved": proved.rows()},
         "docs/curves.md": {"curves": [CURVE_HEADER, *_curve_rows(measured)]},
     }
     return {page: _with_tables(page, **of_page) for page, of_page in tables.items()}

@@ -1,21 +1,18 @@
 """Times the proof of every kernel that is claimed to be proved, and of some that branch."""
 
-import json
-from importlib.resources import files
 from pathlib import Path
 from runpy import run_path
 from time import perf_counter
 
+from proved import claims
+
 import avrkit
 
-PROVED = json.loads(files("avrkit.data").joinpath("proved.json").read_text(encoding="utf-8"))
-
-for name, sizes in PROVED.items():
-    for bits in sizes:
-        kernel = avrkit.load(name, bits)
-        start = perf_counter()
-        status = kernel.prove().status
-        print(f"{name} at {bits} bits: {status} in {perf_counter() - start:.1f} s")
+for claim in claims():
+    kernel = claim.load()
+    start = perf_counter()
+    status = kernel.prove().status
+    print(f"{claim}: {status} in {perf_counter() - start:.1f} s")
 
 branching = run_path(str(Path(__file__).parents[2] / "tests" / "branching_karatsuba.py"))
 for manner in branching["MANNERS"]:

@@ -20,6 +20,7 @@ class Hint(NamedTuple):
     dropped: frozenset[int] = frozenset()  # Among the registers that it writes.
     # Its byte goes only into sums that drop their carries too, or it has its sign taken.
     may_wrap: bool = False
+    takes_sign: bool = False  # It doubles a byte only to have the top bit.
 
     def along_with(self, other: "Hint") -> "Hint":
         return Hint(
@@ -28,6 +29,7 @@ class Hint(NamedTuple):
             self.makes_mask or other.makes_mask,
             self.dropped & other.dropped,
             self.may_wrap and other.may_wrap,
+            self.takes_sign and other.takes_sign,
         )
 
 
@@ -87,12 +89,14 @@ def _read(events: Events) -> list[Hint]:
             hints.append(Hint(drops_carry=True, drops_byte=bool(writes) and writes[0] not in live))
             live_after = live.copy()
         hint, is_last = hints[-1], not action.continues
+        takes_sign = kind is Kind.ADD and reads == writes * 2 and hint.drops_byte
         hints[-1] = Hint(
             hint.drops_carry and carry not in live,
             hint.drops_byte,
             hint.makes_mask or is_mask,
             hint.dropped.union(register for register in writes if register not in live_after),
             hint.may_wrap or (kind in _WRAPPING and not (wrapping | signed).isdisjoint(writes[:1])),
+            hint.takes_sign or takes_sign,
         )
         is_wrap = kind in _SUMMING and live.isdisjoint(action.flags_written)
 
@@ -110,10 +114,9 @@ def _read(events: Events) -> list[Hint]:
         if kind is Kind.READ_FLAGS:
             live, restored = live | restored, set()
         wrapping.difference_update(writes)
-        takes_sign = kind is Kind.ADD and len(reads) == 2 and reads[0] == reads[1]
         passes_sign = kind is Kind.COPY and not signed.isdisjoint(writes)
         signed.difference_update(writes)
-        if passes_sign or (takes_sign and hints[-1].drops_byte):
+        if passes_sign or takes_sign:
             signed.update(reads)
         if is_needed:
             wrapping = wrapping | {*reads} - live if is_wrap else wrapping - {*reads}

@@ -9,7 +9,7 @@ import numpy as np
 
 from avrkit.verify.proof.branches import Branches
 from avrkit.verify.proof.core.arithmetic import SMALL
-from avrkit.verify.proof.core.checker import Cases, clear, equate, narrow, propagate
+from avrkit.verify.proof.core.checker import Argument, Cases, clear, equate, narrow, propagate
 from avrkit.verify.proof.core.facts import Definition, Stuck
 from avrkit.verify.proof.core.paths import Meeting, Path
 from avrkit.verify.proof.core.polynomial import BIT, Poly, Span
@@ -55,6 +55,7 @@ class Lemmas:
         self._bits: list[Poly] = []  # Signs and masks, which a later carry may equal.
         self._steps, self._pc, self._hint = 0, -1, Hint()
         self._visits: dict[int, int] = {}
+        self._wraps: dict[frozenset[int], Definition] = {}  # Of open carries, by their variables.
         self._dropped_in_arms: set[int] = set()  # Carries, to be examined once they are joined.
         self.unfolded: set[int] = set()
         self.solved = search.solved
@@ -152,6 +153,13 @@ class Lemmas:
             if is_dropped or is_sign:
                 self.unfolded.add(definition.remainder)
             return
+        if is_dropped and self._hint.drops_byte and self._show_zero(definition.remainder):
+            # The instruction says only that two bytes are equal.
+            narrow(self._facts, quotient, [(quotient, definition.equation)])
+            self._search.solve_if_fixed(definition)
+            return
+        if self._hint.takes_sign and self._match_wrap(definition, quotient):
+            return
         # A byte within a chain needs no lemma, however small. Nor does one that may wrap.
         hint = self._hint
         is_within_chain = not (is_dropped or hint.drops_byte or hint.makes_mask)
@@ -164,10 +172,10 @@ class Lemmas:
             if self._hint.may_wrap or self._facts.spans[quotient][1] < _MOST_WRAPS:
                 self.unfolded.add(definition.remainder)
             self.open.add(quotient)
+            self._wraps[frozenset(definition.dividend.variables)] = definition
             if is_sign and self._facts.spans[quotient] == BIT:
                 self._note_bit(Poly.variable(quotient))
-        if self._show_zero(definition.remainder) and is_dropped:
-            self._solve_cancelled(definition, quotient)
+        self._show_zero(definition.remainder)
 
     def _settle(self, quotient: int, is_needed: bool) -> bool:
         """Looks nearby; and then, if a lemma is needed, through the whole program."""
@@ -189,16 +197,41 @@ class Lemmas:
 
     def _match(self, quotient: int) -> bool:
         """Whether it is shown to equal an earlier bit."""
-        q = Poly.variable(quotient)
-        for bit, guess in islice(self._guesses(quotient), _GUESSES):
-            argument = self._search.bound(q - guess, (0, 0), sorted(bit.variables))
-            if argument is not None and (found := equate(self._facts, q - guess, argument)):
-                self.solved[quotient] = found
-                self.shown[Lemma.CARRY_IS_BIT] += 1
+        for guess in islice(self._guesses(quotient), _GUESSES):
+            zero, bits = Poly.variable(quotient) - guess, sorted(guess.variables)
+            if self._equate(quotient, guess, self._search.bound(zero, (0, 0), bits)):
                 return True
         return False
 
-    def _guesses(self, quotient: int) -> Iterator[tuple[Poly, Poly]]:
+    def _match_wrap(self, doubled: Definition, quotient: int) -> bool:
+        """A byte that holds a signed sum is negative just when that sum has wrapped.
+
+        That is so if the sum fits, in which case the quotient of its double has two values.
+        """
+        wrap = self._wraps.get(frozenset(doubled.dividend.variables))
+        if wrap is None or wrap.quotient is None:
+            return False
+        if (offset := (2 * wrap.dividend - doubled.dividend).constant) is None:
+            return False
+        carry = Poly.variable(wrap.quotient)
+        gap = self._samples.span(Poly.variable(quotient) - carry)[0]
+        most = 2 * gap + offset // self._base
+        if not self._narrow(quotient, (most - 1, most)):
+            return False
+        steps = [(quotient, doubled.equation), (max(wrap.dividend.variables), wrap.equation)]
+        low, high = self._facts.spans[wrap.quotient]
+        cases = Cases(wrap.quotient, dict.fromkeys(range(low, high + 1), steps))
+        return self._equate(quotient, carry + gap, cases)
+
+    def _equate(self, quotient: int, guess: Poly, argument: Argument | None) -> bool:
+        zero = Poly.variable(quotient) - guess
+        if argument is None or (found := equate(self._facts, zero, argument)) is None:
+            return False
+        self.solved[quotient] = found
+        self.shown[Lemma.CARRY_IS_BIT] += 1
+        return True
+
+    def _guesses(self, quotient: int) -> Iterator[Poly]:
         """Each recent sign or carry that gives the quotient in all the samples, and how."""
         values = self._samples.values(Poly.variable(quotient))
         bits = self._bits[: -_BITS_TRIED - 1 : -1]
@@ -209,12 +242,12 @@ class Lemmas:
             for slope in (1, -1):
                 offsets = values - slope * self._samples.values(bit)
                 if np.ptp(offsets) == 0:
-                    yield bit, slope * bit + int(offsets[0])
+                    yield slope * bit + int(offsets[0])
 
     def _narrow(self, variable: int, target: Span) -> bool:
         argument = self._search.bound(Poly.variable(variable), target)
         if argument is not None:
-            narrow(self._facts, variable, argument)
+            self._search.narrow(variable, argument)
         return argument is not None
 
     def _narrow_remainder(self, definition: Definition) -> None:
@@ -230,13 +263,6 @@ class Lemmas:
                 self.shown[Lemma.ZERO_BYTE] += 1
                 return True
         return False
-
-    def _solve_cancelled(self, definition: Definition, quotient: int) -> None:
-        """If x - y is zero and its borrow is dropped, nothing else leads a sweep to y = x."""
-        narrow(self._facts, quotient, [(quotient, definition.equation)])
-        low, high = self._facts.spans[quotient]
-        if low == high and definition.dividend.slope(y := max(definition.dividend.variables)):
-            self.solved.setdefault(y, definition.equation)
 
     def _note_bit(self, bit: Poly) -> None:
         if bit.variables and bit not in self._bits[-_BITS_TRIED:]:

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from avrkit.verify.proof.budget import Budget
 from avrkit.verify.proof.core.checker import Argument, Cases, Goal, Steps, assume, equate, narrow
-from avrkit.verify.proof.core.facts import Facts
-from avrkit.verify.proof.core.polynomial import Poly, Span
+from avrkit.verify.proof.core.facts import Definition, Facts
+from avrkit.verify.proof.core.polynomial import BIT, Poly, Span
 from avrkit.verify.proof.samples import Samples
 from avrkit.verify.proof.sweep import Sweep
 
@@ -36,7 +36,9 @@ _Method = Callable[[Sequence[Span]], _Outcome]
 class Search:
     def __init__(self, facts: Facts, samples: Samples, budget: Budget) -> None:
         self._facts, self._samples, self.budget = facts, samples, budget
-        self.solved: dict[int, int] = {}  # Quotients shown to equal a bit, and the equation.
+        self.solved: dict[
+            int, int
+        ] = {}  # Variables that follow from others, and the equation.
         self._tightened: set[int] = set()
         self._steps_left = 0
         self._most_steps: int | None = None
@@ -52,6 +54,18 @@ class Search:
     def bound(self, poly: Poly, target: Span, first: Sequence[int] = ()) -> Argument | None:
         """An argument that the polynomial keeps to the target. Tries cases on `first` first."""
         return self._argue(partial(self._by_intervals, poly, target), first)
+
+    def narrow(self, variable: int, argument: Argument) -> None:
+        narrow(self._facts, variable, argument)
+        if (definition := self._facts.definitions.get(variable)) and definition.quotient is None:
+            self.solve_if_fixed(definition)
+
+    def solve_if_fixed(self, definition: Definition) -> None:
+        """A constant vanishes from goals, so no sweep would find what its equation still says."""
+        zero = self._facts.equations[definition.equation].simplified(self._facts.spans)
+        is_fixed = zero.variables and zero.variables <= definition.dividend.variables
+        if is_fixed and zero.slope(latest := max(zero.variables)):
+            self.solved.setdefault(latest, definition.equation)
 
     def congruence(self, poly: Poly, modulus: int) -> Argument:
         """An argument that the modulus divides it; failing that, steps that show what is left."""
@@ -77,9 +91,9 @@ class Search:
         for step in steps:
             goal.eliminate(*step)
         left = Poly((term, goal.terms[term]) for term in goal.not_multiples(modulus))
-        # What depends on the masks alone may vanish by cases instead.
-        unmasked = Poly(each for each in left.terms.items() if not {*each[0]} <= facts.selectors)
-        if (zero := _small_multiple(left, modulus) or _small_multiple(unmasked, modulus)) is None:
+        zero = _small_multiple(left, modulus)
+        masks = left.variables - zero.variables  # The rest may vanish by cases on these.
+        if not zero.variables or len(masks) > _SPLITS_TRIED:
             return []
         # If the kernel has added those carries up, then more may be known of the sum than of them.
         for variable, definition in facts.definitions.items():
@@ -90,9 +104,10 @@ class Search:
                     zero = (zero - equation * zero.cofactor(part) * slope).simplified(facts.spans)
                     more.append((part, definition.equation))
         if zero.variables:
-            zero -= self._samples.span(zero)[0]
-            deciding = sorted(facts.conditions or facts.selectors, reverse=True)
-            argument = self.bound(zero, (0, 0), deciding)
+            low, high = self._samples.span(zero)
+            zero -= low
+            deciding = sorted(facts.conditions or masks | facts.selectors, reverse=True)
+            argument = self.bound(zero, (0, 0), deciding) if low == high else None
             if argument is None or (found := equate(facts, zero, argument)) is None:
                 return []
             more.append((max(zero.variables), found))
@@ -142,7 +157,7 @@ class Search:
         target = self._samples.span(x)
         if high - low > 1 and target != (low, high) and variable not in self._tightened:
             self._tightened.add(variable)
-            narrow(facts, variable, self._by_intervals(x, target, facts.spans).steps)
+            self.narrow(variable, self._by_intervals(x, target, facts.spans).steps)
 
     def _by_intervals(self, poly: Poly, target: Span, spans: Sequence[Span]) -> _Outcome:
         start = partial(Sweep, self._facts, poly, spans, self.solved, self.budget)
@@ -189,7 +204,9 @@ class Search:
         terms = sweep.goal.not_multiples(modulus)
         variables = {variable for term in terms for variable in term}
         # Cases help only if all that is left is a function of masks.
-        suspects = sorted(variables, reverse=True) if variables <= self._facts.selectors else []
+        are_few_bits = len(variables) <= _SPLITS_TRIED and all(spans[v] == BIT for v in variables)
+        are_masks = variables <= self._facts.selectors or (last and are_few_bits)
+        suspects = sorted(variables, reverse=True) if are_masks else []
         return _Outcome(not terms, [*steps, *last], suspects)
 
     def _is_shared(self, variable: int, spans: Sequence[Span]) -> bool:
@@ -203,13 +220,13 @@ class Search:
         return variable in facts.selectors or sum(used) > 2
 
 
-def _small_multiple(poly: Poly, modulus: int) -> Poly | None:
-    """One with few variables and small coefficients, of which `poly` is a multiple, modularly."""
+def _small_multiple(poly: Poly, modulus: int) -> Poly:
+    """The terms that are small multiples of its last variable's coefficient, each over that."""
     if not 0 < len(poly.variables) < _MOST_CASES or not (unit := poly.slope(max(poly.variables))):
-        return None
+        return Poly()
     if gcd(unit, modulus) == 1:
-        half, terms = modulus // 2, (poly * pow(unit, -1, modulus)).terms.items()
-        small: Poly | None = Poly((term, (c + half) % modulus - half) for term, c in terms)
+        half, scaled = modulus // 2, poly * pow(unit, -1, modulus)
+        terms = ((term, (c + half) % modulus - half) for term, c in scaled.terms.items())
     else:
-        small = poly.over(unit)
-    return small if small and max(map(abs, small.terms.values())) < _MOST_CASES else None
+        terms = ((term, c // unit) for term, c in poly.terms.items() if c % unit == 0)
+    return Poly((term, c) for term, c in terms if abs(c) < _MOST_CASES)

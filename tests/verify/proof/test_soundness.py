@@ -1,6 +1,5 @@
 """Nothing wrong is proved. These tests skip the prover's own testing, to reach the proof itself."""
 
-import time
 from collections import Counter
 from itertools import islice
 from random import Random
@@ -8,6 +7,7 @@ from random import Random
 import pytest
 from field_kernels import montgomery, sparse_signed
 from mutation import carry_mutants
+from proof_agreement import obligation
 from support import SMALL_MUL, assemble, case, is_ever_wrong, load
 
 import avrkit
@@ -16,23 +16,11 @@ from avrkit.targets.avr.check.editing import with_word
 from avrkit.targets.avr.decode import decode
 from avrkit.targets.avr.instructions import Effect
 from avrkit.verify.check.verdicts import prove
-from avrkit.verify.proof.attempt import Attempt
-from avrkit.verify.proof.budget import Budget
 from avrkit.verify.proof.core import checker
 from avrkit.verify.proof.core.facts import Facts
 from avrkit.verify.proof.core.polynomial import Poly
-from avrkit.verify.proof.hints import Hints
 
 BYTE = (0, 255)
-
-
-def obligation(routine, seconds=20, like=None):
-    """Guided by uniform operands alone, which suggest every false lemma about a rare carry."""
-    samples = list(islice(uniform(routine.contract), 200))
-    hints = Hints((like or routine).call(samples[0]).events)
-    return Attempt(
-        routine, samples, hints, Budget(deadline=time.monotonic() + seconds)
-    ).obligation()
 
 
 def mutants(routine, count, seed):
@@ -87,6 +75,24 @@ def test_a_reduction_is_proved_only_without_its_bugs(generator, bits, modulus, s
     for bug in (None, *bugs):
         kernel = avrkit.build(generator(bug), "field_mul", bits, modulus=modulus, shift=shift)
         assert (obligation(kernel.internals.routine) is None) == (bug is None), bug
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(
+    ("name", "modulus", "shift"),
+    [
+        ("field_add", "2^64 - 2^32 + 1", 0),
+        ("field_sub", "2^63 - 25", 0),
+        ("field_sqr", "2^72 - 2^40 - 2^33 - 977", 0),
+        ("field_sqr", "2^63 - 2^58 - 907", 64),
+    ],
+)
+def test_no_wrong_mutant_of_a_generated_field_kernel_is_proved(name, modulus, shift):
+    routine = load(name, modulus=modulus, shift=shift).internals.routine
+    assert obligation(routine) is None
+    proved = [x for x in mutants(routine, 12, seed=0) if obligation(x, like=routine) is None]
+    assert len(proved) < 4
+    assert not any(is_ever_wrong(mutant, 400) for mutant in proved)
 
 
 @pytest.mark.exhaustive
