@@ -74,6 +74,28 @@ def test_bench(cli, tmp_path, monkeypatch):
     assert {"count_share", "trace_share", "cold_build_and_run_s"} < json.loads(out)["speed"].keys()
 
 
+def test_the_msp430_by_its_chip_and_multiplier(cli, tmp_path):
+    chip = ("--chip", "msp430f5529", "--set", "multiplier=16")
+    listed = json.loads(cli("list", *chip, "--json")[1])["kernels"]
+    assert "product_scanning" in [row["name"] for row in listed]
+    assert cli("list", "--chip", "msp430f1611", "--set", "multiplier=32")[0] == 2
+    ran = json.loads(cli("run", "product_scanning", "--bits", 32, *chip, 6, 7, "--json")[1])
+    assert cli("export", "product_scanning", "--bits", 32, *chip, "-o", tmp_path)[0] == 0
+    file = (tmp_path / "product_scanning.S", "--as", "mul", "--bits", 32, *chip, "--json")
+    checked, proved = (json.loads(cli(command, *file)[1]) for command in ("check", "prove"))
+    assert (ran["result"], checked["passed"], proved["status"]) == ("0x2a", True, "proved")
+    assert checked["cycles"] == ran["cycles"]
+
+
+def test_doctor_misses_the_msp430s_tools_only_if_asked_about_it(cli, monkeypatch):
+    assert cli("doctor", "--chip", "msp430f1611")[0] == 0
+    monkeypatch.setattr("avrkit.host.setup.find_llvm", lambda: None)
+    status, out, _ = cli("doctor")
+    assert (status, "absent   clang" in out) == (0, True)
+    status, out, _ = cli("doctor", "--chip", "msp430f1611")
+    assert (status, "MISSING  ld.lld" in out, "avr-gcc" in out) == (1, True, False)
+
+
 def test_doctor_and_setup_on_a_finished_computer(cli):
     status, out, _ = cli("doctor", "--json")
     assert (status, json.loads(out)["ok"]) == (0, True)

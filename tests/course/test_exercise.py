@@ -2,6 +2,7 @@
 
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
+from msp430_sources import MUL16
 from support import SMALL_MUL
 
 import avrkit
@@ -96,3 +97,14 @@ def test_a_cells_error_opens_with_its_message(run, cell, opening):
 def test_a_kernel_with_no_options_is_told_to_add_them(run):
     assert "add `--as` and `--bits`" in run(f"%%avr mine\n{SMALL_MUL}")
     assert "--as" not in run("%%avr X=1\nst X, r25")
+
+
+def test_an_msp430_cell_is_an_answer_too(run):
+    magic = "%%msp430 mine --as mul --bits 16 --no-check"
+    check = "with avrkit.exercise():\n    assert mine.run(300, 400).correct, mine.chip"
+    assert run(f"{magic}\n{MUL16}", check) == "Solved."
+    assert run(f"{magic} --chip msp430f5529\nret", check) == "Not solved yet. msp430f5529"
+    assert "cell:2: The MSP430 has no instruction `mul`" in run(f"{magic}\nmul r4, r5")
+    assert "The cell that sets mine did not build" in run(check)
+    assert "start the cell with %%avr" in run(f"{magic} --chip atmega128\nret")
+    assert "`%%msp430 r4=200 r5=100`" in run("%%msp430 --bitz 3\nret")
