@@ -1,4 +1,4 @@
-"""The MSP430's tools: clang and lld, which are fetched on first use, and mspdebug for the tests."""
+"""The MSP430's tools: clang and lld, which are fetched on first use."""
 
 import os
 import shutil
@@ -22,12 +22,6 @@ class Llvm:
 
     def version(self) -> str:
         return f"clang {programs.run([self.clang, '-dumpversion'], env=self.env).stdout.strip()}"
-
-
-@dataclass(frozen=True)
-class Mspdebug:
-    path: Path
-    env: dict[str, str]
 
 
 def find_llvm() -> Llvm | None:
@@ -55,18 +49,6 @@ def llvm() -> Llvm:
             "package manager, and put both on PATH."
         )
     return found
-
-
-def mspdebug() -> Mspdebug:
-    """A second simulator, which the tests compare with ours. It is fetched if it is missing."""
-    prefix = tools_folder() / "mspdebug" / "usr"
-    if not prefix.exists():
-        if found := shutil.which("mspdebug"):
-            return Mspdebug(Path(found).absolute(), {})
-        if not debian.has_apt():
-            raise SetupError("mspdebug is not installed. Install it with your package manager.")
-        debian.unpack(["mspdebug"], prefix.parent)
-    return Mspdebug(prefix / "bin/mspdebug", _environment(prefix, prefix.parent))
 
 
 def _environment(*prefixes: Path) -> dict[str, str]:

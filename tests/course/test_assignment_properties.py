@@ -23,7 +23,7 @@ from avrkit.targets.avr.chips import CHIPS
 from avrkit.targets.chips import find_chip
 from avrkit.targets.placements import read_at
 
-REMEDY = re.compile(r"\b(Give|Write|Choose|Use|Update|Merge|Shorten|Text needs|give) ")
+REMEDY = re.compile(r"\b(Give|Write|Choose|Use|Update|Merge|Shorten|Remove|Text needs|give) ")
 SMALLEST = 'contract = "mul"\nbits = 16\nseed = 1\n[marks]\ncorrect = 5\n'
 KINDS = ("correct", "convention", "constant_time")
 KEYS = (

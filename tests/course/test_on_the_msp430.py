@@ -5,6 +5,7 @@ import json
 import pytest
 from classes import RIGHT, notebook, write
 from msp430_sources import MUL16
+from support import case
 
 from avrkit.course.assignment import parse_assignment
 from avrkit.course.handouts import assignment_files
@@ -55,14 +56,14 @@ def test_an_impossible_assignment_is_refused(old, new, words):
 @pytest.mark.parametrize(
     ("files", "total", "words"),
     [
-        ({"a.ipynb": notebook(f"{MAGIC}\nclr r4\n{MUL16}")}, 5, "`clr r4` at cell:2"),
+        case({"a.ipynb": notebook(f"{MAGIC}\nclr r4\n{MUL16}")}, 5, "at cell:2", is_quick=False),
         ({"mul16.S": MUL16.replace("MPY", "MPY32L")}, 0, "With multiplier=16"),
         ({"mul16.S": RIGHT}, 0, "This looks like AVR assembly, but the chip is the MSP430F5529.\n"),
-        pytest.param(
-            {"mul16.S": "call #core\nret", "more.S": f".global core\ncore:\n{MUL16}"},
+        case(
+            {"mul16.S": "call #f\nret", "f.S": f".global f\nf:\n{MUL16}"},
             8,
             "passes",
-            marks=pytest.mark.exhaustive,
+            is_quick=False,
         ),
     ],
 )

@@ -33,6 +33,7 @@ def every_form():
     pointed = [Operand(mode, n) for mode in (Mode.INDIRECT, Mode.INCREMENT) for n in (1, 5)]
     numbers = [Operand(Mode.CONSTANT, value=value) for value in (0, 1, 2, 4, 8, 0xFFFF)]
     sources = [*targets, *pointed, *numbers, Operand(Mode.IMMEDIATE, value=77)]
+    branches = [each for each in sources if each not in numbers]  # No code lies at those.
     for op, is_byte in product(OPS, (False, True)):
         if is_byte and (op.is_extended or op.mnemonic in ("swpb", "sxt", "call")):
             continue
@@ -41,11 +42,11 @@ def every_form():
         elif op.form is Form.SINGLE:
             yield from (Instruction(op, None, each, is_byte) for each in (*targets, *pointed))
         elif op.form is Form.STACK:
-            yield from (Instruction(op, each, None, is_byte) for each in sources)
+            given = branches if op.mnemonic == "call" else sources
+            yield from (Instruction(op, each, None, is_byte) for each in given)
         elif op.is_extended:
             yield from (Instruction(op, None, targets[0], count=n) for n in (1, 2, 3, 4))
         if op.mnemonic == "mov" and not is_byte:
-            branches = (each for each in sources if each not in numbers)  # No code lies there.
             yield from (Instruction(op, each, Operand(Mode.REGISTER, 0)) for each in branches)
 
 

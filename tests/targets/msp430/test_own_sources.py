@@ -101,12 +101,19 @@ def test_c_gets_its_products_shifts_and_copies_from_the_library():
 
 def test_arguments_may_lie_in_registers_or_at_addresses():
     text = "mov r5, &MPY\nmov @r6, &OP2\nmov &RESLO, &z\nmov &RESHI, &z+2\nret\n.lcomm z, 4"
-    assert build(text, at="a=r5 b=[r6] z=z").check().passed
+    assert multiplies(build(text, at="a=r5 b=[r6] z=z"))
     by_value = "mov r12, &MPY\nmov r13, &OP2\nmov &RESLO, r12\nmov &RESHI, r13\nret"
     assert multiplies(build(by_value, by_value=True))
     assert "no list of r4 to r15" in refusal(text, at="a=r19:r18")
     assert "r13 cannot hold both" in refusal(text, at="b=r13")
     assert "in r12 to r15" in refusal(by_value, by_value=True, contract="opf_mul", bits=64)
+
+
+@pytest.mark.exhaustive
+def test_the_check_follows_a_placement():
+    text = "mov r5, &MPY\nmov @r6, &OP2\nmov &RESLO, r4\nmov &RESHI, r5\nret"
+    assert build(text, at="a=r5 b=[r6] z=r5:r4").check().passed
+    assert not build(text, at="a=r5 b=[r6] z=r4:r5").check(raises=False).passed
 
 
 def test_the_multiplier_may_be_held_to_16_bits():
