@@ -22,6 +22,7 @@ from avrkit.targets.avr.builder.memory import Cell
 from avrkit.targets.avr.builder.registers import Reg
 
 MOST_REPEATS = 2  # Up to this, it is quicker to add a byte again than to multiply it.
+_SMALL_SIGNED_BYTE = 8
 _SIGN_CYCLES = 3  # To make a mask of a carry's sign.
 
 
@@ -65,10 +66,13 @@ class Bounds(NamedTuple):
 
     @property
     def n_bytes(self) -> int:
-        """How many hold it: in two's complement, if it may be negative."""
+        """How many hold it: in two's complement, if it may be negative.
+
+        The top byte is then kept small, since only of such a byte can the prover follow the sign.
+        """
         if self.least >= 0:
             return byte_length(self.most)
-        return max(~self.least, self.most).bit_length() // 8 + 1
+        return 1 + byte_length(max(~self.least, self.most) // _SMALL_SIGNED_BYTE)
 
     def above(self, n_bytes: int) -> "Bounds":
         """Those of what is left when the lowest bytes are taken off."""
