@@ -33,7 +33,7 @@ from refresh import ANSWER, PREDICT, answering_predictions
 from support import CHECKOUT
 
 # These spend seconds on sweeps, curves and proofs, so most of their trials are left to `test-all`.
-SLOW = ("04", "05", "06", "13", "14", "15", "16", "17", "19")
+SLOW = ("04", "05", "06", "13", "14", "15", "16", "17", "18", "19")
 every_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
 

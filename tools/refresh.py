@@ -1,5 +1,6 @@
 """`./run refresh`: recompute the committed tables and notebook outputs, or just some notebooks."""
 
+import csv
 import inspect
 import sys
 import tempfile
@@ -15,8 +16,11 @@ from nbformat import NotebookNode
 from records import JOBS, Contest, Measured, contests, hardest, read_measured
 
 import avrkit
+from avrkit.api.circuits.catalogue import find_circuit
+from avrkit.api.circuits.ratios import sample_clocks
 from avrkit.api.load import catalogue
 from avrkit.cli.bench import as_csv, measured_table
+from avrkit.spec.curves.curve import sec_curves
 from avrkit.targets.avr.chips import ATMEGA128
 from avrkit.targets.kernel import Kernel
 
@@ -89,6 +93,22 @@ def _curve_rows(measured: Measured) -> Iterator[list[object]]:
             yield [f"`{name}`", bits, f"{cycles:,}", seconds, row["flash"], row["stack"]]
 
 
+def _synthesis_rows() -> Iterator[Sequence[object]]:
+    yield "bits", "clocks a product", "circuit", "clocks", "cells", "MHz", "µs", "by"
+    with (CHECKOUT / "data/synthesis.csv").open(encoding="utf-8") as file:
+        for row in csv.DictReader(file):
+            bits, name, clocks = row["bits"], row["kernel"], row["clocks_per_product"]
+            cycles = sample_clocks(find_circuit(name).configure(bits, clocks_per_product=clocks))
+            time = f"{cycles / float(row['mhz']):.1f}"
+            yield bits, clocks, f"`{name}`", cycles, row["cells"], row["mhz"], time, row["tools"]
+
+
+def _ratio_rows() -> Iterator[Sequence[object]]:
+    yield "curve", "the slides", "ours"
+    for row in avrkit.reproduce("bluemel2005_fpga").dropna(subset="measured").itertuples():
+        yield sec_curves()[row.bits].name, f"{row.published:.3f}", f"{row.measured:.3f}"
+
+
 def fresh_pages() -> dict[str, str]:
     headlines = avrkit.compare(*(avrkit.load(name, bits) for name, bits in HEADLINES))
     measured = read_measured(CHECKOUT / "data/measured.csv")
@@ -105,6 +125,7 @@ def fresh_pages() -> dict[str, str]:
         },
         "docs/msp430_kernels.md": msp430_tables.page_tables(),
         "docs/proofs.md": {"proved": proved.rows()},
+        "docs/fpga.md": {"synthesis": _synthesis_rows(), "ratios": _ratio_rows()},
         "docs/curves.md": {"curves": [CURVE_HEADER, *_curve_rows(measured)]},
     }
     return {page: _with_tables(page, **of_page) for page, of_page in tables.items()}

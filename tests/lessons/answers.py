@@ -29,6 +29,8 @@ LAZY = {
     ],
     "my_prime": [("2**159 + 3**50", "2**127"), ("gmpy2.next_prime(2**159 + 3**50)", "2**160 - 1")],
     "factor": [("2**mul.shift % mul.modulus", "pow(2, -mul.shift, mul.modulus)")],
+    "crossover": [("16", "3"), ("16", "2.5"), ("16", "8")],
+    "per_millisecond": [("1000 /", "7680 / cells * 1000 /")],
     "body": [("80", "16")],
     "spills": [("...", "2**15"), ("...", "2**16 - 1")],
     "merge": [("    return S", "    add(asm, S[2:], T)\n    return S")],
@@ -152,6 +154,7 @@ FURTHER = {
     "u": 'assert avrkit.load("opf_mul", bits=128, u=u).run(2, 3).correct',
     "merge": "assert mine.prove().status == 'proved' and avrkit.fold_diagram(mine).to_svg()",
     "step": "assert mine.prove().status == 'proved' and avrkit.rhombus(mine).to_svg()",
+    "per_millisecond": "built.assign(rate=per_millisecond(built.cells, built.microseconds))",
     "break_even": "assert break_even(montgomery, ahead) > 2",
     "additive": "assert sum(min(pair) > 255 for pair in factors) == 1",
 }

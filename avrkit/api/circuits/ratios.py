@@ -32,11 +32,11 @@ def _clocks(name: str, curve: Curve, counted: CountingField) -> int:
     design = find_circuit(name).configure(curve.bits, modulus=curve.p)
     conversions = _SCALARS * _CONVERSIONS * design.circuit.is_montgomery
     adding = counted.additions * design.n_digits * _ADDITION_CLOCKS_PER_DIGIT
-    return (counted.multiplications + conversions) * _clocks_of_one(design) + adding
+    return (counted.multiplications + conversions) * sample_clocks(design) + adding
 
 
-def _clocks_of_one(design: Design) -> int:
-    """Simulating all twelve takes seconds, so the answers are cached."""
+def sample_clocks(design: Design) -> int:
+    """Those of one run. A table of them takes seconds to simulate, so each is cached."""
 
     def measure(work: Path) -> Path:
         (work / "clocks").write_text(str(sample_run(CompiledCircuit(design)).cycles), "utf-8")
