@@ -20,9 +20,16 @@ def public(thing):
 
 def test_the_public_names():
     ahead = circuit("look_ahead")
-    assert public(ahead) == "bits check chip contract export modulus name prove run shift waste"
+    assert public(ahead) == (
+"bits check chip contract export from_stored modulus name prove run shift to_stored waste")
     assert public(ahead.run(2, 3)) == "correct corrections cycles multiplications operands result"
     assert tuple(avrkit.sizes(chip="iCE40")) == NAMES
+
+
+@pytest.mark.parametrize(("name", "modulus"), [("mont_fips", 101), ("look_ahead", 100)])
+def test_numbers_go_into_a_circuits_form_and_out(name, modulus):
+    loaded = circuit(name, 56, modulus=modulus)
+    assert loaded.from_stored(loaded.run(loaded.to_stored(6), loaded.to_stored(7)).result) == 42
 
 
 def test_montgomerys_rhombi_are_full_and_go_by_columns():
@@ -87,6 +94,7 @@ def test_the_counted_scalar_multiplication_is_right(bits):
     assert three.multiplications - two.multiplications == 11
 
 
+@pytest.mark.exhaustive
 def test_our_ratios_stand_beside_the_quotients_of_the_slides_times():
     table = avrkit.reproduce("bluemel2005_fpga")
     times = table[table.quantity == "ms for ECMult"].pivot(index="bits", columns="method").published
@@ -146,10 +154,13 @@ def test_the_command_lists_and_runs_circuits(capsys):
 
 
 @pytest.mark.exhaustive
-def test_the_command_checks_and_exports_circuits(capsys, tmp_path):
+def test_the_command_checks_circuits(capsys):
     assert command(f"check look_ahead {SMALL}", capsys)["verdicts"]["model"]
     assert main(f"check mont_fips {SMALL} --max-cycles 9".split()) == 1
     assert "may take 9" in capsys.readouterr().out
+
+
+def test_the_command_exports_a_circuit(capsys, tmp_path):
     command(f"export mont_fips {SMALL} --name mine -o {tmp_path}", capsys)
     assert "module mine(" in (tmp_path / "mine.v").read_text()
 
@@ -160,6 +171,7 @@ def test_the_command_checks_and_exports_circuits(capsys, tmp_path):
         ("check mine.v", "run that export's testbench"),
         ("check look_ahead --waste", "Leave out --waste"),
         ("check look_ahead --as mul", "Leave out --as"),
+        ("export look_ahead --arduino", "Leave --arduino out"),
         ("prove look_ahead", "runs no program"),
     ],
 )

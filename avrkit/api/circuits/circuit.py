@@ -52,6 +52,14 @@ class CompiledCircuit(Displayed, HidesInternals):
         """The s for which the product is divided by 2^s."""
         return self.internals.contract.shift
 
+    def to_stored(self, x: Number) -> int:
+        """The operand that stands for x: x * 2^shift, fully reduced."""
+        return (read_number(x, "x") << self.shift) % self.modulus
+
+    def from_stored(self, stored: Number) -> int:
+        """What an operand or a result stands for: it over 2^shift, fully reduced."""
+        return read_number(stored, "stored") * pow(2, -self.shift, self.modulus) % self.modulus
+
     def run(self, *operands: Number, max_cycles: Number | None = None) -> "CircuitRun":
         """Simulate one multiplication, clock by clock. Operands are ints, mpzs or text."""
         design = self.internals
