@@ -21,7 +21,8 @@ def public(thing):
 def test_the_public_names():
     ahead = circuit("look_ahead")
     assert public(ahead) == (
-"bits check chip contract export from_stored modulus name prove run shift to_stored waste")
+        "bits check chip contract export from_stored modulus name prove run shift to_stored waste"
+    )
     assert public(ahead.run(2, 3)) == "correct corrections cycles multiplications operands result"
     assert tuple(avrkit.sizes(chip="iCE40")) == NAMES
 
