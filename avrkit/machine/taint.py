@@ -76,10 +76,9 @@ class Taint:
             branch, address = np.empty((2, len(events)), np.uint32)
             exposed = np.minimum(events.sp, self._stack.stop - 1) * events.interruptible()
             inputs = (events.pc, events.cell, exposed)
-            columns: list[NDArray[Any]] = [np.asarray(each, np.uint16) for each in inputs]
-            columns.append(
-                np.asarray(events.by_step.which if events.by_step else events.pc, np.uint32)
-            )
+            columns: list[NDArray[Any]] = [np.ascontiguousarray(x, np.uint16) for x in inputs]
+            which = events.by_step.which if events.by_step else events.pc
+            columns.append(np.ascontiguousarray(which, np.uint32))
             follow(self._walk, len(events), *(c.ctypes.data for c in [*columns, branch, address]))
             yield Steered(events, branch, address)
 

@@ -207,9 +207,8 @@ class _Lowering:
         xs = self._held(xs, TARGET) if target.is_register(PC) or target.is_register(CG) else xs
         constant = self.constant ^ 0xFFFF * (op.mnemonic == "bic")
         if ys and op.mnemonic == "bic":
-            writes = (_COMPLEMENT,)
-            self._add(Kind.COMPLEMENT, group, reads=ys, writes=writes, constant=0xFFFF)
-            ys = writes
+            self._add(Kind.COMPLEMENT, group, reads=ys, writes=(_COMPLEMENT,), constant=0xFFFF)
+            ys = (_COMPLEMENT,)
         fields: dict[str, Any] = {"constant": constant * (not ys), "is_byte": instruction.is_byte}
         if kind is Kind.XOR:  # V says whether both are negative.
             self._add(Kind.AND, group, reads=xs + ys, flags_written="N", **fields)
@@ -271,7 +270,7 @@ class _Lowering:
 
     def _load(self, operand: Operand, side: int, into: int, cycles: int) -> None:
         place = self.visit.source if side == SOURCE else self.visit.target
-        fields = self._addressing(operand) | {"writes": (into,), "cycles": cycles}
+        fields: dict[str, Any] = self._addressing(operand) | {"writes": (into,), "cycles": cycles}
         if place >= Place.MULTIPLIER:
             register = _PORTS[place - Place.MULTIPLIER]
             kind = Kind.COPY if register else Kind.GATHER  # MPY32CTL0 has the carry in a bit.
@@ -285,7 +284,7 @@ class _Lowering:
     def _write(self, target: Operand, reads: tuple[int, ...], is_main: bool) -> None:
         """To anywhere but r3 to r15, which the action that made the value has written."""
         place = self.visit.target
-        fields = self._addressing(target) | {"is_main": is_main, "pointer_step": 0}
+        fields: dict[str, Any] = self._addressing(target) | {"is_main": is_main, "pointer_step": 0}
         if target.is_register(PC):
             self._add(Kind.JUMP, Group.CONTROL, is_main=is_main, reads=reads)
         elif target.is_register(SP):
@@ -318,7 +317,7 @@ class _Lowering:
         for j in range(n_y):
             for i in range(n_x):
                 low = RES0 if is_lone else WORKING + 4 * j + 2 * i
-                pair = {"reads": (OP1L + i, OP2L + j), "writes": (low, low + 1)}
+                pair: dict[str, Any] = {"reads": (OP1L + i, OP2L + j), "writes": (low, low + 1)}
                 self._add(Kind.PRODUCT, Group.MULTIPLY, is_counted=not terms, **pair)
                 terms += [(low, i + j), (low + 1, i + j + 1)]
         terms += [(RES0 + k, k) for k in range(n_words * adds)]

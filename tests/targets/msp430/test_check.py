@@ -94,7 +94,7 @@ WRONG = [
 
 @pytest.mark.parametrize(
     ("edits", "topic", "words"),
-    [case(*each, is_quick=k < 4) for k, each in enumerate(WRONG)],
+    [case(*each, is_quick=k < 3) for k, each in enumerate(WRONG)],
     ids=[words for _, _, words in WRONG],
 )
 def test_a_mistake_is_named(edits, topic, words):

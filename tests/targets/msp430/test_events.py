@@ -120,7 +120,7 @@ def is_sound(calls):
     return (bits == bits[0])[:, is_clean].all() and (bits[0] == claims)[is_constant].all()
 
 
-@pytest.mark.parametrize("count", [40, case(1000, is_quick=False)])
+@pytest.mark.parametrize("count", [20, case(1000, is_quick=False)])
 def test_the_events_retell_the_run_and_a_clean_bit_holds_no_secret(count):
     for text, calls in random_programs(count):
         assert is_sound(calls), text

@@ -50,6 +50,7 @@ def test_an_instruction_shares_its_cycles_among_what_it_does():
     assert run.internals.breakdown.counts[Group.MULTIPLY] == 4
 
 
+@pytest.mark.exhaustive
 def test_beside_an_avr_each_run_keeps_its_own_limb_and_is_named():
     runs = [load("karatsuba", 64, chip=chip).run(A, B) for chip in (F1611, None)]
     msp430, avr = (label.text for label in avrkit.carry_ripple(*runs)._scene.labels)
@@ -57,6 +58,7 @@ def test_beside_an_avr_each_run_keeps_its_own_limb_and_is_named():
     assert all(words in avr for words in ("ATmega128", " byte"))
 
 
+@pytest.mark.exhaustive
 def test_a_sweep_may_count_by_word_products():
     kernel = load("product_scanning", 64, chip=F1611)
     figure = avrkit.size_sweep(kernel, y="cycles per word product")

@@ -28,7 +28,7 @@ def explain(outcome: Outcome, program: Msp430Program, layout: Layout) -> KernelF
     elif outcome.stop is Stop.INVALID:
         cause = _invalid(int(program.words[pc]), program)
     else:
-        cause = instruction and _particular(outcome, instruction, program, layout)
+        cause = _particular(outcome, instruction, program, layout) if instruction else ""
         cause = cause or common_cause(outcome, layout)
     line = program.line(pc)
     return KernelFault(f"{line}: {shown} {cause}", outcome.stop.name.lower(), line)
