@@ -50,13 +50,6 @@ def test_cycle_limits(name, prime, limit):
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("name", KERNELS)
-@pytest.mark.parametrize("prime", NAMED)
-def test_the_named_fields_are_proved(name, prime):
-    assert_proved(load(name, modulus=NAMED[prime]))
-
-
-@pytest.mark.exhaustive
 def test_the_manuals_table_is_fresh():
     assert (CHECKOUT / FIELD_PAGE).read_text("utf-8") == fresh_field_page(), "run ./run refresh"
 

@@ -12,7 +12,7 @@ from avrkit.verify.proof.core.checker import Argument, Cases, Goal, Steps, assum
 from avrkit.verify.proof.core.facts import Definition, Facts
 from avrkit.verify.proof.core.polynomial import BIT, Poly, Span
 from avrkit.verify.proof.samples import Samples
-from avrkit.verify.proof.sweep import Sweep
+from avrkit.verify.proof.sweep import Ahead, Sweep
 
 _MOST_CASES = 12  # Of one variable.
 _SPLITS_TRIED = 4
@@ -36,9 +36,7 @@ _Method = Callable[[Sequence[Span]], _Outcome]
 class Search:
     def __init__(self, facts: Facts, samples: Samples, budget: Budget) -> None:
         self._facts, self._samples, self.budget = facts, samples, budget
-        self.solved: dict[
-            int, int
-        ] = {}  # Variables that follow from others, and the equation.
+        self.solved: dict[int, int] = {}  # Variables that follow from others, and the equation.
         self._tightened: set[int] = set()
         self._steps_left = 0
         self._most_steps: int | None = None
@@ -162,9 +160,11 @@ class Search:
     def _by_intervals(self, poly: Poly, target: Span, spans: Sequence[Span]) -> _Outcome:
         start = partial(Sweep, self._facts, poly, spans, self.solved, self.budget)
         outcome = self._follow(sweep := start(), target, spans)
-        if not outcome.is_shown and sweep.could_look_ahead:
-            other = self._follow(start(looks_ahead=True), target, spans)
-            return other if other.is_shown else outcome
+        for way in () if outcome.is_shown else Ahead:
+            if way in sweep.passed:
+                other = self._follow(start(ahead=way), target, spans)
+                if other.is_shown:
+                    return other
         return outcome
 
     def _follow(self, sweep: Sweep, target: Span, spans: Sequence[Span]) -> _Outcome:

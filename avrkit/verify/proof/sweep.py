@@ -6,6 +6,7 @@ numbers. Where a carry is known, the sweep replaces the byte instead, and so ent
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from enum import Enum, auto
 from heapq import heapify, heappop, heappush
 
 from avrkit.verify.proof.budget import Budget
@@ -18,16 +19,21 @@ _MOST_PASSES = 4
 _LONGEST_CHAIN = 100
 
 
+class Ahead(Enum):
+    """Two ways to use an equation that lies later in the program than the variable at hand."""
+
+    # A branch or a mask may say something of numbers that its own chain leaves unchanged, as `cp`
+    # does. The sweep enters that chain as soon as the goal holds one of those numbers.
+    CONDITIONS = auto()
+    # A case may fix the overflow of a sum of which the goal holds only the low bytes, as in a short
+    # second fold. The sweep then solves each carry for the next, up to that overflow.
+    CARRIES = auto()
+
+
 class Sweep:
     """`solved` gives the equation that fixes each of some variables, in terms of known ones.
 
     With `keep_carries` it replaces every byte, which leaves only the carries that do not cancel.
-
-    A sweep that `looks_ahead` also uses two kinds of equation that lie later than its variable:
-    - A branch or a mask may say something of numbers that its own chain leaves unchanged, as `cp`
-      does. The sweep enters that chain as soon as the goal holds one of those numbers.
-    - A case may fix the overflow of a sum of which the goal holds only the low bytes, as in a short
-      second fold. The sweep then solves each carry for the next, up to that overflow.
     """
 
     def __init__(
@@ -38,16 +44,16 @@ class Sweep:
         solved: Mapping[int, int],
         budget: Budget,
         keep_carries: bool = False,
-        looks_ahead: bool = False,
+        ahead: Ahead | None = None,
     ) -> None:
         self._facts, self._spans, self._keep_carries = facts, spans, keep_carries
         self._solved, self._budget = dict(solved), budget
         self.goal = Goal(facts, poly, spans)
         self.met: list[int] = []  # The variables that the goal has held, latest first.
-        self._looks_ahead = looks_ahead
+        self._ahead = ahead
         self._used: set[int] = set()  # Equations.
         self._entered: set[int] = set()  # Those used for a condition. Using one again undoes that.
-        self.could_look_ahead = False  # Whether `looks_ahead` would have changed a step.
+        self.passed: set[Ahead] = set()  # The ways that would have changed a step.
         self._conditions: dict[int, list[int]] = {}  # The equations that speak of each variable.
         for variable in sorted(facts.conditions, reverse=True):
             self._note_condition(variable)
@@ -109,8 +115,8 @@ class Sweep:
     def _condition(self, variable: int) -> int | None:
         """A later equation that says something of the variable, if the sweep looks ahead."""
         if unused := [e for e in self._conditions.get(variable, ()) if e not in self._used]:
-            self.could_look_ahead = True
-            if self._looks_ahead and self.goal.holding[variable] == {(variable,)}:
+            self.passed.add(Ahead.CONDITIONS)
+            if self._ahead is Ahead.CONDITIONS and self.goal.holding[variable] == {(variable,)}:
                 return unused[0]
         return None
 
@@ -128,8 +134,9 @@ class Sweep:
         if self._has_known_quotient(definition):
             return definition.equation
         if variable == definition.remainder and (ahead := self._chain_to_case(definition)):
-            self.could_look_ahead, self._by_case = True, set()
-            if self._looks_ahead:
+            self.passed.add(Ahead.CARRIES)
+            self._by_case = set()  # It does this only once.
+            if self._ahead is Ahead.CARRIES:
                 self._solved |= ahead
                 self._entered.update(ahead.values())
                 return definition.equation

@@ -11,7 +11,6 @@ import avrkit
 QUICK = {
     "p192_rsr_sqr at 192 bits",
     "opf_mul_unrolled at 160 bits",
-    "opf_add_unrolled at 160 bits",
     "karatsuba at 160 bits, chip msp430f1611",
 }
 
@@ -42,17 +41,26 @@ def test_the_fields_in_the_manual_are_listed():
 
 
 @pytest.mark.parametrize(
-    ("name", "modulus", "shift"),
+    ("name", "bits", "modulus", "shift"),
     [
-        case("field_mul", "2^72 - 2^40 - 2^33 - 977", 0, is_quick=True),  # A short second fold.
-        case("field_mul", "2^63 - 2^58 - 907", 64, is_quick=True),  # Signed carries.
-        case("field_sub", "2^72 - 2^40 - 2^33 - 977", 0, is_quick=True),  # Masks from a copy.
-        case("field_sub", "65535 * 2^144 + 1", 0, is_quick=False),  # Masks of all ones.
-        case("field_mul", "2^63 - 1087827966827", 64, is_quick=False),  # A sum that just fits.
-        case("field_mul", "2^96 - 0x9b37a1c5", 24, is_quick=False),  # q p_0 is subtracted.
-        case("field_sqr", "2^79 - 2^72 - 2^40 - 1", 0, is_quick=False),  # Carries that cancel.
+        # A short second fold.
+        case("field_mul", 72, "2^72 - 2^40 - 2^33 - 977", 0, is_quick=True),
+        # Signed carries.
+        case("field_mul", 64, "2^63 - 2^58 - 907", 64, is_quick=False),
+        # Masks from a copy.
+        case("field_sub", 72, "2^72 - 2^40 - 2^33 - 977", 0, is_quick=True),
+        # Masks of all ones.
+        case("field_sub", 160, "65535 * 2^144 + 1", 0, is_quick=False),
+        # A sum that just fits.
+        case("field_mul", 72, "2^63 - 1087827966827", 72, is_quick=False),
+        # q p_0 is subtracted.
+        case("field_mul", 96, "2^96 - 0x9b37a1c5", 24, is_quick=False),
+        # Carries that cancel.
+        case("field_sqr", 80, "2^79 - 2^72 - 2^40 - 1", 0, is_quick=False),
+        # A byte is shifted four times.
+        case("field_mul", 80, "2^76 + 38045", 0, is_quick=False),
     ],
 )
-def test_each_kind_of_lemma_is_found_for_a_field_that_needs_it(name, modulus, shift):
-    proof = avrkit.load(name, modulus=modulus, shift=shift).prove()
+def test_each_kind_of_lemma_is_found_for_a_field_that_needs_it(name, bits, modulus, shift):
+    proof = avrkit.load(name, bits, modulus=modulus, shift=shift).prove()
     assert proof, proof.obligation

@@ -6,7 +6,7 @@ quotient is the carry, and the remainder is the byte.
 
 from collections.abc import Callable, Container, Mapping
 from itertools import product
-from math import gcd
+from math import gcd, prod
 from typing import Protocol
 
 from avrkit.verify.proof.core.facts import Definition, Facts, meet
@@ -43,14 +43,18 @@ class Arithmetic:
         self._selectors: dict[Poly, Poly] = {}
         self._divisions: dict[tuple[Poly, int], Definition] = {}
         self._aliases: set[int] = set()  # Names made only to remember a span.
+        self._factors: dict[int, int] = {}  # A number that divides each remainder.
 
     def span(self, x: Poly) -> Span:
-        spans, variables = self.facts.spans, x.variables
-        if max(map(len, x.terms), default=0) < 2 or not self._are_few_bits(variables):
+        """If it multiplies only a few bits together, it tries every value of those."""
+        spans, factors = self.facts.spans, {v for m in x.terms if len(m) > 1 for v in m}
+        if not factors or not self._are_few_bits(factors):
             return x.span(spans)
-        rows = product(BIT, repeat=len(variables))
-        values = [x.at(dict(zip(variables, row, strict=True))) for row in rows]
-        return min(values), max(values)
+        of_bits = Poly((m, c) for m, c in x.terms.items() if factors.issuperset(m))
+        rows = product(BIT, repeat=len(factors))
+        values = [of_bits.at(dict(zip(factors, row, strict=True))) for row in rows]
+        low, high = (x - of_bits).span(spans)
+        return low + min(values), high + max(values)
 
     def name(self, x: Poly, span: Span) -> Poly:
         """x, in few enough terms to multiply by. The caller answers for the span."""
@@ -186,6 +190,7 @@ class Arithmetic:
         if (x, divisor) not in self._divisions:
             new = self.facts.define(x, self._remainders(x, divisor), divisor, (0, most - least))
             self._divisions[x, divisor] = new
+            self._factors[new.remainder] = self._common_factor(x, divisor)
             self._guide.defined(new)
         definition = self._divisions[x, divisor]
         assert definition.quotient is not None
@@ -203,4 +208,9 @@ class Arithmetic:
                 terms = x.terms.items()
                 values = [sum(c * v ** len(m) for m, c in terms) for v in range(low, high + 1)]
                 return min(v % divisor for v in values), max(v % divisor for v in values)
-        return 0, divisor - gcd(divisor, *x.terms.values())  # A doubled byte is at most 254.
+        return 0, divisor - self._common_factor(x, divisor)  # A doubled byte is at most 254.
+
+    def _common_factor(self, x: Poly, divisor: int) -> int:
+        """It divides both, and so their remainder too."""
+        terms = (c * prod(self._factors.get(v, 1) for v in m) for m, c in x.terms.items())
+        return gcd(divisor, *terms)

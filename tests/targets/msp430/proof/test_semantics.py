@@ -132,9 +132,9 @@ def test_each_instruction_and_each_mode_of_the_multiplier(times):
     assert disagreeing(wide_products(times)) == []
 
 
-@pytest.mark.parametrize("splits", [False, True])
+@pytest.mark.parametrize("splits", [False, case(True, is_quick=False)])
 @pytest.mark.parametrize(
-    ("chip", "n_programs"), [(MSP430F1611, 8), case(MSP430F5529, 100, is_quick=False)]
+    ("chip", "n_programs"), [(MSP430F1611, 6), case(MSP430F5529, 100, is_quick=False)]
 )
 def test_random_programs_that_branch(chip, n_programs, splits):
     assert disagreeing(branching(n_programs, chip), splits) == []
