@@ -54,7 +54,7 @@ class _Result(anywidget.AnyWidget):  # type: ignore[misc]
     _css = browser_file("vary.css")
     ids = traitlets.Dict().tag(sync=True)
     value = traitlets.Unicode().tag(sync=True)
-    settings = traitlets.List[object]().tag(sync=True)
+    settings: "traitlets.List[object]" = traitlets.List().tag(sync=True)
 
 
 class _Varied(ipywidgets.VBox):  # type: ignore[misc]
