@@ -9,6 +9,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tomllib
 import venv
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +18,7 @@ from pathlib import Path
 from avrkit.errors import SetupError
 from avrkit.host import debian
 from avrkit.host.folders import locked, tools_folder
-from avrkit.host.programs import run, say
+from avrkit.host.programs import say
 from avrkit.host.setup import fetch_missing
 
 CHECKOUT = Path(__file__).resolve().parents[1]
@@ -44,15 +45,18 @@ def _call(*command: str | Path) -> None:
         )
 
 
-def _install_pip(python: Path) -> None:
-    if not run([python, "-m", "ensurepip", "--default-pip"]).returncode:
-        return
+def _pip_wheel() -> Path:
+    """Python's own copy of pip, which runs as it is. ensurepip would spend seconds compiling it."""
+    bundled = Path(sysconfig.get_path("stdlib"), "ensurepip")
+    for folder in filter(None, [sysconfig.get_config_var("WHEEL_PKG_DIR"), bundled]):
+        for wheel in Path(folder).rglob("pip-*.whl"):
+            return wheel
     if not debian.has_apt():
         raise SetupError(f"{sys.executable} has no ensurepip. Install a full Python 3.11 or later.")
-    # Debian leaves ensurepip out of its Python, but pip can install itself from its wheel.
-    debian.unpack(["python3-pip-whl"], tools_folder() / "pip")
-    wheel = next((tools_folder() / "pip").rglob("pip-*.whl"))
-    _call(python, wheel / "pip", "install", "--quiet", "--no-index", "--ignore-installed", wheel)
+    # Debian's Python comes without it. One folder down, it need not wait for the AVR tools' lock.
+    fetched = tools_folder() / "python" / "pip"
+    debian.unpack(["python3-pip-whl"], fetched)
+    return next(fetched.rglob("pip-*.whl"))
 
 
 def _forget_half_installed(prefix: Path) -> None:
@@ -86,10 +90,9 @@ def ensure_environment(prefix: Path, with_test_tools: bool = False) -> None:
             venv.create(prefix, symlinks=True)
         if prefix == CHECKOUT / ".venv":
             _forget_half_installed(prefix)
-        if run([python, "-m", "pip", "--version"]).returncode:
-            _install_pip(python)
-        _call(python, "-m", "pip", "install", "--quiet", "uv")  # It is several times as quick.
-        options = "--quiet", "--python", python, "--editable", f"{CHECKOUT}{extras}"
+        # uv is several times as quick as pip, which it then installs for notebooks' `%pip`.
+        _call(python, _pip_wheel() / "pip", "install", "--quiet", "--no-compile", "uv")
+        options = "--quiet", "--python", python, "pip", "--editable", f"{CHECKOUT}{extras}"
         _call(python, "-m", "uv", "pip", "install", *options)
         stamp.write_text(wanted)
 

@@ -16,7 +16,6 @@ def installs(tmp_path, monkeypatch):
     (tmp_path / "pyproject.toml").write_text(PROJECT)
     calls = []
     monkeypatch.setattr(bootstrap, "CHECKOUT", tmp_path)
-    monkeypatch.setattr(bootstrap, "_install_pip", lambda python: None)
     monkeypatch.setattr(
         bootstrap, "_call", lambda *words: "uv" in words[:3] and calls.append(words)
     )
