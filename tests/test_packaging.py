@@ -1,24 +1,44 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
 import tomllib
 
+import pytest
 import yaml
 from support import CHECKOUT
+
+from avrkit.cli.lab import with_our_settings
 
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
 
 
 def test_the_conda_environment_matches_pyproject():
     *packages, pip = yaml.safe_load((CHECKOUT / "environment.yml").read_text())["dependencies"]
+    *not_on_conda_forge, project = pip["pip"]
     wanted = [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["test"]]
-    wanted = [
-        each.replace("playwright", "playwright-python") for each in wanted
-    ]  # Or it is Node's.
-    assert sorted(packages) == sorted([*wanted, f"python{PROJECT['requires-python']}", "pip"])
-    assert pip == {"pip": ["--editable ."]}
+    # conda-forge's `playwright` is Node's.
+    wanted = [each.replace("playwright", "playwright-python") for each in wanted]
+    wanted += [f"python{PROJECT['requires-python']}", "pip"]
+    assert sorted(packages + not_on_conda_forge) == sorted(wanted)
+    assert project == "--editable ."
+
+
+def test_the_cell_for_colab_adds_every_dependency_that_colab_lacks():
+    cell = re.search("%pip install -q (.*)", (CHECKOUT / "docs/setup.md").read_text())
+    added = {re.search(r"[\w-]+", each)[0] for each in cell[1].split()}
+    wanted = {re.search(r"[\w-]+", each)[0] for each in PROJECT["dependencies"]}
+    in_colab = "charset-normalizer cryptography ipywidgets numpy pandas plotly tqdm"
+    assert added == wanted - {"jupyterlab", *in_colab.split()}
+
+
+@pytest.mark.parametrize("users", [{}, {"JUPYTER_PATH": "/mine", "JUPYTER_CONFIG_PATH": "/too"}])
+def test_binder_gives_jupyterlab_the_settings_of_avrkit_lab(users):
+    env = users | {"PATH": os.defpath}
+    lines = subprocess.check_output([CHECKOUT / ".binder/start", "env"], env=env, text=True)
+    assert {"=".join(pair) for pair in with_our_settings(env).items()} <= set(lines.splitlines())
 
 
 def test_set_up_needs_only_the_standard_library():
