@@ -40,9 +40,9 @@ def edits_of(sources, skipped=()):
 
 
 def _in_magic(source):
-    """A kernel in assembly is written for its one size, but a snippet takes any bytes."""
+    """A kernel in assembly is written for its one size, but a snippet takes any values."""
     for found in re.finditer(r"(?<=\d=)\w+", source.partition("\n")[0]):
-        yield "operand", *found.span(), str(255 - int(found[0], 0))
+        yield "operand", *found.span(), str(int(found[0], 0) ^ 0xFF)
 
 
 def _in_python(source, functions):
