@@ -17,7 +17,7 @@ from records import JOBS, Contest, Measured, contests, hardest, read_measured
 
 import avrkit
 from avrkit.api.circuits.catalogue import find_circuit
-from avrkit.api.circuits.ratios import sample_clocks
+from avrkit.api.circuits.costs import sample_costs
 from avrkit.api.load import catalogue
 from avrkit.cli.bench import as_csv, measured_table
 from avrkit.spec.curves.curve import sec_curves
@@ -98,7 +98,9 @@ def _synthesis_rows() -> Iterator[Sequence[object]]:
     with (CHECKOUT / "data/synthesis.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
             bits, name, clocks = row["bits"], row["kernel"], row["clocks_per_product"]
-            cycles = sample_clocks(find_circuit(name).configure(bits, clocks_per_product=clocks))
+            cycles = sample_costs(
+                find_circuit(name).configure(bits, clocks_per_product=clocks)
+            ).clocks
             time = f"{cycles / float(row['mhz']):.1f}"
             yield bits, clocks, f"`{name}`", cycles, row["cells"], row["mhz"], time, row["tools"]
 

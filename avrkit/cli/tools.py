@@ -5,9 +5,11 @@ import platform
 import re
 from argparse import Namespace
 from dataclasses import asdict
+from pathlib import Path
 
 from avrkit.cli.report import report
 from avrkit.errors import AvrkitError, SetupError
+from avrkit.host.circuit_tools import YOSYS, run_tool
 from avrkit.host.folders import cache_folder
 from avrkit.host.llvm import llvm
 from avrkit.host.programs import say
@@ -15,6 +17,9 @@ from avrkit.host.setup import COMPILER, Tool, fetch_missing, on_demand, survey, 
 
 
 def setup(arguments: Namespace) -> int:
+    if (arguments.chip or "").lower() == "ice40":  # Only an export needs a tool.
+        say(f"ready: {run_tool(YOSYS, ['-V'], Path.cwd()).strip()}")
+        return 0
     (llvm if _is_msp430(arguments.chip) else fetch_missing)()
     say(f"ready: {_try_kernel(arguments.chip)}")
     return 0

@@ -162,6 +162,8 @@ def test_the_command_checks_circuits(capsys):
 
 
 def test_the_command_exports_a_circuit(capsys, tmp_path):
+    assert main(["setup", "--chip", "ice40"]) == 0
+    assert "Yosys" in capsys.readouterr().err
     command(f"export mont_fips {SMALL} --name mine -o {tmp_path}", capsys)
     assert "module mine(" in (tmp_path / "mine.v").read_text()
 

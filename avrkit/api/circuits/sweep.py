@@ -5,7 +5,8 @@ from itertools import product
 from typing import Any
 
 from avrkit.api.circuits.catalogue import circuits, find_circuit
-from avrkit.api.circuits.circuit import CompiledCircuit, sample_run
+from avrkit.api.circuits.circuit import CompiledCircuit
+from avrkit.api.circuits.costs import sample_costs
 from avrkit.errors import InputError
 from avrkit.spec.named_contracts import USUAL_BITS
 from avrkit.targets.chips import is_circuit
@@ -48,8 +49,8 @@ def _settings_of(
 
 def measure_circuit(circuit: CompiledCircuit, with_modulus: bool) -> dict[str, object]:
     """A row. What synthesis gives is empty unless the stored table has that very circuit."""
-    design, run = circuit.internals, sample_run(circuit)
-    built = stored_synthesis(design)
+    design = circuit.internals
+    costs, built = sample_costs(design), stored_synthesis(design)
     return {
         "kernel": circuit.name,
         "bits": circuit.bits,
@@ -57,9 +58,9 @@ def measure_circuit(circuit: CompiledCircuit, with_modulus: bool) -> dict[str, o
         "clocks_per_product": design.clocks_per_product,
         **({"modulus": design.modulus} if with_modulus else {}),
         "chip": circuit.chip,
-        "cycles": run.cycles,
-        "mul": run.multiplications,
+        "cycles": costs.clocks,
+        "mul": costs.products,
         "cells": built and built.cells,
         "mhz": built and built.mhz,
-        "microseconds": built and round(run.cycles / built.mhz, 2),
+        "microseconds": built and round(costs.clocks / built.mhz, 2),
     }

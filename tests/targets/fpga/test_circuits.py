@@ -78,7 +78,7 @@ def test_a_budget_of_clocks_is_kept():
 @pytest.mark.parametrize(
     ("bits", "clocks", "montgomery", "ahead", "least_ratio"),
     [
-        case(160, 1, 255, 308, 0, is_quick=True),
+        case(160, 1, 255, 308, 0, is_quick=False),
         case(160, 16, 3405, 2813, 1.15, is_quick=True),
         case(256, 16, 8517, 6059, 1.35, is_quick=False),
     ],

@@ -20,7 +20,8 @@ def under_icarus(paths):
 @pytest.mark.parametrize(
     ("bits", "clocks", "parameters"),
     [
-        case(112, 1, {}, is_quick=True),
+        case(48, 1, {}, is_quick=True),
+        case(112, 1, {}, is_quick=False),
         case(160, 16, {}, is_quick=False),
         case(256, 4, {"modulus": "2^255 - 19"}, is_quick=False),
         case(72, 14, {"digit_bits": 13}, is_quick=False),
@@ -32,7 +33,7 @@ def test_an_export_passes_its_testbench(name, bits, clocks, parameters, tmp_path
     assert [path.name for path in paths] == [f"{name}.v", f"{name}_tb.v"]
     done = under_icarus(paths)
     assert (done.returncode, done.stdout[:4]) == (0, "PASS")
-    assert f"took {loaded.run(3**40, 5**30).cycles} clocks" in done.stdout  # As in Amaranth.
+    assert f"took {loaded.run(3**20, 5**15).cycles} clocks" in done.stdout  # As in Amaranth.
 
 
 @pytest.mark.parametrize(
