@@ -129,8 +129,8 @@ class Frame(wiring.Component):
         self,
         m: Module,
         phase: str,
-        left: tuple[int, Any] | None = None,
-        right: tuple[int, Any] | None = None,
+        left: Any = None,
+        right: Any = None,
         **fields: Any,
     ) -> Iterator[None]:
         """Offer a step to the pipeline. The block says what happens in the clock that it is taken.
