@@ -51,9 +51,9 @@ class Pair(NamedTuple):
 
 def draw_published(pairs: Sequence[Pair], quantity: str, detail: str, source: str) -> Drawing:
     y = rows_axis([pair.method for pair in pairs], 240, top=-1.2)
-    width, table = plot_width(margin_for(y)), [_HEADS, *(pair.cells for pair in pairs)]
-    if is_narrow():  # There is room only for the change.
-        table = [row[-1:] for row in table]
+    width = plot_width(margin_for(y))
+    shown = slice(-1 if is_narrow() else 0, None)  # A narrow page has room only for the change.
+    table = [row[shown] for row in (_HEADS, *(pair.cells for pair in pairs))]
     columns = [
         max(text_width(x, SMALL_SIZE) for x in texts) + 12 for texts in zip(*table, strict=True)
     ]
