@@ -6,6 +6,7 @@ from avrkit.api.load import catalogue
 from avrkit.errors import InputError
 from avrkit.targets.avr.arduino.library import Linked, library_files
 from avrkit.targets.avr.curve_kernel import CurveKernel
+from avrkit.targets.chips import find_avr
 
 # The contracts of the kernels for a shared secret and for a key pair.
 _PAIRS = (("x25519", "x25519"), ("scalar_mul", "public_key"))
@@ -13,6 +14,7 @@ _PAIRS = (("x25519", "x25519"), ("scalar_mul", "public_key"))
 
 def arduino_files(given: KernelInternals, name: str | None) -> dict[str, str]:
     """Its other kernel is the catalogue's first for the job, on the same field kernels."""
+    find_avr(given.chip.name, "An Arduino library")
     pair = next((each for each in _PAIRS if given.contract.name in each), None)
     if pair is None or not isinstance(given.entry, CurveKernel):
         raise InputError(

@@ -23,7 +23,7 @@ from avrkit.targets.avr.quoting import quote
 
 _DATA_SPACE = range(0x800000, 0x810000)  # Where the linker puts data memory. EEPROM follows.
 _CODE_SPACE = range(_DATA_SPACE.start)
-_AVR = 83
+_AVR, _MSP430 = 83, 105  # As an ELF file names its machine.
 # By the architecture in an ELF file's flags: avr5, avr51 and avr6.
 _BY_ARCHITECTURE = {5: ATMEGA328P, 51: ATMEGA128, 6: ATMEGA2560}
 _NEAR_FLASH_BYTES = 0x20000  # What a pc of 16 bits can reach.
@@ -34,6 +34,8 @@ def check_header(elf: bytes, chip: Chip = ATMEGA128) -> bool:
     if len(elf) < 52 or not elf.startswith(b"\x7fELF"):
         raise _not_a_program(chip, "it is not an ELF file")
     kind, machine, flags = struct.unpack_from("<HH16xI", elf, 16)
+    if machine == _MSP430:
+        raise BuildError("It was built for an MSP430. Give --chip msp430f1611 or msp430f5529.")
     if machine != _AVR or kind not in (1, 2):
         raise _not_a_program(chip, "it is for another processor")
     if flags & 0x7F >= 100:  # avrtiny and the xmegas.

@@ -45,10 +45,10 @@ def export_files(
     symbols, prefix = dict[str, str](), ""
     if name is not None:
         require_plain_name(name, _REGISTERS, _HEADERS, partial(build, chip=chip))
-        require_no_variable(name, contract)
         prefix = f"{name}_"
         symbols = {each: prefix + each for each in program.global_symbols} | {kernel.name: name}
     name = name or kernel.name
+    require_no_variable(name, contract)
 
     texts: dict[str, str] = {}
     for file in compiled_files(source.standalone):

@@ -28,10 +28,14 @@ def _effects(trace: Msp430Trace, step: int) -> Iterator[str]:
     chip, instruction = trace.program.chip, trace.instruction(step)
     op, after, address = instruction.op, trace.registers[step].tolist(), int(trace.target[step])
     before = trace.registers[step - 1] if step else chip.limbs(trace.start.data)
-    written = {name: after[n] for n, name in chip.register_names.items() if instruction.writes(n)}
+    targets = [n for n in chip.register_names if instruction.writes(n)]
+    if op.form is Form.MULTIPLE:
+        targets = list(instruction.registers) * (op.mnemonic == "popm")
+    written = {chip.register_names[n]: after[n] for n in targets}
     ports = {at: name for name, at in multiplier_addresses(chip).items()}
-    if op.mnemonic == "push":
-        written[f"[{int(trace.sp[step]):#x}]"] = after[SOURCE]
+    if op.mnemonic in ("push", "pushm"):
+        pushed = instruction.registers if op.form is Form.MULTIPLE else [SOURCE]
+        written = {f"[{int(trace.sp[step]) + 2 * k:#x}]": after[n] for k, n in enumerate(pushed)}
     elif address and op.writes_target and op.form in (Form.DOUBLE, Form.SINGLE):
         written[ports.get(address, f"[{address:#x}]")] = after[RESULT]
     for number, name in chip.register_names.items():

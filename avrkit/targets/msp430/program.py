@@ -73,6 +73,11 @@ class Msp430Program(Program):
             raise
         except Exception:
             raise _not_a_program("it is damaged or cut short") from None
+        if elf.extent(range(chip.ram.stop), of_code=True):
+            raise BuildError(
+                f"Its code lies below the {chip.label}'s flash. Link it at {chip.flash.start:#x}, "
+                "or give the --chip that it was built for."
+            )
         self.static_data = static + bytes(len(static) % 2)
         self.flash = bytes(chip.flash.start) + image + bytes(len(image) % 2)
         self.flash_bytes, self.code = code_bytes + data_bytes, chip.cells(code)

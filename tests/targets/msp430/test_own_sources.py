@@ -25,6 +25,8 @@ mul16   .asmfunc
         MOV.W   @R13+, &0130h
         JMP     next
 next
+        JMP     $1
+$1
         MOV.W   @R14, &OP2
         put     RESLO, 0
         put     RESHI, 2
@@ -49,6 +51,22 @@ mul16
 def test_the_common_forms_of_other_assemblers(text):
     kernel = build(text.replace("\n", "\r\n"))
     assert (kernel.name, multiplies(kernel)) == ("mul16", True)
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        case("table: .word 0xffff, 2\nf: mov &table, r11\n", is_quick=True),
+        case('.section .mine, "ax"\nf:\n', is_quick=False),
+        case(".data\ncount: .word 1\n.text\nf: inc &count\n", is_quick=False),
+        case(
+            ".def acc = r11\n.equ N = 4\n#define SET(x) mov #(x), acc\nf: SET(N)\n", is_quick=False
+        ),
+    ],
+)
+def test_the_entry_is_found_among_data_and_sections(head):
+    kernel = build(head + MUL16)
+    assert (kernel.name, multiplies(kernel)) == ("f", True)
 
 
 def test_files_are_linked_with_their_definitions_and_includes(tmp_path):
@@ -140,6 +158,7 @@ IN_C = "void f(unsigned *z, unsigned *a, unsigned *b) {{\n{};\n}}"
         case(MUL16.replace("MPY", "MPY32L"), "give --chip msp430f5529", is_quick=False),
         case("jmp x\n.skip 1200\nx: ret", "cell:1: The target is out of range", is_quick=False),
         case("jmp 1f\nret", "cell:1: There is no such numbered label", is_quick=False),
+        case("mov #WDTPW|WDTHOLD, &WDTCTL", "WDTPW belongs to a whole program", is_quick=False),
         case("; nothing", "has no instructions", is_quick=False),
         case("#include <avr/io.h>\nret", "Include <msp430.h> instead", is_quick=False),
         case('#include "no.inc"\nret', "cell:1: There is no file no.inc", is_quick=False),

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Collection
 
+from avrkit.sources.syntax import Line
 from avrkit.targets.msp430.chips import MSP430F5529, Msp430Chip
 from avrkit.targets.msp430.toolchain.device import device_names
 from avrkit.targets.own.link_advice import UNDEFINED
@@ -32,12 +33,17 @@ _PLAIN = {
     "`#include <stdint.h>`.",
     r"undeclared identifier ('\w+')": "{0} is not declared. Declare it, or check its spelling.",
     r"^(expected .*)": "The compiler {0}. Check this line and the end of the one before it.",
+    r"invalid character in input": "This line has a character that assembly does not use. Write "
+    "names in A-Z, a-z, 0-9 and _.",
     r'^"(.*)"$': "{0}",
 }
+_START_UP = re.compile(r"\b(WDT[A-Z]++|__STACK_END|P\d(DIR|OUT|IN|SEL))\b")
 _HELPER = re.compile(r"__mspabi_\w+|__\w+[sd][if]\d")
 
 
-def advise(message: str, chip: Msp430Chip, labels: Collection[str]) -> str:
+def advise(message: str, line: Line | None, chip: Msp430Chip, labels: Collection[str] = ()) -> str:
+    if line and (found := _START_UP.search(line.code)):
+        return whose_name(found[1], chip)
     if missing := UNDEFINED.search(message):
         name = missing[1]
         return f"`{name}` is not defined. {whose_name(name, chip) or _guess(name, chip, labels)}"
@@ -53,12 +59,14 @@ def advise(message: str, chip: Msp430Chip, labels: Collection[str]) -> str:
 
 
 def whose_name(name: str, chip: Msp430Chip) -> str:
-    """What to say of a missing name that is another chip's, or the compiler's."""
+    """What to say of a missing name that is another chip's, a peripheral's or the compiler's."""
     if name in device_names(MSP430F5529).keys() - device_names(chip).keys():
         return (
             f"It belongs to the 32-bit multiplier, which the {chip.label} lacks. Use MPY, MAC, "
             f"OP2, RESLO, RESHI and SUMEXT, or give --chip {MSP430F5529.name}."
         )
+    if _START_UP.fullmatch(name):
+        return f"{name} belongs to a whole program. A kernel uses only the multiplier: remove this."
     if _HELPER.fullmatch(name):
         return (
             "The compiler calls it for a division or floating point, and avrkit's library has "

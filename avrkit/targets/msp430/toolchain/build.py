@@ -19,13 +19,14 @@ from avrkit.sources.tool_runs import Files, Rejected, cached_build, run_tool
 from avrkit.targets.msp430.chips import Msp430Chip
 from avrkit.targets.msp430.program import Msp430Program
 from avrkit.targets.msp430.toolchain.expansion import Refused
+from avrkit.targets.msp430.toolchain.expressions import SYMBOL
 from avrkit.targets.msp430.toolchain.link_log import as_gnu_words_it
 from avrkit.targets.msp430.toolchain.lowering import lowered
 from avrkit.targets.msp430.toolchain.preprocessing import to_lines
 
 _LINKER_SCRIPT = """SECTIONS {{
-  .text {flash:#x} : {{ *(.text .text.*) }}
-  .rodata : ALIGN(2) {{ *(.rodata .rodata.*) }}
+  .text {flash:#x} : SUBALIGN(2) {{ INPUT_SECTION_FLAGS(SHF_EXECINSTR) *(*) }}
+  .rodata : ALIGN(2) {{ INPUT_SECTION_FLAGS(SHF_ALLOC & !SHF_WRITE) *.o(*) }}
   . = {ram:#x};
   .data : {{ *(.data .data.*) }}
   .bss : ALIGN(2) {{ *(.bss .bss.* .noinit COMMON) }}
@@ -33,6 +34,7 @@ _LINKER_SCRIPT = """SECTIONS {{
 """
 # With these, and only with these, the assembler could be made to read a file.
 _READS_FILES = re.compile(r"(?i)\.(include|incbin|macro|irpc?|rept?)\b")
+_USES_DATA = re.compile(r" ++(?!j|call|br|push)(?:[a-z]\S*+|\.word 0x\w++,)(.*)")
 
 
 def build(files: Files, chip: Msp430Chip) -> Msp430Program:
@@ -124,15 +126,23 @@ def _assemble(work: Path, lines: list[Line], compiled: str, limits: Limits | Non
 
 
 def _with_places(lines: list[Line]) -> list[Line]:
-    """With a `.loc` before each instruction, unless the source has marks of its own."""
+    """With a `.loc` before each instruction, unless the source has marks of its own.
+
+    A `.word` may be an instruction too, unless it follows a label that is used as data.
+    """
     if any(line.code.lstrip().startswith(".loc ") for line in lines):
         return lines
     rows: list[Line] = []
     files: dict[str, int] = {}
+    uses = (found[1] for line in lines if (found := _USES_DATA.match(line.code)))
+    tables, in_table = set(re.findall(SYMBOL, " ".join(uses))), False
     for line in lines:
         if line.code.lstrip().startswith(".file "):
             continue
-        if re.match(r" ++([a-z]|\.word)", line.code):
+        is_instruction = re.match(" ++[a-z]", line.code)
+        if is_instruction or line.code.endswith(":"):
+            in_table = line.code[:-1] in tables
+        if is_instruction or (re.match(r" ++\.word", line.code) and not in_table):
             place = line.call or line
             if place.file not in files:
                 files[place.file] = len(files) + 1

@@ -10,6 +10,7 @@ from avrkit.targets.msp430.toolchain.mnemonics import JUMPS, MNEMONICS
 _FORMS = {
     r"\.cdecls\b.*|\.retain(refs)?\b.*|\.asmfunc\b.*|\.endasmfunc|\.ref\s.*": "",
     rf"(extern|import)\s.*|(name|module)\s++{NAME}|endmod|\*.*": "",
+    rf"\.(?:def|equ)\s++({NAME})\s*+=(.*)": r".set \1,\2",  # As Atmel's assembler has them.
     r"(?:\.def|public|export)\s++(.*)": r".global \1",
     r'\.sect\s++"\.(text|data)\b.*': r".\1",
     r'\.sect\s++"\.const\b.*': ".section .rodata",
@@ -31,6 +32,7 @@ _LEADS_TO = re.compile(
     rf"(?i)(?<![\w.])(?:{'|'.join(JUMPS)}|call|br|\.def|\.globa?l|public|export)\s++(.*)|[#&](\w++)"
 )
 _BINARY = re.compile(r"(?i)(?<=#)([01]{3,16})b\b")  # A shorter one may be a label, as in `1b`.
+_LOCAL_LABEL = re.compile(r"(^|(?i:\bj[a-z]++\s++))\.(\d)\b:?")  # `$1`, as `read_lines` gives it.
 _DATA = ("dw", "db", "dc16", "dc8")
 
 
@@ -44,7 +46,8 @@ def rewrite_borrowed(files: Sequence[Sequence[Line]]) -> None:
     used = set(re.findall(NAME, uses))
     for line in lines:
         if not line.is_directive:
-            code = _with_colon(_BINARY.sub(r"0b\1", line.code), used, macros)
+            code = _LOCAL_LABEL.sub(lambda m: f"{m[1]}.L{m[2]}" + ":" * (not m[1]), line.code)
+            code = _with_colon(_BINARY.sub(r"0b\1", code), used, macros)
             line.code = _in_gnus_form(code, used, macros)
 
 

@@ -88,6 +88,11 @@ class _Lowering:
             word, operands = ".section", (".bss",)
         elif word in words.IGNORED:
             return ""
+        elif word in (".sect", ".usect", ".intvec"):
+            raise Mistake(
+                "A kernel is a function, with no vectors, stack or other sections of a whole "
+                "program. Remove this, or write .text or .data."
+            )
         elif word not in words.DIRECTIVES:
             raise Mistake(
                 f"avrkit does not know the directive {word}. Write GNU's syntax, with .text, "

@@ -78,6 +78,12 @@ def _pointer(name: str, operand: str) -> int:
 
 def _with_number(mode: Mode, text: str, constants: Constants) -> Written:
     text = text.strip()
+    if text.startswith('"'):
+        raise Mistake("Within a #define, `#x` makes a string of x. For the number, write `#(x)`.")
+    if mode is not Mode.SYMBOLIC and re.fullmatch(r"\.[\da-fA-F]++", text):  # `$` is read as `.`.
+        raise Mistake(
+            f"Here $ is the instruction's own address. For the number, write 0x{text[1:]}."
+        )
     for name in re.findall(rf"(?<![\w.']){SYMBOL}", text):
         if _register(name) is not None:
             raise Mistake(

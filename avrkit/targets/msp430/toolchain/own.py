@@ -34,7 +34,7 @@ class Msp430Unit(Unit):
 
     def advise(self, message: str, line: Line | None) -> str:
         labels = [label for _, each in statements(self.lines) for label in each.labels]
-        return advise(message, self._chip, labels)
+        return advise(message, line, self._chip, labels)
 
     def doubts(self) -> Iterable[tuple[Line, str]]:
         """The guards refuse doubtful assembly."""
@@ -64,7 +64,7 @@ class Msp430Toolchain(Toolchain):
         return header_folders()
 
     def advise(self, message: str, line: Line | None) -> str:
-        return advise(message, self.chip, ())
+        return advise(message, line, self.chip)
 
     @property
     def library(self) -> Sequence[Given]:
