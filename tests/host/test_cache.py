@@ -6,6 +6,7 @@ import pytest
 from avrkit import SetupError
 from avrkit.host import toolchain
 from avrkit.host.cache import cached
+from avrkit.host.native import load_native
 
 
 @pytest.fixture
@@ -49,3 +50,9 @@ def test_a_wrong_simavr_prefix_is_explained(tmp_path, monkeypatch):
     monkeypatch.setenv("AVRKIT_SIMAVR", str(tmp_path))
     with pytest.raises(SetupError, match="AVRKIT_SIMAVR"):
         toolchain.simavr()
+
+
+def test_c_that_does_not_use_simavr_loads_without_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(toolchain, "find_simavr", lambda: None)
+    (tmp_path / "plain.c").write_text("int answer(void) { return N; }")
+    assert load_native(tmp_path / "plain.c", N=42).answer() == 42

@@ -15,6 +15,7 @@ import avrkit
 from avrkit.cli.main import main
 from avrkit.host import programs
 from avrkit.host.native import load_native
+from avrkit.host.toolchain import simavr
 from avrkit.targets.avr.program import AvrProgram
 from avrkit.targets.avr.routine import AvrRoutine
 from avrkit.targets.chips import find_chip
@@ -31,7 +32,7 @@ needs_arduino = pytest.mark.skipif(
 
 @cache
 def board():
-    native = load_native(Path(__file__).with_name("board.c"))
+    native = load_native(Path(__file__).with_name("board.c"), simavr())
     native.read_line.restype = ctypes.c_char_p
     return native
 

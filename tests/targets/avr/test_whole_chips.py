@@ -10,6 +10,7 @@ from support import case
 import avrkit
 from avrkit.host import programs, toolchain
 from avrkit.host.native import load_native
+from avrkit.host.toolchain import simavr
 from avrkit.machine.elf import Elf
 from avrkit.targets.avr.chips import CHIPS
 from avrkit.targets.avr.toolchain.build import CODE_FLAGS
@@ -37,7 +38,7 @@ class Measured(ctypes.Structure):
 
 @cache
 def model():
-    return load_native(Path(__file__).with_name("whole_chip.c"))
+    return load_native(Path(__file__).with_name("whole_chip.c"), simavr())
 
 
 def on_the_whole_chip(kernel, chip, folder):

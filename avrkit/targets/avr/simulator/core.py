@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from avrkit.errors import SetupError
 from avrkit.host.native import load_native
+from avrkit.host.toolchain import simavr
 from avrkit.machine.chip import Chip
 from avrkit.machine.layout import Layout
 from avrkit.machine.outcome import Mode, Outcome, State, Stop
@@ -43,6 +44,7 @@ def compiled_for(chip: Chip, source: str) -> ctypes.CDLL:
     """One of the C files beside this one. core.h takes the chip's sizes as macros."""
     return load_native(
         Path(__file__).with_name(source),
+        simavr(),
         MCU=f'"{chip.name}"',
         RAM_END=chip.ram[-1],
         FLASH_BYTES=chip.flash_bytes,
