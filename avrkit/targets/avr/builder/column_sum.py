@@ -135,16 +135,16 @@ class ColumnSum:
             name = f"r[{k}]" if k < word.stop else "carry"
             entry = word.starters.get(k)
             total.append(cache.copy(entry, name) if entry else cleared(asm, name)[0])
+        for chain in word.chains:
+            for entry in chain:
+                cache.prefetch(entry.value, reserved)
+            self._emit_chain(total, word, chain)
         if self.carry:
             asm.mov(R0, self.carry[-1])
             asm.lsl(R0)
             asm.sbc(R0, R0)  # The carry's sign, as 0 or -1.
             add(asm, total, (self.carry + [R0] * len(total))[: len(total)])
             asm.release(*self.carry)
-        for chain in word.chains:
-            for entry in chain:
-                cache.prefetch(entry.value, reserved)
-            self._emit_chain(total, word, chain)
         for entry in word.starters.values():
             if entry.column >= word.end:
                 cache.finish(entry)
