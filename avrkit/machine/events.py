@@ -151,7 +151,7 @@ class Profile:
         if self.program.steps_per_instruction == 1:
             action, counts, cycles = self.program.action, self.counts, self.cycles
             return [Work(pc, action(pc), int(counts[pc]), int(cycles[pc])) for pc in self.pcs]
-        found = []
+        found: list[Work] = []
         for events in self.windows():
             assert events.by_step
             distinct, which = events.by_step

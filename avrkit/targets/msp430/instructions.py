@@ -325,7 +325,9 @@ def _decode_first(word: int) -> Instruction | None:
     if is_byte and op.mnemonic in ("swpb", "sxt", "call"):
         return None
     only = _operand(low, bits)
-    return Instruction(op, *((only, None) if op.form is Form.STACK else (None, only)), is_byte)
+    if op.form is Form.STACK:
+        return Instruction(op, source=only, is_byte=is_byte)
+    return Instruction(op, target=only, is_byte=is_byte)
 
 
 def _operand(register: int, bits: int, is_target: bool = False) -> Operand:
