@@ -78,6 +78,12 @@ def test_wide_signed_carries_are_proved(p):
 
 
 @pytest.mark.exhaustive
+@pytest.mark.parametrize("shift", [0, 128])
+def test_p256_is_proved_in_plain_form_and_in_rsr(shift):
+    assert_proved(avrkit.load("field_sqr", modulus=P256, shift=shift))
+
+
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("shape", SPARSE)
 def test_a_sparse_prime_costs_at_most_three_tenths_more_than_a_plain_product(shape):
     for seed in range(3):

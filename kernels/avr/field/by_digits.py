@@ -42,7 +42,8 @@ def generate(asm: Asm, job: Job) -> None:
         t = [cache.value(*pair) for pair in zip(product.bytes, product.cells, strict=True)]
         # The first bytes of q may simply be those of the product.
         ready = gap if steps == n and _is_friendly(p) else 0
-        total = ColumnSum(cache, ready, steps + n, Bounds(0, 1) if _adds(p) else Bounds(-1, 0))
+        top = Bounds(0, 1) if _adds(p) else Bounds(-1, 0)
+        total = ColumnSum(cache, ready, steps + n, top, is_carry_last=True)
         for k, weight in enumerate(_weights(job)):
             total.include(spread(t[k], digits, k) if k < ready else spread(t[k], weight))
             if not t[k].reads:

@@ -21,13 +21,23 @@ class ColumnSum:
 
     That carry is known to lie within `last_carry`. `is_kept` says that the finished bytes will stay
     in registers where they can, so that a long word takes no more registers than a short one.
+
+    `is_carry_last` adds a signed carry after a word's entries, not before. That costs the same. The
+    prover follows a fold's overflow best in one order, and Montgomery's top byte in the other.
     """
 
     def __init__(
-        self, cache: ValueCache, start: int, stop: int, last_carry: Bounds, is_kept: bool = True
+        self,
+        cache: ValueCache,
+        start: int,
+        stop: int,
+        last_carry: Bounds,
+        is_kept: bool = True,
+        is_carry_last: bool = False,
     ) -> None:
         self._cache, self._asm, self._is_kept = cache, cache.asm, is_kept
         self._stop, self._last_carry = stop, last_carry
+        self._is_carry_last = is_carry_last
         self._entries: list[Entry] = []
         self._n_words = 0
         self.done = start  # The lowest column that is not finished.
@@ -135,20 +145,26 @@ class ColumnSum:
             name = f"r[{k}]" if k < word.stop else "carry"
             entry = word.starters.get(k)
             total.append(cache.copy(entry, name) if entry else cleared(asm, name)[0])
+        if self.carry and not self._is_carry_last:
+            self._add_signed_carry(total)
         for chain in word.chains:
             for entry in chain:
                 cache.prefetch(entry.value, reserved)
             self._emit_chain(total, word, chain)
-        if self.carry:
-            asm.mov(R0, self.carry[-1])
-            asm.lsl(R0)
-            asm.sbc(R0, R0)  # The carry's sign, as 0 or -1.
-            add(asm, total, (self.carry + [R0] * len(total))[: len(total)])
-            asm.release(*self.carry)
+        if self.carry and self._is_carry_last:
+            self._add_signed_carry(total)
         for entry in word.starters.values():
             if entry.column >= word.end:
                 cache.finish(entry)
         return total
+
+    def _add_signed_carry(self, total: list[Reg]) -> None:
+        asm = self._asm
+        asm.mov(R0, self.carry[-1])
+        asm.lsl(R0)
+        asm.sbc(R0, R0)  # The carry's sign, as 0 or -1.
+        add(asm, total, (self.carry + [R0] * len(total))[: len(total)])
+        asm.release(*self.carry)
 
     def _emit_chain(self, total: list[Reg], word: Word, chain: list[Entry]) -> None:
         asm, cache = self._asm, self._cache
