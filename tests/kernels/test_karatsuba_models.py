@@ -70,10 +70,10 @@ HEADERS = {
     },
     ("p192_mul",): {"combine": {"stack": "z"}, "sum words": {"r": "S"}, "fold": {"r": "z"}},
     ("p192_rsr_mul",): {
-        "differences": {"r": "x0 y", "z": "x1 d", "T": "is_positive"},
+        "differences": {"r": "x0 y", "z": "x1 d", "stack": "s", "T": "is_positive"},
         "M": {"stack": "upper_words", "z": "m0 borrow", "T": "is_positive"},
         "L": {"r": "l1 h1", "stack": "beta beta_borrow", "z": "L_A"},
-        "H": {"r": "l2 l3 h3 delta borrow", "stack": "beta"},
+        "H": {"r": "l3 h3 delta borrow", "stack": "l2 beta"},
         "sum T": {"r": "T G_B G_B_carry"},
         "merge": {"r": "S G_B_carry M_carry low_carry"},
         "fold": {"r": "z"},

@@ -11,8 +11,8 @@ split in turn. The lowest level multiplies by rows, so there are 3^depth (n / 2^
 products. model.py takes the same steps on integers.
 
 Other kernels use this product too, so its code is in avrkit/targets/avr/builder/products/. Start
-at karatsuba_product.py. The headers of one_level.py, two_levels.py (n <= 24) and many_levels.py
-say what the registers, the T flag and the stack hold between phases.
+at karatsuba_product.py. The headers of one_level.py, two_levels.py and many_levels.py say
+what the registers, the T flag and the stack hold between phases.
 
 Requires  a, b: any n-byte values, least significant byte first; n <= 32.
           2^depth divides n, into pieces of at most 10 bytes.

@@ -14,12 +14,15 @@ def karatsuba(a: int, b: int, n: int, depth: int, note: Note = ignore) -> int:
     return many_levels(a, b, n, depth, note)
 
 
-def signed_product(first: int, second: int, V: int) -> int:
-    """The product of two differences, from what subtracting modulo V leaves of them (signs.py)."""
+def excess(first: int, second: int, V: int) -> int:
+    """For two differences, from what subtracting modulo V leaves of them (signs.py)."""
     d, s = first % V, first < 0
     e, t = second % V, second < 0
-    excess = s * e + t * d - s * t * V
-    return d * e - excess * V
+    return s * e + t * d - s * t * V
+
+
+def signed_product(first: int, second: int, V: int) -> int:
+    return (first % V) * (second % V) - excess(first, second, V) * V
 
 
 def one_level(a: int, b: int, V: int, note: Note = ignore) -> int:
@@ -31,9 +34,10 @@ def one_level(a: int, b: int, V: int, note: Note = ignore) -> int:
     note("high product", G_A=G_A, G_B=G_B)
     d, e = a_A - a_B, b_B - b_A
     note("differences", d=d % V)
-    upper, second_quarter = divmod(signed_product(d, e, V) + L_A + G_A, V)
+    upper, second_quarter = divmod((d % V) * (e % V) + L_A + G_A, V)
     note("middle product", second_quarter=second_quarter, upper=upper)
-    carry, third_quarter = divmod(upper + G_A + G_B, V)
+    assert -V <= excess(d, e, V) < V
+    carry, third_quarter = divmod(upper - excess(d, e, V) + G_A + G_B, V)
     assert -1 <= carry <= 2
     assert 0 <= G_B + carry < V
     note("combine", third_quarter=third_quarter, top_quarter=G_B + carry)
@@ -75,14 +79,21 @@ def middle_products(a: int, b: int, W: int, note: Note = ignore) -> tuple[int, i
     """M, as four words with its sign, and its deferred carry: M = words + carry W^3."""
     x, y, is_positive = absolute_differences(a, b, W**2)
     (x1, x0), (y1, y0) = divmod(x, W), divmod(y, W)
-    note("differences", x0=x0, x1=x1, y=y, d=x1 - x0, is_positive=is_positive)
+    note("differences", x0=x0, x1=x1, y=y, d=(x1 - x0) % W, s=-(x1 < x0), is_positive=is_positive)
     window, m0 = divmod(x0 * y0, W)
     note("M: low product", m0=m0, window=window)
     g1, g0 = divmod(x1 * y1 + window, W)
     note("M: high product", g0=g0, g1=g1, e=y0 - y1)
     carry, m1_m2 = divmod(signed_product(x1 - x0, y0 - y1, W) + m0 + g0 + (g0 + g1) * W, W**2)
     assert -2 <= carry <= 2
-    note("M", m0=m0, upper_words=m1_m2 + g1 * W**2, borrow=-carry, is_positive=is_positive)
+    note(
+        "M",
+        m0=m0,
+        m1=m1_m2 % W,
+        upper_words=m1_m2 // W + g1 * W,
+        borrow=-carry,
+        is_positive=is_positive,
+    )
     sign = 1 if is_positive else -1
     return sign * (m0 + m1_m2 * W + g1 * W**3), sign * carry
 

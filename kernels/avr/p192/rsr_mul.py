@@ -17,7 +17,7 @@ do, so no carry need pass between the two. model.py takes the same steps on inte
 Up to the end of phase H, see products/two_levels.py. The T flag (not the sum T) says if M > 0.
 
     after    the registers hold           the stack holds       z holds
-    sum T    T, G_B and G_B's carry       words 1 to 3 of |M|   L_A, and the rest of |M|
+    sum T    T, G_B and G_B's carry       most of |M|           L_A, and the rest of |M|
     merge    S and four deferred carries  nothing
     fold     the result
 
@@ -55,7 +55,7 @@ def p192_rsr_mul(asm: Asm, n: int) -> None:
     with asm.phase("set up"):
         asm.keep_zero()
 
-    middle, words = nine_products(asm, z, a, b, m_borrow=z[-2])  # Just past the two addresses.
+    middle, words = nine_products(asm, z, a, b)
     with asm.phase("sum T"):
         t, g_b, g_carry = sum_t(asm, words)
     with asm.phase("merge"):

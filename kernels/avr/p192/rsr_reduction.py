@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from avrkit.builder import R0, R1, Asm, add, load, subtract
 from avrkit.targets.avr.builder.chains import add_carries, cleared
-from avrkit.targets.avr.builder.memory import Cell
+from avrkit.targets.avr.builder.memory import Cell, in_register
 from avrkit.targets.avr.builder.registers import Reg, named
 
 AT_2_32, AT_2_64, AT_V, AT_2_160 = 4, 8, 12, 20  # The byte of S that has each of these weights.
@@ -33,10 +33,12 @@ def merge(
     add(asm, s[AT_2_64:], [*t_high, *t_low])  # Both reads of T come before its registers change.
     named("S", s)
 
-    subtract(asm, s[AT_2_160:], low)
-    subtract(asm, s[:AT_2_64], l_prime)
+    # l is needed twice. Its first byte can wait in r0, if the next two chains load through r1.
+    low_0 = in_register(asm, low[0], R0)
+    subtract(asm, s[AT_2_160:], (in_register(asm, byte, R1) for byte in (low_0, *low[1:])))
+    subtract(asm, s[:AT_2_64], (in_register(asm, byte, R1) for byte in l_prime))
     asm.sbc(R1, R1)
-    add(asm, [*s[AT_2_32:AT_2_64], R1], low)
+    add(asm, [*s[AT_2_32:AT_2_64], R1], [low_0, *low[1:]])
     return s, {AT_2_64: R1, AT_V: t_top}
 
 

@@ -9,6 +9,7 @@ from avrkit.errors import BuildError
 from avrkit.spec.contracts import Contract, Role
 from avrkit.targets.avr.builder.instructions import Instructions
 from avrkit.targets.avr.builder.misuse import generator_frame, misuse
+from avrkit.targets.avr.builder.reassignment.search import reassigned
 from avrkit.targets.avr.builder.registers import R1, Pool, Reg
 from avrkit.targets.avr.convention import CALLEE_SAVED, argument_registers
 from avrkit.targets.listing import Line, Listing
@@ -33,6 +34,7 @@ class Asm(Instructions, Listing):
         self.stack: dict[object, str] = {}
         self.callees: dict[str, Callee] = {}  # By their labels.
         self._zero: Reg | None = None
+        self._may_reassign = False
         starts = argument_registers([argument.n_registers for argument in contract.arguments])
         # The registers in which each buffer's address arrives.
         self.arguments = {
@@ -55,6 +57,10 @@ class Asm(Instructions, Listing):
     def release(self, *registers: Reg) -> None:
         """Give registers back. Using one afterwards is an error."""
         self.pool.release(registers)
+
+    def reassign_registers(self) -> None:
+        """When the kernel is complete, search for registers that make more copies one `movw`."""
+        self._may_reassign = True
 
     def keep_zero(self) -> None:
         """Clear a register and keep it as `zero`, which carry chains add. Keeps C."""
@@ -84,6 +90,9 @@ class Asm(Instructions, Listing):
         """
         if self.stack:
             raise BuildError(next(reversed(self.stack.values())))
+        if self._may_reassign and not self.contract.returns_status:  # That must stay in r24.
+            unsaved = set(range(2, 32)).difference(CALLEE_SAVED)
+            self._lines = reassigned(self._lines, unsaved | self.pool.ever_taken)
         saved = [number for number in CALLEE_SAVED if number in self.pool.ever_taken]
         entry_code = [f"push r{number}" for number in saved]
         exit_code = [*(f"pop  r{n}" for n in reversed(saved)), f"clr  {R1}", "ret"]

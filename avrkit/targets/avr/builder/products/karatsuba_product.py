@@ -72,7 +72,7 @@ def karatsuba_upper_half(
     if depth == 1:
         return one_level(asm, a, b, z[:n], scratch=z[n:], free_pointers=True)
     if depth == 2 and n <= 4 * LONGEST_WORD_BYTES:
-        middle, words = nine_products(asm, z, a, b, m_borrow=z[-1])
+        middle, words = nine_products(asm, z, a, b)
         with asm.phase("combine"):
             return combine_nine_products(asm, z, middle, words)
     upper = many_levels(asm, z, a, b, depth)

@@ -5,36 +5,38 @@ In the symbols of kernels/avr/karatsuba/, with d = a_A - a_B and e = b_B - b_A, 
     low product       L = a_A b_A
     high product      G = a_B b_B + L_B
     middle product    d e + L_A + G_A, whose lower half is the second quarter of a b
-    combine           adds G_A + G_B to its upper half, and the carry of that to G_B
+    combine           corrects its upper half for the signs (signs.py), adds G_A + G_B to it, and
+                      the carry of all that to G_B
 
 Three schedules take these steps. Each needs r2-r25, with `asm.zero` among them, changes C and
 keeps T. L_A is stored at once, and e stays in registers. The rest waits here:
 
-    schedule              bytes a half   G_A         G_B              d           borrows
-    level_in_registers    up to 4 or 5   registers   registers        registers   a register
-    level_with_stack      5 or 6         stack       stack            registers   a register
-    level_with_scratch    7 to 10        scratch     stack            scratch     stack
+    schedule              bytes a half   G_A         G_B         d and the masks of the signs
+    level_in_registers    up to 4 or 5   registers   registers   registers
+    level_with_stack      5 or 6         stack       stack       registers
+    level_with_scratch    7 to 10        scratch     stack       registers, as far as they fit
 """
 
 from collections.abc import Sequence
 
 from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import add, add_signed_byte, subtract
+from avrkit.targets.avr.builder.chains import add, carry_mask, subtract
 from avrkit.targets.avr.builder.memory import (
     Byte,
     Cell,
     gather,
     load,
     push,
+    release,
     restore,
     seek,
     spill,
     store,
 )
-from avrkit.targets.avr.builder.registers import Reg, named
+from avrkit.targets.avr.builder.registers import R0, Reg, named
 
-from .rows import PARKING_REGISTERS, WIDE_PARKING_REGISTERS, multiply
-from .signs import correct_after, correct_from_memory
+from .rows import PARKING_REGISTERS, ROW_REGISTERS, WIDE_PARKING_REGISTERS, multiply
+from .signs import excess_in_place
 
 SHORT_HALF_BYTES = 4  # The most for which G, d and e fit the registers; one more with X and Z.
 MEDIUM_HALF_BYTES = 6  # The most for which d, e and a window do.
@@ -53,18 +55,18 @@ def one_level(
 
     `scratch` is as long as a. Only a may be behind X. `free_pointers` frees those to a and b.
     """
+    asm.reassign_registers()
     half = len(a) // 2
     if half <= SHORT_HALF_BYTES + free_pointers:
         return level_in_registers(asm, a, b, low_to, free_pointers)
     if half > MEDIUM_HALF_BYTES:
         return level_with_scratch(asm, a, b, low_to, scratch, free_pointers)
-    upper = level_with_stack(asm, a, b, low_to)
-    if free_pointers:
-        asm.release(*a[0].pointer.registers, *b[0].pointer.registers)
-    return upper
+    return level_with_stack(asm, a, b, low_to, free_pointers)
 
 
-def level_with_stack(asm: Asm, a: list[Cell], b: list[Cell], low_to: list[Cell]) -> list[Reg]:
+def level_with_stack(
+    asm: Asm, a: list[Cell], b: list[Cell], low_to: list[Cell], free_pointers: bool
+) -> list[Reg]:
     """The plainest of the three schedules: read it first."""
     half = len(a) // 2
     l_a, second_quarter = low_to[:half], low_to[half:]
@@ -73,11 +75,10 @@ def level_with_stack(asm: Asm, a: list[Cell], b: list[Cell], low_to: list[Cell])
         b_b, g = half_product(asm, a[half:], b[half:], window=l_b)
         saved_g = push(asm, g, keep=True)
         asm.release(*g[half:])
-    d, e, signs = signed_differences(asm, a, b[:half], b_b)
+    d, e, signs = signed_differences(asm, a, b[:half], b_b, free_pointers)
     with asm.phase("middle product"):
         upper = multiply(asm, d, e, window=g[:half], plus=l_a, low_to=second_quarter)
-        carry = correct_after(asm, upper, d, e, signs)
-    return combine(asm, upper, carry, saved_g)
+    return combine(asm, upper, d, e, signs, saved_g)
 
 
 def level_with_scratch(
@@ -88,7 +89,7 @@ def level_with_scratch(
     scratch: list[Cell],
     free_pointers: bool,
 ) -> list[Reg]:
-    """One factor and the window fill the registers, so G_A and d are stored."""
+    """One factor and the window fill the registers, so G_A is stored, and perhaps some of d."""
     half = len(a) // 2
     l_a, second_quarter = low_to[:half], low_to[half:]
     g_a, saved_d = scratch[:half], scratch[half:]
@@ -96,15 +97,16 @@ def level_with_scratch(
     with asm.phase("high product"):
         b_b, upper = half_product(asm, a[half:], b[half:], window=l_b, low_to=g_a)
         g_b = push(asm, upper)
-    d, e, signs = signed_differences(asm, a, b[:half], b_b)
-    if free_pointers:
-        asm.release(*a[0].pointer.registers, *b[0].pointer.registers)
+    d, e, signs = signed_differences(asm, a, b[:half], b_b, free_pointers)
     with asm.phase("middle product"):
-        store(asm, saved_d, d)
-        saved_signs = push(asm, [signs])
-        upper = multiply(asm, saved_d, e, load(asm, "G_A", g_a), plus=l_a, low_to=second_quarter)
-        carry = correct_from_memory(asm, upper, saved_d, e, *gather(asm, saved_signs))
-    return combine(asm, upper, carry, [*g_a, *g_b])
+        # Each byte of d that stays saves a store and two loads. The others share one register.
+        short = half + ROW_REGISTERS - asm.pool.free_registers - len(signs)
+        n_stored = min(half, short + 1) if short > 0 else 0
+        store(asm, saved_d[:n_stored], d[:n_stored])
+        x = [*saved_d[:n_stored], *d[n_stored:]]
+        saved_signs = spill(asm, signs, half + ROW_REGISTERS + bool(n_stored))
+        upper = multiply(asm, x, e, load(asm, "G_A", g_a), plus=l_a, low_to=second_quarter)
+    return combine(asm, upper, x, e, saved_signs, [*g_a, *g_b])
 
 
 def level_in_registers(
@@ -120,27 +122,25 @@ def level_in_registers(
     with asm.phase("differences"):
         d, a_b = named("d", a_a), load(asm, "a_B", a[half:])
         asm.release(*(a[0].pointer.registers if free_pointers else ()))
-        signs = asm.take_one("signs")
         subtract(asm, d, a_b)
-        asm.rol(signs)
+        s = carry_mask(asm, "s")
     with asm.phase("high product"):
         kept = min(half, asm.pool.free_registers - WIDE_PARKING_REGISTERS)  # b_B needs room too.
         asm.release(*b_a[kept:])
         b_b = load(asm, "b_B", b[half:])
+        b_pointer = b[0].pointer.registers if free_pointers else []
+        asm.release(*(b_pointer if kept == half else ()))
         g = multiply(asm, a_b, b_b, window=l_b, keep_x=False)
     with asm.phase("differences"):
         e = named("e", b_b)
         subtract(asm, e, [*b_a[:kept], *b[kept:half]])
-        asm.rol(signs)
-        asm.release(*b_a[:kept], *(b[0].pointer.registers if free_pointers else ()))
+        asm.release(*b_a[:kept], *(b_pointer if kept < half else ()))
+        signs = [s, carry_mask(asm, "t")]
     with asm.phase("middle product"):
         parking = PARKING_REGISTERS if half > SHORT_HALF_BYTES else WIDE_PARKING_REGISTERS
         g_a, g_b = g[:half], spill(asm, g[half:], room=half + parking)
         upper = multiply(asm, d, e, load(asm, "L_A", l_a), plus=g_a, low_to=second_quarter)
-        carry = correct_after(asm, upper, d, e, signs)
-    upper = combine(asm, upper, carry, [*g_a, *g_b])
-    asm.release(*g_a)
-    return upper
+    return combine(asm, upper, d, e, signs, [*g_a, *g_b])
 
 
 def low_product(asm: Asm, a: list[Cell], b: list[Cell], l_a: list[Cell]) -> list[Reg]:
@@ -167,26 +167,41 @@ def half_product(
 
 
 def signed_differences(
-    asm: Asm, a: list[Cell], b_a: list[Cell], b_b: list[Reg]
-) -> tuple[list[Reg], list[Reg], Reg]:
-    """d; e, in the registers of b_B; and their borrows, as bits 1 and 0 of one register."""
+    asm: Asm, a: list[Cell], b_a: list[Cell], b_b: list[Reg], free_pointers: bool
+) -> tuple[list[Reg], list[Reg], list[Reg]]:
+    """d; e, in the registers of b_B; and the masks s and t of their borrows."""
     half = len(b_a)
     with asm.phase("differences"):
-        signs = asm.take_one("signs")
+        e = named("e", b_b)
+        subtract(asm, e, b_a)
+        asm.release(*(b_a[0].pointer.registers if free_pointers else ()))
+        t = carry_mask(asm, "t")
         seek(asm, a[0])
-        d, e = load(asm, "d", a[:half]), named("e", b_b)
-        for difference, subtrahend in ((d, a[half:]), (e, b_a)):
-            subtract(asm, difference, subtrahend)
-            asm.rol(signs)
-    return d, e, signs
+        d = load(asm, "d", a[:half])
+        subtract(asm, d, a[half:])
+        asm.release(*(a[0].pointer.registers if free_pointers else ()))
+        return d, e, [carry_mask(asm, "s"), t]
 
 
-def combine(asm: Asm, upper: list[Reg], carry: Reg, g: Sequence[Byte]) -> list[Reg]:
-    """The upper half of a b: `upper` and its signed carry, plus G_A + G_B + G_B V. Keeps G_A."""
+def combine(
+    asm: Asm,
+    upper: list[Reg],
+    d: Sequence[Byte],
+    e: list[Reg],
+    signs: Sequence[Byte],
+    g: Sequence[Byte],
+) -> list[Reg]:
+    """The upper half of a b: upper - excess + G_A + G_B + G_B V. Uses up all that it is given."""
     half = len(upper)
     with asm.phase("combine"):
+        s, t = gather(asm, signs)
+        carry = excess_in_place(asm, d, s, e, t)
         add(asm, [*upper, carry], g[:half])
+        subtract(asm, [*upper, carry], e)  # The carry was 0 to 2, so C is now its sign.
+        asm.sbc(R0, R0)
+        release(asm, [*e, *g[:half]])
         g_b = gather(asm, g[half:])
-        add(asm, [*upper, carry], g_b)
-        add_signed_byte(asm, g_b, carry)  # -1 to 2. The product fits, so nothing carries out.
+        # The product fits, so nothing carries out.
+        add(asm, [*upper, *g_b], [*g_b, carry, *[R0] * (half - 1)])
+        asm.release(carry)
     return [*upper, *g_b]

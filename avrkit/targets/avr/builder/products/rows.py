@@ -30,6 +30,7 @@ SEGMENT_BYTES = 3  # The narrowest segment that wastes no cycle. It parks one pr
 # Rows of five or six bytes can do with one free pair, if their low bytes are stored. That costs a
 # cycle a row, which is less than it costs to spill two bytes for a second pair.
 PARKING_REGISTERS = 2
+ROW_REGISTERS = PARKING_REGISTERS + 1  # A parked product, and the new top byte of the window.
 WIDE_PARKING_REGISTERS = 4  # A segment of four or five bytes parks two products.
 
 
@@ -169,25 +170,51 @@ def first_segment(asm: Asm, x: Reg, y: Sequence[Reg], extra: Sequence[Reg]) -> l
 
 
 def add_row(
-    asm: Asm, window: Sequence[Reg], x: Reg, y: Sequence[Reg], extra: Byte | None
+    asm: Asm,
+    window: Sequence[Reg],
+    x: Reg,
+    y: Sequence[Reg],
+    extra: Byte | None,
+    keep_y: bool = True,
 ) -> Iterator[Reg]:
     """The bytes of window + x * y + extra, as each is done."""
+    if keep_y and len(y) == 2 * SEGMENT_BYTES and asm.pool.free_registers == ROW_REGISTERS:
+        yield from add_nested_segments(asm, window, x, y, extra)
+        return
     top: list[Reg] = []
     start = 0
     while start < len(y):
-        part = slice(start, start + segment_width(asm, len(y) - start))
+        part = slice(start, start + segment_width(asm, len(y) - start, bool(top)))
         row = add_segment(asm, window[part], x, y[part], top[0] if top else extra, bool(top))
+        asm.release(*(() if keep_y else y[part]))
         yield from row[:-1]
         top, start = row[-1:], part.stop  # The top byte is the next segment's extra byte.
     yield from top
 
 
-def segment_width(asm: Asm, remaining: int) -> int:
+def add_nested_segments(
+    asm: Asm, window: Sequence[Reg], x: Reg, y: Sequence[Reg], extra: Byte | None
+) -> list[Reg]:
+    """A row of two segments, with the lower one between the two chains of the upper.
+
+    The instructions are the same. But the lower segment's parked product is now used up whole, so
+    its pair is free again for the next row, which matters when only three registers are free.
+    """
+    parked, top = park(asm, x, y[5])
+    upper = [*window[3:], top]
+    add_end_to_end(asm, upper, [], x, [y[3]], [parked])
+    *lower, carry = add_segment(asm, window[:3], x, y[:3], extra)
+    add_end_to_end(asm, upper, [carry], x, [y[4]], [])
+    asm.release(carry)
+    return lower + upper
+
+
+def segment_width(asm: Asm, remaining: int, frees_extra: bool) -> int:
     """Leftover bytes join the last segment if registers allow, or else make a slow, short one."""
     if remaining == 5:
         return 5 if asm.pool.free_registers >= WIDE_PARKING_REGISTERS else 3
     if remaining in (4, 8):
-        return 4 if asm.pool.free_registers >= 3 or remaining == 4 else 3
+        return 4 if asm.pool.free_registers + frees_extra >= ROW_REGISTERS else 3
     return min(3, remaining)
 
 
@@ -204,7 +231,7 @@ def add_segment(
     With K = 256^k that is at most (K - 1) + 255 (K - 1) + 255 = 256 K - 1, so the top byte never
     overflows.
     """
-    if len(y) == 2 and isinstance(extra, Reg) and not asm.pool.free_pairs:
+    if len(y) == 2 and isinstance(extra, Reg):
         total = add_two_products(asm, window, x, y, extra)
         release(asm, [extra] * free_extra)
         return total

@@ -6,82 +6,30 @@ d - s V. With e and t likewise, the signed product is
     (d - s V)(e - t V) = d e - excess V,       where excess = s e + t d - s t V.
 
 So we multiply the bytes as they are, and *correct* the upper half by subtracting the excess. Each
-borrow is made a *mask*, 0x00 or 0xff, so that multiplying by it is an `and`. The four cases below
-differ only in when they subtract, and in what they may overwrite.
+borrow is made a *mask*, 0x00 or 0xff, so that multiplying by it is an `and`.
 
 That needs d and e at hand, so it suits the lowest level. Above it we multiply absolute values,
 as Hutter and Schwabe (2014) do throughout, and a mask decides whether |M| is added or subtracted.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import (
-    add,
-    carry_mask,
-    copy_into,
-    masked,
-    negate_if,
-    subtract,
-)
-from avrkit.targets.avr.builder.memory import Byte, Cell, load, load_byte, seek
-from avrkit.targets.avr.builder.registers import R0, Reg
+from avrkit.targets.avr.builder.chains import add, carry_mask, negate_if, subtract
+from avrkit.targets.avr.builder.memory import Byte, Cell, load, load_byte, release, seek
+from avrkit.targets.avr.builder.registers import R0, Reg, named
 
 
-def correct_after(asm: Asm, upper: list[Reg], d: list[Reg], e: list[Reg], signs: Reg) -> Reg:
-    """Case 1: upper -= excess, using up d, e and the signs. Returns the signed byte on top."""
-    s, t = unpack_signs(asm, signs)
-    mask_in_place(asm, d, t)
+def excess_in_place(asm: Asm, d: Sequence[Byte], s: Reg, e: list[Reg], t: Reg) -> Reg:
+    """Make e and s such that excess = e - s V, and return s, which is 0 or 1. Uses up d and t."""
     mask_in_place(asm, e, s)
-    top = subtract_masked_terms(asm, upper, s, t, d, e)
-    asm.release(*d, *e, t, signs)
-    return top
-
-
-def correct_from_memory(
-    asm: Asm, upper: list[Reg], d: Sequence[Cell], e: list[Reg], signs: Reg
-) -> Reg:
-    """Case 2: as case 1, but d is in memory, and is masked as it is loaded."""
-    s, t = unpack_signs(asm, signs)
-    mask_in_place(asm, e, s)
-    top = subtract_masked_terms(asm, upper, s, t, e, each_with_mask(asm, asm.and_, d, t))
-    asm.release(*e, t, signs)
-    return top
-
-
-def correct_before(
-    asm: Asm, upper: list[Reg], borrow: Reg, d: list[Reg], s: Reg, e: list[Reg], t: Reg
-) -> None:
-    """Case 3: upper -= excess before d e is added to it, so that the product can use up d.
-
-    Adds the signed borrow out to `borrow`. Keeps d and e, and frees their masks.
-    """
-    subtract(asm, upper, masked(asm, d, t))
-    asm.adc(borrow, asm.zero)
-    subtract(asm, upper, masked(asm, e, s))
+    add(asm, named("excess", e), each_with_mask(asm, asm.and_, d, t, in_place=True))
+    s.name = "carry"
     asm.and_(s, t)  # That is -s t. Keeps C.
-    asm.adc(borrow, s)
-    asm.release(s, t)
-
-
-def excess_before(asm: Asm, d: list[Reg], s: Reg, e: list[Reg], t: Reg) -> list[Reg]:
-    """Case 4: as case 3 with no upper half yet. Returns the excess, with a signed byte on top."""
-    excess = asm.take("excess", len(d))
-    copy_into(asm, excess, e)
-    mask_in_place(asm, excess, s)
-    add(asm, excess, masked(asm, d, t))
-    asm.and_(s, t)  # That is -s t. Keeps C.
-    asm.adc(s, asm.zero)
-    asm.release(t)
-    return [*excess, s]
-
-
-def unpack_signs(asm: Asm, signs: Reg) -> tuple[Reg, Reg]:
-    """The masks s and t, from bits 1 and 0 of one register. Changes C."""
-    asm.lsr(signs)
-    t = carry_mask(asm, "t")
-    asm.lsr(signs)
-    return carry_mask(asm, "s"), t
+    asm.adc(s, asm.zero)  # The sum can have carried only if s t is 1.
+    asm.neg(s)
+    release(asm, [*d, t])
+    return s
 
 
 def mask_in_place(asm: Asm, number: Sequence[Reg], mask: Reg) -> None:
@@ -89,24 +37,23 @@ def mask_in_place(asm: Asm, number: Sequence[Reg], mask: Reg) -> None:
         asm.and_(register, mask)
 
 
-def subtract_masked_terms(asm: Asm, upper: list[Reg], s: Reg, t: Reg, *terms: Iterable[Reg]) -> Reg:
-    """upper += s t V - the terms. The register of s becomes the signed byte on top. Changes C."""
-    s.name = "carry"
-    asm.and_(s, t)
-    asm.neg(s)
-    for term in terms:
-        subtract(asm, [*upper, s], term)
-    return s
-
-
 def each_with_mask(
-    asm: Asm, operation: Callable[[Reg, Reg], None], number: Sequence[Byte], mask: Reg
+    asm: Asm,
+    operation: Callable[[Reg, Reg], None],
+    number: Sequence[Byte],
+    mask: Reg,
+    in_place: bool = False,
 ) -> Iterator[Reg]:
-    """Each byte in turn, in r0, after an `and` or an `eor` with the mask. Both keep C."""
+    """Each byte in turn, after an `and` or an `eor` with the mask. Both keep C.
+
+    It is made in r0, or with `in_place` in its own register, if it has one.
+    """
     for byte in number:
-        load_byte(asm, R0, byte)
-        operation(R0, mask)
-        yield R0
+        register = byte if in_place and isinstance(byte, Reg) else R0
+        if register is not byte:
+            load_byte(asm, register, byte)
+        operation(register, mask)
+        yield register
 
 
 def absolute_difference(

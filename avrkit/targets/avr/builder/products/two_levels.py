@@ -1,4 +1,4 @@
-"""Two levels of Karatsuba as one schedule of nine products, for *words* of up to six bytes.
+"""Two levels of Karatsuba as one schedule of nine products, for *words* of up to eight bytes.
 
 The words of a are a0 ... a3, in base W, and V = W^2. With M and G as in the kernel `karatsuba`,
 this finds M, L_A, and the words that make up L_A + G = F + G_B V. The caller adds those up, into
@@ -9,14 +9,16 @@ No carry out of a word is propagated here. It is *deferred*: kept in a signed by
 to add with all the others in one pass. A deferred borrow is such a byte that is to be subtracted.
 
     after         the registers hold               the stack holds, top first
-    differences   x0 and y                         d and s
-    M             nothing                          words 1 to 3 of |M|
-    L             l1 and h1; X and Z               beta; words 1 to 3 of |M|
-    H             l2, l3, h3, delta, G_B's borrow  beta; words 1 to 3 of |M|
+    differences   x0 and y                         s
+    M             nothing                          the bytes of |M| that are not in z
+    L             h1; l1 if it fits; X and Z       beta; those bytes of |M|
+    H             l3, h3, delta, G_B's borrow      l2; beta; those bytes of |M|
 
 Y points to z and `asm.zero` is 0 throughout. From "differences" on, the T flag says if M > 0.
 
-    z:  | l0 (at first x1) |    l1    | word 0 of |M| | addresses of a and b | ... |M|'s borrow ...
+    z:  | l0 (at first x1) | l1 (at first d) | low bytes of |M| | addresses of a, b | ... borrow |
+
+Those low bytes are word 0, and as much of word 1 as there is room for.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,11 +31,10 @@ from avrkit.targets.avr.builder.memory import Byte, Cell, gather, load, push, sp
 from avrkit.targets.avr.builder.registers import R0, Reg, named
 
 from .factors import Factor, make_room
-from .rows import PARKING_REGISTERS, multiply, product_bytes
+from .rows import PARKING_REGISTERS, ROW_REGISTERS, add_row, multiply, product_bytes
 from .signs import absolute_difference, mask_in_place
 
 LONGEST_WORD_BYTES = 8  # Three words, a row's registers, zero and Y must fit the registers.
-ROW_REGISTERS = PARKING_REGISTERS + 1  # A parked product, and the new top byte of the window.
 
 
 class Middle(NamedTuple):
@@ -54,28 +55,32 @@ class Words(NamedTuple):
     borrow: Reg
 
 
-def nine_products(
-    asm: Asm, z: list[Cell], a: list[Cell], b: list[Cell], m_borrow: Cell
-) -> tuple[Middle, Words]:
-    """Takes a behind X and b behind Z, and frees both. Needs r2-r25. Changes C and T."""
+def nine_products(asm: Asm, z: list[Cell], a: list[Cell], b: list[Cell]) -> tuple[Middle, Words]:
+    """Takes a behind X and b behind Z, and frees both. Needs r2-r25. Changes C and T.
+
+    z has at least three words and six bytes.
+    """
+    asm.reassign_registers()
     word = len(a) // 4
-    l0, l1, m0 = split(z[: 3 * word], word)
-    a_address, b_address, *_ = split(z[3 * word :], 2)
+    n_stored = min(2 * word, len(z) - 2 * word - 5)  # Of |M|. The addresses and its borrow take 5.
+    l0, l1, stored_m = z[:word], z[word : 2 * word], z[2 * word :][:n_stored]
+    a_address, b_address, *_ = split(z[2 * word + n_stored :], 2)
     with asm.phase("set up"):
         factors = Factor(asm, a, a_address), Factor(asm, b, b_address)
-    middle = middle_products(asm, *factors, m0, m_borrow, scratch=l0 + l1)
+    middle = middle_products(asm, *factors, stored_m, z[-1], scratch=l0 + l1)
     return middle, low_and_high_products(asm, *factors, l0, l1)
 
 
 def middle_products(
-    asm: Asm, a: Factor, b: Factor, m0: list[Cell], m_borrow: Cell, scratch: list[Cell]
+    asm: Asm, a: Factor, b: Factor, stored: list[Cell], m_borrow: Cell, scratch: list[Cell]
 ) -> Middle:
     """|M| = x y, for x = |a_A - a_B| and y = |b_B - b_A|, by a level of Karatsuba on their words.
 
     With x0 y0 + x1 y1 W = m0 + g0 W + g1 W^2, d = x1 - x0 and e = y0 - y1,
     |M| = m0 + (m0 + g0 + d e) W + (g0 + g1) W^2 + g1 W^3.
     """
-    word = len(m0)
+    word = len(scratch) // 2
+    m0, m1_cells = stored[:word], stored[word:]
     saved_x1, saved_d = split(scratch, word)
     with asm.phase("differences"):
         x, sign = absolute_difference(asm, *split(a.cells, 2 * word), free_pointer=True)
@@ -97,7 +102,7 @@ def middle_products(
         with asm.phase("high product"):
             y1 = gather(asm, saved_y1)
             subtract(asm, y0, y1)
-            saved_e = spill(asm, [*y0, carry_mask(asm, "t")], word + ROW_REGISTERS)
+            saved_e = spill(asm, [*y0, carry_mask(asm, "t")], word + PARKING_REGISTERS)
             g0, g1 = word_product(asm, saved_x1, y1, window)
         with asm.phase("middle product"):
             (*e, t), (s,) = gather(asm, saved_e), gather(asm, saved_s)
@@ -108,16 +113,16 @@ def middle_products(
             asm.and_(s, t)  # That is -s t. Keeps C.
             asm.adc(borrow, s)
             asm.release(s)
-            saved = spill(asm, [*g1, borrow, t], word + ROW_REGISTERS)
+            saved = spill(asm, [*g1, borrow, t], word + PARKING_REGISTERS)
             d = load(asm, "d", saved_d)
-            m1_m2 = multiply(asm, e, d, window=g0, plus=m0, keep_x=False)
-            add(asm, m1_m2[word:], saved[:word])
+            rest = multiply(asm, e, d, window=g0, plus=m0, low_to=m1_cells, keep_x=False)
+            add(asm, rest[-word:], saved[:word])
             memory.release(asm, saved[:word])
             borrow, t = gather(asm, saved[word:])
             asm.sbc(borrow, asm.zero)
-            subtract_masked(asm, m1_m2[word:], borrow, d, t)  # -2 to 2.
+            subtract_masked(asm, rest[-word:], borrow, d, t)  # -2 to 2.
             store(asm, [m_borrow], [borrow])
-            return Middle([*m0, *push(asm, m1_m2), *m3], m_borrow)
+            return Middle([*stored, *push(asm, rest), *m3], m_borrow)
 
 
 def subtract_masked(asm: Asm, high: list[Reg], borrow: Reg, factor: list[Reg], mask: Reg) -> None:
@@ -153,8 +158,7 @@ def low_and_high_products(
             asm.adc(borrow, asm.zero)
             beta = push(asm, [*n1, borrow])
             y = load(asm, "b1", b.word(1))
-            k = min(word, 8 - word + 4 * (word < 7)) if word < 8 else 0
-            k = word if word < 7 else 0
+            k = word if word < 7 else 0  # How much of l1 there is room to keep.
             done = multiply(asm, a.word(1), y, n0, plus=l0, low_to=l1_cells[: word - k])
             asm.release(*y)
             l1, h1 = [*l1_cells[: word - k], *done[:k]], done[k:]
@@ -232,11 +236,13 @@ def difference_product(
 
 
 def word_product(
-    asm: Asm, x: Sequence[Byte], y: list[Reg], window: list[Reg], plus: Sequence[Byte] = ()
+    asm: Asm, x: Sequence[Byte], y: list[Reg], window: list[Reg]
 ) -> tuple[list[Reg], list[Reg]]:
-    """The two words of x * y + window + plus. Uses up x, y and the window."""
-    product = multiply(asm, x, y, window, plus, keep_x=False)
-    asm.release(*y)
+    """The two words of x * y + window. Uses up all three: y in the last row, which makes room."""
+    product = multiply(asm, x[:-1], y, window, keep_x=False) if x[:-1] else window
+    (last,) = gather(asm, x[-1:])
+    product[-len(y) :] = add_row(asm, product[-len(y) :], last, y, None, keep_y=False)
+    asm.release(last)
     return product[: len(y)], product[len(y) :]
 
 
