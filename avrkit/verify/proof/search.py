@@ -102,7 +102,7 @@ class Search:
                     zero = (zero - equation * zero.cofactor(part) * slope).simplified(facts.spans)
                     more.append((part, definition.equation))
         if zero.variables:
-            low, high = self._samples.span(zero)
+            low, high = self._samples.span(zero) if len(self._samples) else (0, 0)
             zero -= low
             deciding = sorted(facts.conditions or masks | facts.selectors, reverse=True)
             argument = self.bound(zero, (0, 0), deciding) if low == high else None
