@@ -33,7 +33,7 @@ def _forward(replay: Replay, products: Products) -> dict[int, int]:
         elif action.kind is Kind.GATHER:
             lowest = found.get(replay.inputs[step][0], MIXED)
             found[made[step]] = MIXED if lowest == MIXED else lowest + action.constant
-        elif action.kind in COMPUTING and action.kind is not Kind.PRODUCT:
+        elif action.kind in COMPUTING and action.kind not in (Kind.PRODUCT, Kind.COPY):
             terms = {found[origin] for origin in replay.inputs[step] if origin in found}
             if terms:
                 column = terms.pop() if len(terms) == 1 else MIXED

@@ -155,6 +155,7 @@ class _Walk:
         self._steer(step, "address", sources)
         for register in action.pointer if action.pointer_step else ():
             self._write(step, register, Value(sources))
+            self.registers[register].reaches_multiplier = action.group is Group.MULTIPLY
         return sources
 
     def _follow_control(self, step: int, action: Action, sources: Sources, cell: int) -> None:

@@ -7,34 +7,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from avrkit.machine.events import Events
-from avrkit.machine.layout import Layout
-from avrkit.machine.outcome import State
+from avrkit.machine.instruction_trace import InstructionTrace
 from avrkit.targets.avr.convention import entry_registers
 from avrkit.targets.avr.decode import Instruction
 from avrkit.targets.avr.program import AvrProgram
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class AvrTrace:
-    """Numpy columns, with a row for each instruction that ran."""
-
+class AvrTrace(InstructionTrace):
     program: AvrProgram
-    layout: Layout
-    start: State
-    pc: NDArray[np.uint16]  # Its address, in words.
-    cycles: NDArray[np.uint8]  # How long it took.
     d: NDArray[np.uint8]  # What registers Rd and Rr held before it, if it names them.
     r: NDArray[np.uint8]
     written: NDArray[np.uint16]  # The first register that it wrote, and the next, after it.
     address: NDArray[np.uint16]  # The (lowest) address that it loaded or stored, or 0.
     sp: NDArray[np.uint16]  # SP and SREG after it.
     sreg: NDArray[np.uint8]
-
-    def __len__(self) -> int:
-        return len(self.pc)
-
-    def __repr__(self) -> str:
-        return f"<Trace of {len(self)} instructions in {self.clock[-1]} cycles>"
 
     @cached_property
     def events(self) -> Events:
@@ -44,11 +31,6 @@ class AvrTrace:
         values = self.d, self.r, self.written
         return Events(*call, self.pc, self.cycles, *values, self.address, self.sp, self.sreg)
 
-    @property
-    def clock(self) -> NDArray[np.int64]:
-        """The cycle at which each step starts, and then the total."""
-        return self.events.clock
-
     @cached_property
     def code(self) -> dict[int, Instruction]:
         """The instruction at each pc that ran."""
@@ -57,10 +39,3 @@ class AvrTrace:
 
     def instruction(self, step: int) -> Instruction:
         return self.code[int(self.pc[step])]
-
-    def line(self, step: int) -> str:
-        """The source line of a step, as "file:line"."""
-        return self.program.line(int(self.pc[step]))
-
-    def phase(self, step: int) -> tuple[str, ...]:
-        return self.program.phase(int(self.pc[step]))

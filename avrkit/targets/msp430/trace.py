@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from avrkit.machine.actions import STORES, ActionTable
 from avrkit.machine.events import Events
-from avrkit.machine.layout import Layout
-from avrkit.machine.outcome import State
+from avrkit.machine.instruction_trace import InstructionTrace
 from avrkit.targets.msp430.chips import CG, PC, SOURCE, SP, SR, TARGET, WORKING, Msp430Chip
 from avrkit.targets.msp430.convention import entry_registers
 from avrkit.targets.msp430.instructions import Instruction, Mode
@@ -22,28 +21,11 @@ _VISIT_SHAPE = (1 << 16, 1 << 16, 32, 32, 16)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Msp430Trace:
-    """Numpy columns, with a row for each instruction that ran."""
-
+class Msp430Trace(InstructionTrace):
     program: Msp430Program
-    layout: Layout
-    start: State
-    pc: NDArray[np.uint16]  # Its address, in words.
-    cycles: NDArray[np.uint16]  # How long it took.
     source: NDArray[np.uint16]  # The address of each operand that lies in memory, or else 0.
     target: NDArray[np.uint16]
     registers: NDArray[np.uint16]  # After it: r0 to r15, and then the others of chips.py.
-
-    def __len__(self) -> int:
-        return len(self.pc)
-
-    def __repr__(self) -> str:
-        return f"<Trace of {len(self)} instructions in {self.clock[-1]} cycles>"
-
-    @cached_property
-    def clock(self) -> NDArray[np.int64]:
-        """The cycle at which each step starts, and then the total."""
-        return np.concatenate(([0], np.cumsum(self.cycles, dtype=np.int64)))
 
     @property
     def sp(self) -> NDArray[np.uint16]:
@@ -57,13 +39,6 @@ class Msp430Trace:
         found = self.program.instruction(int(self.pc[step]))
         assert found
         return found
-
-    def line(self, step: int) -> str:
-        """The source line of a step, as "file:line"."""
-        return self.program.line(int(self.pc[step]))
-
-    def phase(self, step: int) -> tuple[str, ...]:
-        return self.program.phase(int(self.pc[step]))
 
     @cached_property
     def events(self) -> Events:

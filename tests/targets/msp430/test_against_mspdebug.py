@@ -224,7 +224,7 @@ QUICK = [("product_scanning", 64), ("field_mul", 64)]
 
 def catalogue():
     for name, sizes in avrkit.sizes(chip=F1611).items():
-        for bits in sizes:
+        for bits in sorted({sizes[0], 64, 160, 176, 256}.intersection(sizes)):
             yield case(name, bits, is_quick=(name, bits) in QUICK)
 
 

@@ -1,5 +1,6 @@
 """What the analyses make of a multiplier that is a peripheral. tests/api draws every figure."""
 
+import re
 from itertools import product
 
 import pytest
@@ -81,3 +82,10 @@ def test_a_run_too_long_to_follow_is_refused_but_has_a_profile():
     with pytest.raises(avrkit.InputError, match="follows at most 125,000"):
         avrkit.register_usage(run)
     assert avrkit.leakage(run).data.cycles.sum() == run.cycles
+
+
+def test_a_pointer_that_moves_through_the_product_is_no_part_of_it():
+    text = re.sub(r"&RES\d", "@r11+", WIDE.replace("mov &RES0", "mov #RES0, r11\nmov &RES0"))
+    told = story_of(own(text, chip=F5529).run(A >> 32, B >> 32).internals.call)
+    pairs = zip(told.replay.writes, told.meanings, strict=True)
+    assert {m.label for w, m in pairs if w.cell == 11 and w.step >= 0} == {"→ multiplier"}

@@ -29,13 +29,14 @@ export class Form {
     this.element = make(
       "div.form",
       { onkeydown: ({ key }) => key === "Escape" && this.#forgetRefused() },
-      make("div.row", {}, this.methods, bits, this.parameters.element, this.chip, this.about, this.last),
+      make("div.row", {}, this.methods, bits, this.parameters.element, this.about, this.last),
       make(
         "div.row",
         {},
         this.operands.element,
         example("Random", "New random operands", "random"),
         example("Long carries", "Operands whose result has long runs of zeros and ones", "carries"),
+        this.chip,
       ),
       this.error,
       this.note,

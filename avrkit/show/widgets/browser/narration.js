@@ -6,8 +6,8 @@ import { labelOf } from "./registers.js";
 export function narrationRows(runs) {
   const kinds = runs.flatMap((run) => run.kinds);
   const [reads, writes] = ["reads", "writes"].map((key) => kinds.reduce((n, kind) => Math.max(n, kind[key].length), 1));
-  const rows = (perRow) => Math.ceil(reads / perRow) + Math.ceil(writes / perRow);
-  return `--wide-rows: ${reads + writes < 6 ? 1 : rows(6)}; --narrow-rows: ${rows(3)}`;
+  const rows = (perRow) => Math.ceil((reads + 1) / perRow) + Math.ceil((writes + 1) / perRow); // With a heading each.
+  return `--wide-rows: ${reads + writes < 6 ? 1 : rows(7)}; --narrow-rows: ${rows(3)}`;
 }
 
 export class Narration {
