@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import avrkit
 from avrkit.api.kernel import CompiledKernel
+from avrkit.api.load import load
 
 _GROUPS = json.loads((Path(__file__).parents[1] / "data/proved.json").read_text(encoding="utf-8"))
 
@@ -17,7 +17,7 @@ class Claim(NamedTuple):
     options: dict[str, Any]  # For `load`.
 
     def load(self) -> CompiledKernel:
-        return avrkit.load(self.name, self.bits, **self.options)
+        return load(self.name, self.bits, **self.options)
 
     def __str__(self) -> str:
         return ", ".join([f"{self.name} at {self.bits} bits", *_settings(self.options)])
