@@ -12,7 +12,7 @@ class Option(NamedTuple):
 
     method: str
     shift: int
-    cycles: int | None  # Of `field_mul`. None if it was rejected before any code was made.
+    cycles: int | None  # Of `field_mul`; for a rejected one, of its draft, if one was made.
     reason: str
 
 

@@ -160,7 +160,7 @@ def test_the_plan_is_that_of_the_kernel(p, shape, method):
 def test_no_way_that_was_rejected_on_its_estimate_is_faster(shape):
     p = random_prime(shape, 1, most_bits=128)
     possible = [x for x in plan.ways(p.bit_length() // 8, p) if x.outlook.estimate is not None]
-    assert min(map(plan.cycles, possible)) == avrkit.field_plan(p).cycles
+    assert min(map(plan.cycles, possible)) == plan.cycles(plan.choose(p.bit_length() // 8, p))
 
 
 def test_the_command(capsys):

@@ -86,16 +86,20 @@ def contenders(n: int, p: int, shift: int | None) -> list[Way]:
 
 
 @lru_cache(maxsize=1024)
-def cycles(way: Way) -> int:
+def cycles(way: Way, is_draft: bool = True) -> int:
     """Those of `field_mul` on the ATmega128, if it is made this way."""
     n, p, shift = way.job
     contract = make_contract("field_mul", 8 * n, modulus=p, shift=shift)
-    return count_cycles(contract, way.method.generate, way.job)
+    return count_cycles(contract, way.method.generate, way.job, is_draft)
 
 
-def count_cycles(contract: Contract, generate: Callable[[Asm, Given], None], given: Given) -> int:
-    """Those of the kernel that a generator makes."""
+def count_cycles(
+    contract: Contract, generate: Callable[[Asm, Given], None], given: Given, is_draft: bool = True
+) -> int:
+    """Those of a generator's kernel. A draft skips the slow search for better registers."""
     generate(asm := Asm(contract), given)
+    if is_draft:
+        asm.reassign_registers(False)
     listing, _ = asm.function(contract.name, lambda: None)
     lines = (line.split() for line in listing.splitlines() if line.startswith(" "))
     return sum(_CYCLES.get(words[0], 1) for words in lines if words[0][0] not in ".;")

@@ -20,7 +20,7 @@ def explain(n: int, p: int, shift: int | None = None) -> FieldPlan:
         product = "; for a square, ".join(methods)
     return FieldPlan(
         *(8 * n, p, shape(n, p), product, best.method.name, best.job.shift),
-        *(plan.cycles(best), best.outlook.words, tuple(others)),
+        *(plan.cycles(best, is_draft=False), best.outlook.words, tuple(others)),
     )
 
 
@@ -31,7 +31,7 @@ def _rejected(way: plan.Way, best: plan.Way, shift: int | None) -> Option:
     if way not in plan.contenders(way.job.n, way.job.p, shift):
         return Option(way.method.name, way.job.shift, None, f"far more work, with {words}")
     extra = plan.cycles(way) - plan.cycles(best)
-    verdict = f"slower by {extra:,}" if extra else "no faster"
+    verdict = f"its draft is slower by {extra:,}" if extra else "its draft is no faster"
     return Option(way.method.name, way.job.shift, plan.cycles(way), f"{verdict}, with {words}")
 
 

@@ -58,9 +58,9 @@ class Asm(Instructions, Listing):
         """Give registers back. Using one afterwards is an error."""
         self.pool.release(registers)
 
-    def reassign_registers(self) -> None:
+    def reassign_registers(self, wanted: bool = True) -> None:
         """When the kernel is complete, search for registers that make more copies one `movw`."""
-        self._may_reassign = True
+        self._may_reassign = wanted
 
     def keep_zero(self) -> None:
         """Clear a register and keep it as `zero`, which carry chains add. Keeps C."""
