@@ -74,11 +74,16 @@ def test_bench(cli, tmp_path, monkeypatch):
     assert {"count_share", "trace_share", "cold_build_and_run_s"} < json.loads(out)["speed"].keys()
 
 
-def test_the_msp430_by_its_chip_and_multiplier(cli, tmp_path):
+def test_the_msp430s_kernels_are_listed_by_multiplier(cli):
     chip = ("--chip", "msp430f5529", "--set", "multiplier=16")
     listed = json.loads(cli("list", *chip, "--json")[1])["kernels"]
     assert "product_scanning" in [row["name"] for row in listed]
     assert cli("list", "--chip", "msp430f1611", "--set", "multiplier=32")[0] == 2
+
+
+@pytest.mark.exhaustive
+def test_an_msp430_kernel_is_run_exported_checked_and_proved(cli, tmp_path):
+    chip = ("--chip", "msp430f5529", "--set", "multiplier=16")
     ran = json.loads(cli("run", "product_scanning", "--bits", 32, *chip, 6, 7, "--json")[1])
     assert cli("export", "product_scanning", "--bits", 32, *chip, "-o", tmp_path)[0] == 0
     file = (tmp_path / "product_scanning.S", "--as", "mul", "--bits", 32, *chip, "--json")

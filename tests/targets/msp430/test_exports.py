@@ -55,6 +55,7 @@ def test_an_export_builds_alone_and_takes_the_cycles_of_its_header(
     assert all("SPDX" in path.read_text() for path in paths)
 
 
+@pytest.mark.exhaustive
 def test_the_example_notices_a_wrong_result_and_the_large_model_is_refused(tmp_path):
     source = build(MUL16).export(tmp_path)[0]
     assert "SPDX" not in source.read_text()
