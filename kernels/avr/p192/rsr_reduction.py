@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from avrkit.builder import R0, R1, Asm, add, load, subtract
 from avrkit.targets.avr.builder.chains import add_carries, cleared
-from avrkit.targets.avr.builder.memory import Cell, in_register
+from avrkit.targets.avr.builder.memory import Byte, Cell, in_register
 from avrkit.targets.avr.builder.registers import Reg, named
 
 AT_2_32, AT_2_64, AT_V, AT_2_160 = 4, 8, 12, 20  # The byte of S that has each of these weights.
@@ -34,11 +34,11 @@ def merge(
     named("S", s)
 
     # l is needed twice. Its first byte can wait in r0, if the next two chains load through r1.
-    low_0 = in_register(asm, low[0], R0)
-    subtract(asm, s[AT_2_160:], (in_register(asm, byte, R1) for byte in (low_0, *low[1:])))
+    twice: list[Byte] = [in_register(asm, low[0], R0), *low[1:]]
+    subtract(asm, s[AT_2_160:], (in_register(asm, byte, R1) for byte in twice))
     subtract(asm, s[:AT_2_64], (in_register(asm, byte, R1) for byte in l_prime))
     asm.sbc(R1, R1)
-    add(asm, [*s[AT_2_32:AT_2_64], R1], [low_0, *low[1:]])
+    add(asm, [*s[AT_2_32:AT_2_64], R1], twice)
     return s, {AT_2_64: R1, AT_V: t_top}
 
 

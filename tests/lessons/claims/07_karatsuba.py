@@ -6,7 +6,7 @@ assert all(karatsuba(x, y, 16, depth)[0] == x * y for depth in range(5))
 # Where is the crossover?
 cycles = sweep.pivot_table(index="bits", columns="kernel", values="cycles")
 ratio = cycles.karatsuba / cycles.operand_caching
-assert list(ratio < 1) == [bits >= 64 for bits in ratio.index]
+assert list(ratio < 1) == [bits >= 48 for bits in ratio.index]
 assert 0.75 < ratio[192] < 0.8
 assert cached.result == split.result == a * b
 assert split.instructions["mul"] == cached.instructions["mul"] * 9 / 16

@@ -103,7 +103,7 @@ def level_with_scratch(
         short = half + ROW_REGISTERS - asm.pool.free_registers - len(signs)
         n_stored = min(half, short + 1) if short > 0 else 0
         store(asm, saved_d[:n_stored], d[:n_stored])
-        x = [*saved_d[:n_stored], *d[n_stored:]]
+        x: list[Byte] = [*saved_d[:n_stored], *d[n_stored:]]
         saved_signs = spill(asm, signs, half + ROW_REGISTERS + bool(n_stored))
         upper = multiply(asm, x, e, load(asm, "G_A", g_a), plus=l_a, low_to=second_quarter)
     return combine(asm, upper, x, e, saved_signs, [*g_a, *g_b])

@@ -83,14 +83,15 @@ def middle_products(
     m0, m1_cells = stored[:word], stored[word:]
     saved_x1, saved_d = split(scratch, word)
     with asm.phase("differences"):
-        x, sign = absolute_difference(asm, *split(a.cells, 2 * word), free_pointer=True)
+        (a_a, a_b), (b_a, b_b) = split(a.cells, 2 * word), split(b.cells, 2 * word)
+        x, sign = absolute_difference(asm, a_a, a_b, free_pointer=True)
         x0, x1 = x[:word], x[word:]
         store(asm, saved_x1, x1, keep=True)
         subtract(asm, x1, x0)
         store(asm, saved_d, x1)
         saved_s = push(asm, [carry_mask(asm, "s")])
         # b's halves are taken the other way round, so the signs differ if M > 0.
-        y, b_sign = absolute_difference(asm, *split(b.cells, 2 * word)[::-1], free_pointer=True)
+        y, b_sign = absolute_difference(asm, b_b, b_a, free_pointer=True)
         asm.eor(sign, b_sign)
         asm.bst(sign, 0)
         asm.release(sign, b_sign)
@@ -161,7 +162,8 @@ def low_and_high_products(
             k = word if word < 7 else 0  # How much of l1 there is room to keep.
             done = multiply(asm, a.word(1), y, n0, plus=l0, low_to=l1_cells[: word - k])
             asm.release(*y)
-            l1, h1 = [*l1_cells[: word - k], *done[:k]], done[k:]
+            l1: list[Byte] = [*l1_cells[: word - k], *done[:k]]
+            h1 = done[k:]
             store(asm, l1_cells, l1, keep=True)
 
     with asm.phase("H"):
@@ -174,9 +176,9 @@ def low_and_high_products(
             if word > 7:
                 a2 = list(a2)
                 a.close()
-            done = product_bytes(asm, a2, y, h1, plus=l1, keep_plus=False)
-            l2 = [push(asm, [next(done)])[0] for _ in range(word)]
-            h2 = list(done)
+            finished = product_bytes(asm, a2, y, h1, plus=l1, keep_plus=False)
+            l2 = [push(asm, [next(finished)])[0] for _ in range(word)]
+            h2 = list(finished)
         n2, n3, borrow = difference_product(asm, x, y, h2, a, b, 3)
         with asm.phase("high product"):
             subtract(asm, n2, n3)
@@ -201,7 +203,8 @@ def difference_product(
     """
     word = len(x)
     with asm.phase("differences"):
-        d, e = named("d", x), []
+        d = named("d", x)
+        e: list[Reg] = []
         for cell, old in zip(b.word(i), y, strict=True):  # There is no room for another word.
             e += load(asm, f"e[{len(e)}]", [cell])
             subtract(asm, e[-1:], [old], carry=len(e) > 1)
@@ -213,7 +216,7 @@ def difference_product(
         s = carry_mask(asm, "s")
     with asm.phase("middle product"):
         n_pushed = min(word, max(0, word + ROW_REGISTERS - asm.pool.free_registers - 2))
-        pushed = []
+        pushed: list[Byte] = []
         for byte, h_byte in zip(masked(asm, d[:n_pushed], t), h, strict=False):
             subtract(asm, [byte], [h_byte], carry=bool(pushed))
             pushed += push(asm, [byte], keep=True)
