@@ -35,10 +35,12 @@ def unpack(packages: Sequence[str], prefix: Path) -> None:
         downloads = work / "downloads"
         downloads.mkdir(parents=True, exist_ok=True)
         programs.say(f"fetching {', '.join(packages)} into {prefix}")
+        # Containers switch off apt's index, and each call would then spend seconds rebuilding it.
+        index = ["-o", f"Dir::Cache::pkgcache={work / 'index.bin'}"]
         try:
-            files = _download(packages, downloads, [])
+            files = _download(packages, downloads, index)
         except SetupError:  # The system's package lists may be missing or stale.
-            files = _download(packages, downloads, _fresh_lists(work))
+            files = _download(packages, downloads, [*index, *_fresh_lists(work)])
         tree = work / "tree"
         shutil.rmtree(tree, ignore_errors=True)
         for file in files:
