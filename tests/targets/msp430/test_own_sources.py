@@ -232,3 +232,7 @@ def test_the_tools_are_fetched_on_first_use_and_never_for_the_avr(monkeypatch):
     assert not fetched
     assert multiplies(build(MUL16))
     assert fetched == [["clang", "lld"]]
+
+
+def test_a_compilers_notes_for_debuggers_are_passed_over():
+    assert multiplies(build(f".cfi_sections .debug_frame\n.cfi_startproc\n{MUL16}.cfi_endproc\n"))

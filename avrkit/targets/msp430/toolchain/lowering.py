@@ -86,7 +86,7 @@ class _Lowering:
             word, operands = ".balign", ("2",)
         elif word == ".bss":  # LLVM lacks the short form.
             word, operands = ".section", (".bss",)
-        elif word in words.IGNORED:
+        elif word in words.IGNORED or word.startswith(".cfi_"):  # Newer clangs describe each frame.
             return ""
         elif word in (".sect", ".usect", ".intvec"):
             raise Mistake(
