@@ -17,7 +17,8 @@ class Claim(NamedTuple):
     options: dict[str, Any]  # For `load`.
 
     def load(self) -> CompiledKernel:
-        return load(self.name, self.bits, **self.options)
+        kernel: CompiledKernel = load(self.name, self.bits, **self.options)
+        return kernel
 
     def __str__(self) -> str:
         return ", ".join([f"{self.name} at {self.bits} bits", *_settings(self.options)])
