@@ -40,8 +40,9 @@ HEADLINES = (
     ("opf_mul", 160),
     ("opf_mul_unrolled", 160),
 )
+KEY_EXCHANGE = ("x25519", "p256_scalar_mul", "p256_public_key")
 SCALAR_MULTIPLICATIONS = (
-    *("x25519", "p256_scalar_mul", "p256_public_key", "p192_public_key"),
+    *(*KEY_EXCHANGE, "p192_public_key"),
     *("p192_scalar_mul", "p192_window", "opf_ladder", "opf_glv", "opf_double_and_add"),
 )
 CATALOGUE_HEADER = ("name", "bits", "contract", "parameters", "method", "source")
@@ -85,9 +86,10 @@ def _record_row(contest: Contest) -> list[object]:
     ]
 
 
-def _curve_rows(measured: Measured) -> Iterator[list[object]]:
+def _curve_rows(measured: Measured, names: Sequence[str]) -> Iterator[Sequence[object]]:
+    yield CURVE_HEADER
     for (name, bits), row in measured.items():
-        if name in SCALAR_MULTIPLICATIONS:
+        if name in names:
             cycles = int(row["cycles"])
             seconds = f"{cycles / ATMEGA128.clock_hz:.2f}"
             yield [f"`{name}`", bits, f"{cycles:,}", seconds, row["flash"], row["stack"]]
@@ -117,7 +119,10 @@ def fresh_pages() -> dict[str, str]:
     records = hardest(each for each in contests(measured) if not each.is_lost_to_branches)
     branching = hardest(each for each in contests(measured) if each.is_lost_to_branches)
     tables: dict[str, dict[str, Iterable[Sequence[object]]]] = {
-        "README.md": {"measured": [headlines.columns, *headlines.to_numpy()]},
+        "README.md": {
+            "measured": [headlines.columns, *headlines.to_numpy()],
+            "curves": _curve_rows(measured, KEY_EXCHANGE),
+        },
         "docs/kernels.md": {
             "catalogue": [CATALOGUE_HEADER, *map(_catalogue_row, catalogue().values())]
         },
@@ -128,7 +133,7 @@ def fresh_pages() -> dict[str, str]:
         "docs/msp430_kernels.md": msp430_tables.page_tables(),
         "docs/proofs.md": {"proved": proved.rows()},
         "docs/fpga.md": {"synthesis": _synthesis_rows(), "ratios": _ratio_rows()},
-        "docs/curves.md": {"curves": [CURVE_HEADER, *_curve_rows(measured)]},
+        "docs/curves.md": {"curves": _curve_rows(measured, SCALAR_MULTIPLICATIONS)},
     }
     return {page: _with_tables(page, **of_page) for page, of_page in tables.items()}
 

@@ -48,13 +48,7 @@ class Published:
     options: dict[str, int | str]
     match: str
     erratum: str
-    computes: str = ""  # A contract and its modulus, where we have no kernel for the job.
     chip: str = ""  # Ours with the same timing, unless that is any AVR.
-
-    @property
-    def counting(self) -> str:
-        """`convention`, as it applies to a user's kernel. We measured public code ourselves."""
-        return "cycles" if self.computes else self.convention
 
     @property
     def our_column(self) -> str:
@@ -99,7 +93,6 @@ def _row(cells: dict[str, str]) -> Published:
         },
         match=cells["match"],
         erratum=cells["erratum"],
-        computes=cells.get("computes", ""),
         chip=cells.get("chip", ""),
     )
 
@@ -131,7 +124,7 @@ def compare(*kernels: CompiledKernel) -> "pandas.DataFrame":
         is_ours = catalogue(find_chip(kernel.chip)).get(inner.entry.name) is inner.entry
         measured = [kernel.name, kernel.bits, inner.cycles, inner.body]
         related = _for_method(kernel) if is_ours else _for_job(kernel)
-        theirs = [[row.value, row.counting, row.citation, row.method] for row in related]
+        theirs = [[row.value, row.convention, row.citation, row.method] for row in related]
         best = {} if is_ours else _beside_our_best(kernel)
         chip = {"chip": kernel.chip} if {each.chip for each in kernels} != {ATMEGA128.name} else {}
         for row in theirs or [[None, "", "", ""]]:
@@ -158,27 +151,28 @@ def _for_method(kernel: CompiledKernel) -> list[Published]:
     inner = kernel.internals
     default = "multiplier", getattr(find_chip(kernel.chip), "multiplier_bits", None)
     options = dict(inner.options.items() - {default})
-    related = [
-        row
-        for row in _timings(kernel)
-        if row.kernel == kernel.name
-        and (row.options == options or inner.entry.is_curve)  # A curve, over any field.
-    ]
+
+    def has_options(row: Published) -> bool:
+        if "modulus" in row.options:
+            return _is_for_job(row, kernel)
+        return row.options == options or inner.entry.is_curve  # A curve, over any field.
+
+    related = [row for row in _timings(kernel) if row.kernel == kernel.name and has_options(row)]
     return [row for row in related if row.match == "method"] or related
 
 
 def _for_job(kernel: CompiledKernel) -> list[Published]:
     """Leaves out code that gives wrong results."""
-    contract, chip = kernel.internals.contract, find_chip(kernel.chip)
+    rows = (row for row in _timings(kernel) if row.kernel and not row.erratum.startswith("Wrong"))
+    return sorted((row for row in rows if _is_for_job(row, kernel)), key=lambda row: row.value)
 
-    def is_related(row: Published) -> bool:
-        if row.computes:
-            name, modulus = row.computes.split(" modulus=")
-            return make_contract(name, contract.bits, modulus=modulus).job == contract.job
-        return bool(row.kernel and same_job(find_kernel(row.kernel, chip).contract, contract))
 
-    rows = (row for row in _timings(kernel) if not row.erratum.startswith("Wrong"))
-    return sorted(filter(is_related, rows), key=lambda row: row.value)
+def _is_for_job(row: Published, kernel: CompiledKernel) -> bool:
+    contract = kernel.internals.contract
+    name = find_kernel(row.kernel, find_chip(kernel.chip)).contract
+    if modulus := row.options.get("modulus"):
+        return make_contract(name, contract.bits, modulus=modulus).job == contract.job
+    return same_job(name, contract) is not None
 
 
 def _beside_our_best(kernel: CompiledKernel) -> dict[str, object]:

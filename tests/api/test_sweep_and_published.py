@@ -173,3 +173,12 @@ def test_our_best_for_a_field_says_if_its_shift_differs():
     assert table["our best"].item().startswith("mont_")
     assert table.note.item() == "our best has a shift of 32, not 0"
     assert table.published.isna().all()
+
+
+def test_a_figure_for_one_modulus_meets_only_kernels_for_that_modulus():
+    p256, other = (
+        avrkit.compare(load("field_sqr", modulus=p))
+        for p in ("2^256-2^224+2^192+2^96-1", "2^255-19")
+    )
+    assert p256.method.item() == "OsEID 7e24220: NIST modular square"
+    assert other.published.isna().all()
