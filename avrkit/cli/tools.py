@@ -15,46 +15,49 @@ from avrkit.host.llvm import llvm
 from avrkit.host.programs import say
 from avrkit.host.setup import COMPILER, Tool, fetch_missing, on_demand, survey, system_kind
 
+_NEEDED_FOR = {"msp430": "the MSP430", "fpga": "exporting a circuit"}
+
 
 def setup(arguments: Namespace) -> int:
-    if (arguments.chip or "").lower() == "ice40":  # Only an export needs a tool.
-        say(f"ready: {run_tool(YOSYS, ['-V'], Path.cwd()).strip()}")
-        return 0
-    (llvm if _is_msp430(arguments.chip) else fetch_missing)()
-    say(f"ready: {_try_kernel(arguments.chip)}")
+    if (target := _target(arguments.chip)) != "fpga":  # Its trial fetches the one tool.
+        (llvm if target == "msp430" else fetch_missing)()
+    say(f"ready: {_trial(arguments.chip)}")
     return 0
 
 
 def doctor(arguments: Namespace) -> int:
     needed, optional = survey(), on_demand()
-    if _is_msp430(arguments.chip):
-        needed, optional = [*(tool for tool in needed if tool.name == COMPILER), *optional], []
+    if (target := _target(arguments.chip)) != "avr":
+        compiler = [tool for tool in needed if tool.name == COMPILER and target == "msp430"]
+        needed, optional = [*compiler, *optional[target]], {}
     tools = [*needed, *_python_packages()]
     lines = [f"{system_kind()}, Python {platform.python_version()}, cache in {cache_folder()}"]
     for tool in tools:
         status, detail = ("ok", tool.found) if tool.found else ("MISSING", f"get it: {tool.remedy}")
         lines.append(f"{status:<8} {tool.name:<11} {detail}")
-    for tool in optional:
-        detail = tool.found or f"only for the MSP430. Get it: {tool.remedy}"
-        lines.append(f"{'ok' if tool.found else 'absent':<8} {tool.name:<11} {detail}")
+    for target, its_tools in optional.items():
+        for tool in its_tools:
+            detail = tool.found or f"only for {_NEEDED_FOR[target]}. Get it: {tool.remedy}"
+            lines.append(f"{'ok' if tool.found else 'absent':<8} {tool.name:<11} {detail}")
     works, trial = False, "not tried until nothing is missing"
     if all(tool.found for tool in tools):
         try:
-            works, trial = True, _try_kernel(arguments.chip)
+            works, trial = True, _trial(arguments.chip)
         except AvrkitError as error:
             trial = str(error)
     lines.append(f"{'ok' if works else 'FAILED':<8} {'a real run':<11} {trial}")
     facts = {"ok": works, "system": system_kind(), "tools": list(map(asdict, tools)), "run": trial}
-    report(arguments, facts | {"optional": list(map(asdict, optional))}, "\n".join(lines))
+    facts["optional"] = [asdict(tool) for its_tools in optional.values() for tool in its_tools]
+    report(arguments, facts, "\n".join(lines))
     return 0 if works else 1
 
 
-def _is_msp430(chip: str | None) -> bool:
+def _target(chip: str | None) -> str:
     if chip is None:
-        return False
-    from avrkit.targets.chips import family, find_chip
+        return "avr"
+    from avrkit.targets.chips import family, find_chip, is_circuit
 
-    return family(find_chip(chip)) == "msp430"
+    return "fpga" if is_circuit(chip) else family(find_chip(chip))
 
 
 def _python_packages() -> list[Tool]:
@@ -69,10 +72,12 @@ def _python_packages() -> list[Tool]:
     return packages
 
 
-def _try_kernel(chip: str | None) -> str:
+def _trial(chip: str | None) -> str:
     from avrkit.api.load import load
 
-    bits, suspect = (32, "LLVM") if _is_msp430(chip) else (16, "simavr")
+    if (target := _target(chip)) == "fpga":
+        return run_tool(YOSYS, ["-V"], Path.cwd()).strip()
+    bits, suspect = (32, "LLVM") if target == "msp430" else (16, "simavr")
     run = load("product_scanning", bits, chip=chip).run(0xBEEF, 0xCAFE)
     if not run.correct:
         raise SetupError(f"{suspect} gives a wrong product. Install another version of it.")

@@ -24,6 +24,12 @@ YOSYS, NEXTPNR = Tool("yosys", "yosys"), Tool("nextpnr-ice40", "nextpnr-ice40")
 IVERILOG, VVP = Tool("iverilog", "iverilog"), Tool("vvp", "iverilog")
 
 
+def find_tool(tool: Tool) -> str | None:
+    """Where the copy is that would be run, if there is one yet."""
+    fetched = tools_folder() / tool.package / "usr/bin" / tool.program
+    return str(fetched) if fetched.exists() else shutil.which(tool.program)
+
+
 def run_tool(tool: Tool, arguments: Sequence[str], folder: Path) -> str:
     """Run a tool that must succeed, and return all that it prints."""
     done = try_tool(tool, arguments, folder)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from avrkit.errors import SetupError
 from avrkit.host import debian, toolchain
+from avrkit.host.circuit_tools import YOSYS, find_tool
 from avrkit.host.folders import tools_folder
 from avrkit.host.llvm import find_llvm
 
@@ -69,16 +70,22 @@ def survey() -> list[Tool]:
     return [Tool(name, str(at) if at else None, remedies[name]) for name, at in places.items()]
 
 
-def on_demand() -> list[Tool]:
-    """The MSP430's tools, which nothing needs or fetches until that processor is used."""
-    found = find_llvm()
-    remedy = "install LLVM 14 or later with your package manager, and put it on PATH (not tried)"
-    if debian.has_apt():
-        remedy = "avrkit setup --chip msp430f1611 (no root needed); the first use does so too"
-    return [
-        Tool("clang", str(found.clang) if found else None, remedy),
-        Tool("ld.lld", str(found.lld) if found else None, remedy),
-    ]
+def on_demand() -> dict[str, list[Tool]]:
+    """The tools of the other targets, which nothing needs or fetches until they are used."""
+
+    def remedy(program: str, chip: str) -> str:
+        if debian.has_apt():
+            return f"avrkit setup --chip {chip} (no root needed); the first use does so too"
+        return f"install {program} with your package manager, and put it on PATH (not tried)"
+
+    found, get_llvm = find_llvm(), remedy("LLVM 14 or later", "msp430f1611")
+    return {
+        "msp430": [
+            Tool("clang", str(found.clang) if found else None, get_llvm),
+            Tool("ld.lld", str(found.lld) if found else None, get_llvm),
+        ],
+        "fpga": [Tool(YOSYS.program, find_tool(YOSYS), remedy(YOSYS.program, "ice40"))],
+    }
 
 
 def fetch_missing() -> None:

@@ -101,6 +101,16 @@ def test_doctor_misses_the_msp430s_tools_only_if_asked_about_it(cli, monkeypatch
     assert (status, "MISSING  ld.lld" in out, "avr-gcc" in out) == (1, True, False)
 
 
+def test_doctor_misses_yosys_only_if_asked_about_the_fpga(cli, monkeypatch):
+    status, out, _ = cli("doctor", "--chip", "ICE40")
+    assert (status, "Yosys" in out) == (0, True)
+    monkeypatch.setattr("avrkit.host.setup.find_tool", lambda tool: None)
+    status, out, _ = cli("doctor")
+    assert (status, "absent   yosys" in out) == (0, True)
+    status, out, _ = cli("doctor", "--chip", "ice40")
+    assert (status, "MISSING  yosys" in out, "avr-gcc" in out) == (1, True, False)
+
+
 def test_doctor_and_setup_on_a_finished_computer(cli):
     status, out, _ = cli("doctor", "--json")
     assert (status, json.loads(out)["ok"]) == (0, True)
