@@ -1,11 +1,12 @@
 """`exercise`: checks that report on an answer without stopping the notebook."""
 
 import ast
+import dis
 import inspect
 import linecache
 import re
 import traceback
-from types import TracebackType
+from types import CodeType, TracebackType
 from typing import Any
 
 from IPython.display import display
@@ -97,6 +98,10 @@ class exercise:
         names = [x for x in ast.walk(self._block) if isinstance(x, ast.Name)] if self._block else []
         own = {name.id for name in names if isinstance(name.ctx, ast.Store)}
         used = [name.id for name in names if name.id not in own]
+        for each in used:  # The list grows, as a lesson's function may call the student's.
+            function = self._frame.f_globals.get(each)
+            if inspect.isfunction(function) and function.__globals__ is self._frame.f_globals:
+                used += sorted(_globals_read_by(function.__code__) - {*used, *own})
         missing = error.name if isinstance(error, NameError) else None
         for name in (missing, *used):
             if name in _failed:
@@ -106,6 +111,11 @@ class exercise:
                 f"There is no {missing} yet. Run the cell above that sets it, and keep that name."
             )
         return None
+
+
+def _globals_read_by(code: CodeType) -> set[str]:
+    read = {each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL"}
+    return read.union(*(_globals_read_by(x) for x in code.co_consts if isinstance(x, CodeType)))
 
 
 def _reason(error: BaseException) -> str:
