@@ -1,7 +1,7 @@
 """The contracts that have names. Each is an operation over a field, the integers or a curve."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from avrkit.errors import InputError, unknown
@@ -46,6 +46,8 @@ class _Family(Generic[_Member]):
 _INTEGERS = _Family(lambda bits: None, WHOLE_BYTES)
 _ANY_FIELD = _Family(fields.any_field, WHOLE_BYTES, ("modulus", "shift"))
 _P192 = _Family(fields.p192_field, (192,))
+_P256 = _Family(lambda bits: replace(p256_curve().field, parameters={}), (256,))
+_P25519 = _Family(lambda bits: replace(curve25519().field, parameters={}), (256,))
 _RSR = _Family(fields.rsr_field, (192,))
 _MONTGOMERY = _Family(fields.montgomery_field, WHOLE_BYTES, ("modulus",))
 _REDUCED = _Family(fields.reduced_field, range(64, 2049, 8), ("modulus",))
@@ -72,8 +74,8 @@ _ON_NUMBERS: dict[str, tuple[Operation, _Family[Field | None]]] = {
     "opf_sub": (Operation.SUBTRACT, _OPF),
     "opf_mul16": (Operation.MULTIPLY, _OPF),
     "opf_inv": (Operation.INVERT, _OPF),
-    "p256_reduce": (Operation.REDUCE, _Family(lambda bits: p256_curve().field, (256,))),
-    "p25519_reduce": (Operation.REDUCE, _Family(lambda bits: curve25519().field, (256,))),
+    "p256_reduce": (Operation.REDUCE, _P256),
+    "p25519_reduce": (Operation.REDUCE, _P25519),
     "field_mul": (Operation.MULTIPLY, _ANY_FIELD),
     "field_sqr": (Operation.SQUARE, _ANY_FIELD),
     "field_add": (Operation.ADD, _ANY_FIELD),

@@ -8,6 +8,7 @@ import pytest
 from avrkit.spec.contracts import Operation
 from avrkit.spec.named_contracts import (
     contract_parameters,
+    default_bits,
     field_contract,
     make_contract,
     number_contracts,
@@ -21,7 +22,7 @@ ON_ELEMENTS = {
 }
 NEEDED = {"modulus": "2^130 - 5", "shift": 40}
 CONTRACTS = [
-    make_contract(name, 192, **(NEEDED if name.startswith("field_") else {}))
+    make_contract(name, default_bits(name, {}), **(NEEDED if name.startswith("field_") else {}))
     for name in number_contracts()
 ]
 OVER_FIELDS = [each for each in CONTRACTS if each.field]
@@ -46,7 +47,7 @@ def test_operands_in_the_fields_form_give_a_result_in_that_form(contract):
 def test_a_fields_parameters_give_the_same_contract_again(contract):
     parameters = contract.field.parameters
     assert tuple(parameters) == contract_parameters(contract.name)
-    assert {contract} == {make_contract(contract.name, 192, **parameters)}
+    assert {contract} == {make_contract(contract.name, contract.bits, **parameters)}
 
 
 def test_the_kernels_under_a_curve_work_in_its_field():
