@@ -36,8 +36,8 @@ merged, separate = (
 )
 assert round(1 - merged.published / separate.published, 1) == 0.2
 assert 1 - merged.measured / separate.measured < 0.1
-assert change(hutter).between(-0.11, 0.03).all()
-assert (change(hutter[hutter.method.str.endswith("with branches")]) > 0).any()
+lost = hutter[hutter.measured >= hutter.published]
+assert (lost.method.item(), lost.bits.item()) == ("Karatsuba, with branches", 80)
 
 # Other machines
 counts = avrkit.reproduce("bluemel2005_complexity").query("method == 'pairwise'")
