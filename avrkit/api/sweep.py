@@ -34,9 +34,8 @@ Row = dict[str, str | int]
 Subject = str | CompiledKernel | Callable[..., None]  # A name of ours, a kernel, or a generator.
 WRONG = "gives wrong results: see its check()"
 _EFFORT_OF_A_TEST = 0.05
-_QUIET_SECONDS = 1
-# A quick sweep shows no bar, and a slow one's is wiped when it ends.
-_bar = partial(tqdm, unit="kernel", delay=_QUIET_SECONDS, leave=False)
+# A sweep of under a second shows no bar, and a slow one's is wiped when it ends.
+_bar = partial(tqdm, unit="kernel", delay=1, leave=False)
 _COUNTED = {
     "mul": Group.MULTIPLY,
     "add": Group.ADD,

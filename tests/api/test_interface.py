@@ -21,11 +21,14 @@ SIGNATURES = {
     "excerpt": "kernel part *more",
     "exercise": "",
     "explore": "kernel='product_scanning' other=None bits=None chip=None",
+    "field_plan": "modulus bits=None shift=None",
     "fold_diagram": "run",
     "leakage": "*runs names=None",
     "memory_traffic": "run",
+    "power_trace": "*runs model='weight' noise=1 seed=0 names=None",
     "profile": "run",
     "published_beside_measured": "table quantity='cycles'",
+    "save_table": "table path overwrite=False",
     "schedule": "order bits=192 registers=24 name='schedule' chip=None",
     "size_sweep": "*measured x='bits' y='cycles' log=None",
     "snippet": "source carry=0 memory=None chip=None **registers",
@@ -61,8 +64,11 @@ def test_the_public_names_and_arguments():
         assert " ".join(str(p.replace(annotation=p.empty)) for p in parameters) == expected
     kernel = load("karatsuba", 96)
     assert public(kernel) == (
-        "assembly bits built_with check chip contract export flash_bytes modulus name prove run "
-        "shift waste"
+        "assembly bits built_with check chip contract export flash_bytes from_stored modulus name "
+        "prove run shift to_stored waste"
+    )
+    assert public(avrkit.field_plan("2^64 - 59")) == (
+        "bits conversion_factor cycles method modulus product reason rejected shape shift"
     )
     assert public(kernel.check()) == "cycles passed verdicts"
     assert public(kernel.waste()) == "cycles findings"

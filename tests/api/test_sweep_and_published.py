@@ -10,6 +10,7 @@ from support import load
 import avrkit
 from avrkit.api.load import find_kernel
 from avrkit.api.published import published_tables
+from avrkit.api.sweep import _bar
 
 SCANNING = ["operand_scanning", "product_scanning"]
 
@@ -42,7 +43,7 @@ def test_any_executor_gives_the_same_table_and_the_same_errors(pool):
 
 @pytest.mark.parametrize("progress", [True, False])
 def test_progress_goes_to_standard_error(progress, capsys, monkeypatch):
-    monkeypatch.setattr("avrkit.api.sweep._QUIET_SECONDS", 0)
+    monkeypatch.setitem(_bar.keywords, "delay", 0)
     avrkit.sweep(SCANNING, 16, progress=progress)
     out, err = capsys.readouterr()
     assert (out, "/2" in err) == ("", progress)

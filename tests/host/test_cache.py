@@ -37,7 +37,8 @@ def test_processes_share_an_empty_cache(cache):
     racers = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(4)]
     assert len({racer.communicate()[0] for racer in racers}) == 1
     assert [racer.returncode for racer in racers] == [0] * 4
-    assert sorted(path.suffix for path in cache.iterdir()) == [".built", ".so"]
+    # The kernel, its search for registers, the simulator's shim and the search's own library.
+    assert sorted(path.suffix for path in cache.iterdir()) == [".built", ".registers", ".so", ".so"]
 
 
 def test_an_unusable_cache_is_explained(cache):

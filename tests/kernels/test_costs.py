@@ -63,7 +63,8 @@ def test_merging_saves_memory_traffic_and_no_multiplication():
     merged, separate = (load(name).run(3, 5) for name in ("p192_rsr_mul", "p192_mul"))
     assert merged.instructions["mul"] == separate.instructions["mul"] == 9 * 36
     assert merged.stores() < separate.stores()
-    assert merged.stack_bytes + 48 <= separate.stack_bytes  # The whole product is never formed.
+    saved_registers, whole_product = 18, 48  # Bytes of stack. Merging never forms that product.
+    assert merged.stack_bytes < saved_registers + whole_product <= separate.stack_bytes
 
 
 def test_opf_mul_is_one_routine_with_the_papers_multiplication_count():
