@@ -36,10 +36,6 @@ class Contest:
         """The cycles by which we are faster; negative if the rival is."""
         return self.rival.value - self.ours
 
-    @property
-    def is_lost_to_branches(self) -> bool:
-        return self.lead < 0 and "with branches" in self.rival.method
-
 
 def read_measured(path: Path) -> Measured:
     with path.open(encoding="utf-8") as file:

@@ -116,8 +116,6 @@ def _ratio_rows() -> Iterator[Sequence[object]]:
 def fresh_pages() -> dict[str, str]:
     headlines = avrkit.compare(*(avrkit.load(name, bits) for name, bits in HEADLINES))
     measured = read_measured(CHECKOUT / "data/measured.csv")
-    records = hardest(each for each in contests(measured) if not each.is_lost_to_branches)
-    branching = hardest(each for each in contests(measured) if each.is_lost_to_branches)
     tables: dict[str, dict[str, Iterable[Sequence[object]]]] = {
         "README.md": {
             "measured": [headlines.columns, *headlines.to_numpy()],
@@ -127,8 +125,7 @@ def fresh_pages() -> dict[str, str]:
             "catalogue": [CATALOGUE_HEADER, *map(_catalogue_row, catalogue().values())]
         },
         "docs/records.md": {
-            "records": [RECORD_HEADER, *map(_record_row, records)],
-            "branching": [RECORD_HEADER, *map(_record_row, branching)],
+            "records": [RECORD_HEADER, *map(_record_row, hardest(contests(measured)))]
         },
         "docs/msp430_kernels.md": msp430_tables.page_tables(),
         "docs/proofs.md": {"proved": proved.rows()},

@@ -60,6 +60,7 @@ def test_p192_takes_its_models_steps(name):
 # Rows of the headers' tables: what is in registers ("r"), on the stack, in z and in the T flag.
 HEADERS = {
     ("karatsuba", 64, 1): {"high product": {"r": "G_A G_B"}, "low product": {"z": "L_A"}},
+    ("karatsuba", 80, 1): {"high product": {"r": "G_A G_B"}},
     ("karatsuba", 96, 1): {"high product": {"stack": "G_A G_B"}, "differences": {"r": "d"}},
     ("karatsuba", 160, 1): {"high product": {"z": "G_A", "stack": "G_B"}},
     ("karatsuba", 64, 3): {

@@ -153,6 +153,7 @@ class Lemmas:
             if is_dropped or is_sign:
                 self.unfolded.add(definition.remainder)
             return
+        self._settle_carry_beside_mask(definition.dividend)
         if is_dropped and self._hint.drops_byte and self._show_zero(definition.remainder):
             # The instruction says only that two bytes are equal.
             narrow(self._facts, quotient, [(quotient, definition.equation)])
@@ -176,6 +177,17 @@ class Lemmas:
             if is_sign and self._facts.spans[quotient] == BIT:
                 self._note_bit(Poly.variable(quotient))
         self._show_zero(definition.remainder)
+
+    def _settle_carry_beside_mask(self, total: Poly) -> None:
+        """A masked negation leaves its mask's bit as the borrow, and the next chain may use that.
+
+        To the core, that borrow is the mask's bit and a carry. The carry has to be shown zero.
+        """
+        unmasked = total.variables - self._facts.selectors
+        if unmasked != total.variables and len(unmasked) == 3:  # Two bytes, and that carry.
+            carry = max(unmasked)
+            if self._facts.spans[carry] == BIT and self._samples.span(Poly.variable(carry))[1] == 0:
+                self.shown[Lemma.NO_CARRY] += self._narrow(carry, (0, 0))
 
     def _settle(self, quotient: int, is_needed: bool) -> bool:
         """Looks nearby; and then, if a lemma is needed, through the whole program."""

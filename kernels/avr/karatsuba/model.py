@@ -34,6 +34,8 @@ def one_level(a: int, b: int, V: int, note: Note = ignore) -> int:
     note("high product", G_A=G_A, G_B=G_B)
     d, e = a_A - a_B, b_B - b_A
     note("differences", d=d % V)
+    if V == 256**5 and d < 0:  # The schedule for halves of five bytes makes d positive.
+        d, e = -d, -e
     upper, second_quarter = divmod((d % V) * (e % V) + L_A + G_A, V)
     note("middle product", second_quarter=second_quarter, upper=upper)
     assert -V <= excess(d, e, V) < V

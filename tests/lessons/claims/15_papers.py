@@ -36,8 +36,8 @@ merged, separate = (
 )
 assert round(1 - merged.published / separate.published, 1) == 0.2
 assert 1 - merged.measured / separate.measured < 0.1
-lost = hutter[hutter.measured >= hutter.published]
-assert (lost.method.item(), lost.bits.item()) == ("Karatsuba, with branches", 80)
+tie = hutter[hutter.measured >= hutter.published].squeeze()
+assert (tie.method, tie.bits, tie.measured) == ("Karatsuba, with branches", 80, tie.published)
 
 # Other machines
 counts = avrkit.reproduce("bluemel2005_complexity").query("method == 'pairwise'")

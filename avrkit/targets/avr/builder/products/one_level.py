@@ -8,11 +8,12 @@ In the symbols of kernels/avr/karatsuba/, with d = a_A - a_B and e = b_B - b_A, 
     combine           corrects its upper half for the signs (signs.py), adds G_A + G_B to it, and
                       the carry of all that to G_B
 
-Three schedules take these steps. Each needs r2-r25, with `asm.zero` among them, changes C and
+Four schedules take these steps. Each needs r2-r25, with `asm.zero` among them, changes C and
 keeps T. L_A is stored at once, and e stays in registers. The rest waits here:
 
     schedule              bytes a half   G_A         G_B         d and the masks of the signs
-    level_in_registers    up to 4 or 5   registers   registers   registers
+    level_in_registers    up to 4        registers   registers   registers
+    level_with_one_sign   5              registers   registers   registers, with only one mask
     level_with_stack      5 or 6         stack       stack       registers
     level_with_scratch    7 to 10        scratch     stack       registers, as far as they fit
 """
@@ -20,11 +21,12 @@ keeps T. L_A is stored at once, and e stays in registers. The rest waits here:
 from collections.abc import Sequence
 
 from avrkit.targets.avr.builder.asm import Asm
-from avrkit.targets.avr.builder.chains import add, carry_mask, subtract
+from avrkit.targets.avr.builder.chains import add, carry_mask, cleared, subtract
 from avrkit.targets.avr.builder.memory import (
     Byte,
     Cell,
     gather,
+    is_live,
     load,
     push,
     release,
@@ -35,10 +37,10 @@ from avrkit.targets.avr.builder.memory import (
 )
 from avrkit.targets.avr.builder.registers import R0, Reg, named
 
-from .rows import PARKING_REGISTERS, ROW_REGISTERS, WIDE_PARKING_REGISTERS, multiply
-from .signs import excess_in_place
+from .rows import ROW_REGISTERS, SEGMENT_BYTES, WIDE_PARKING_REGISTERS, add_segment, multiply
+from .signs import excess_in_place, mask_in_place, subtract_moving_sign
 
-SHORT_HALF_BYTES = 4  # The most for which G, d and e fit the registers; one more with X and Z.
+SHORT_HALF_BYTES = 4  # The most for which G, d and e fit r2-r25.
 MEDIUM_HALF_BYTES = 6  # The most for which d, e and a window do.
 LONGEST_HALF_BYTES = 10  # Then e, a window, d[i], zero and a parked product are all of r2-r25.
 
@@ -57,8 +59,10 @@ def one_level(
     """
     asm.reassign_registers()
     half = len(a) // 2
-    if half <= SHORT_HALF_BYTES + free_pointers:
+    if half <= SHORT_HALF_BYTES:
         return level_in_registers(asm, a, b, low_to, free_pointers)
+    if half == SHORT_HALF_BYTES + 1 and free_pointers:
+        return level_with_one_sign(asm, a, b, low_to)
     if half > MEDIUM_HALF_BYTES:
         return level_with_scratch(asm, a, b, low_to, scratch, free_pointers)
     return level_with_stack(asm, a, b, low_to, free_pointers)
@@ -67,7 +71,7 @@ def one_level(
 def level_with_stack(
     asm: Asm, a: list[Cell], b: list[Cell], low_to: list[Cell], free_pointers: bool
 ) -> list[Reg]:
-    """The plainest of the three schedules: read it first."""
+    """The plainest of the four schedules: read it first."""
     half = len(a) // 2
     l_a, second_quarter = low_to[:half], low_to[half:]
     l_b = low_product(asm, a, b, l_a)
@@ -115,6 +119,51 @@ def level_in_registers(
     """Loads a only once. Bytes of b_A and G_B leave the registers only if room is short."""
     half = len(a) // 2
     l_a, second_quarter = low_to[:half], low_to[half:]
+    d, s, b_a, b_b, g = outer_products(asm, a, b, l_a, free_pointers)
+    with asm.phase("differences"):
+        e = named("e", b_b)
+        subtract(asm, e, b_a)
+        release(asm, b_a)
+        if free_pointers and is_live(asm, b[0].pointer):
+            asm.release(*b[0].pointer.registers)
+        signs = [s, carry_mask(asm, "t")]
+    with asm.phase("middle product"):
+        g_a, g_b = g[:half], spill(asm, g[half:], room=half + WIDE_PARKING_REGISTERS)
+        upper = multiply(asm, d, e, load(asm, "L_A", l_a), plus=g_a, low_to=second_quarter)
+    return combine(asm, upper, d, e, signs, [*g_a, *g_b])
+
+
+def level_with_one_sign(asm: Asm, a: list[Cell], b: list[Cell], low_to: list[Cell]) -> list[Reg]:
+    """Spills nothing. With d made positive, the excess is s d, so each row can free its e[i]."""
+    half = len(a) // 2
+    l_a, second_quarter = low_to[:half], low_to[half:]
+    d, s, b_a, b_b, g = outer_products(asm, a, b, l_a, free_pointers=True)
+    with asm.phase("differences"):
+        e = named("e", b_b)
+        subtract_moving_sign(asm, e, b_a, d, s)
+        asm.release(*b[0].pointer.registers)
+    with asm.phase("middle product"):
+        # In the first row there is no room for all of L_A, so each segment loads its own part.
+        k = SEGMENT_BYTES
+        first, *low, carry = add_segment(asm, load(asm, "L_A", l_a[:k]), e[0], d[:k], g[0])
+        store(asm, second_quarter[:1], [first])
+        high = add_segment(asm, load(asm, "L_A", l_a[k:]), e[0], d[k:], carry, free_extra=True)
+        asm.release(e[0])
+        upper = multiply(asm, e[1:], d, low + high, g[1:half], second_quarter[1:], keep_x=False)
+    with asm.phase("combine"):
+        mask_in_place(asm, d, s)
+        asm.release(s)
+        return last_sums(asm, upper, *cleared(asm, "carry"), named("excess", d), g)
+
+
+def outer_products(
+    asm: Asm, a: list[Cell], b: list[Cell], l_a: list[Cell], free_pointers: bool
+) -> tuple[list[Reg], Reg, list[Byte], list[Reg], list[Reg]]:
+    """L and G, for short halves. Stores L_A, and returns d, its mask s, b_A, b_B and G.
+
+    Bytes of b_A stay in registers as far as there is room. If all do, b's pointer may be freed.
+    """
+    half = len(l_a)
     with asm.phase("low product"):
         seek(asm, a[0])
         a_a, b_a = load(asm, "a_A", a[:half]), load(asm, "b_A", b[:half])
@@ -128,19 +177,9 @@ def level_in_registers(
         kept = min(half, asm.pool.free_registers - WIDE_PARKING_REGISTERS)  # b_B needs room too.
         asm.release(*b_a[kept:])
         b_b = load(asm, "b_B", b[half:])
-        b_pointer = b[0].pointer.registers if free_pointers else []
-        asm.release(*(b_pointer if kept == half else ()))
+        asm.release(*(b[0].pointer.registers if free_pointers and kept == half else ()))
         g = multiply(asm, a_b, b_b, window=l_b, keep_x=False)
-    with asm.phase("differences"):
-        e = named("e", b_b)
-        subtract(asm, e, [*b_a[:kept], *b[kept:half]])
-        asm.release(*b_a[:kept], *(b_pointer if kept < half else ()))
-        signs = [s, carry_mask(asm, "t")]
-    with asm.phase("middle product"):
-        parking = PARKING_REGISTERS if half > SHORT_HALF_BYTES else WIDE_PARKING_REGISTERS
-        g_a, g_b = g[:half], spill(asm, g[half:], room=half + parking)
-        upper = multiply(asm, d, e, load(asm, "L_A", l_a), plus=g_a, low_to=second_quarter)
-    return combine(asm, upper, d, e, signs, [*g_a, *g_b])
+    return d, s, [*b_a[:kept], *b[kept:half]], b_b, g
 
 
 def low_product(asm: Asm, a: list[Cell], b: list[Cell], l_a: list[Cell]) -> list[Reg]:
@@ -191,17 +230,23 @@ def combine(
     signs: Sequence[Byte],
     g: Sequence[Byte],
 ) -> list[Reg]:
-    """The upper half of a b: upper - excess + G_A + G_B + G_B V. Uses up all that it is given."""
-    half = len(upper)
+    """The upper half of a b, where both d and e may be negative. Uses up all that it is given."""
     with asm.phase("combine"):
         s, t = gather(asm, signs)
-        carry = excess_in_place(asm, d, s, e, t)
-        add(asm, [*upper, carry], g[:half])
-        subtract(asm, [*upper, carry], e)  # The carry was 0 to 2, so C is now its sign.
-        asm.sbc(R0, R0)
-        release(asm, [*e, *g[:half]])
-        g_b = gather(asm, g[half:])
-        # The product fits, so nothing carries out.
-        add(asm, [*upper, *g_b], [*g_b, carry, *[R0] * (half - 1)])
-        asm.release(carry)
+        return last_sums(asm, upper, excess_in_place(asm, d, s, e, t), e, g)
+
+
+def last_sums(
+    asm: Asm, upper: list[Reg], carry: Reg, excess: list[Reg], g: Sequence[Byte]
+) -> list[Reg]:
+    """upper + carry V - excess + G_A + G_B + G_B V, for a carry of 0 or 1. Uses them all up."""
+    half = len(upper)
+    add(asm, [*upper, carry], g[:half])
+    subtract(asm, [*upper, carry], excess)  # The carry was 0 to 2, so C is now its sign.
+    asm.sbc(R0, R0)
+    release(asm, [*excess, *g[:half]])
+    g_b = gather(asm, g[half:])
+    # The product fits, so nothing carries out.
+    add(asm, [*upper, *g_b], [*g_b, carry, *[R0] * (half - 1)])
+    asm.release(carry)
     return [*upper, *g_b]

@@ -8,7 +8,10 @@ d - s V. With e and t likewise, the signed product is
 So we multiply the bytes as they are, and *correct* the upper half by subtracting the excess. Each
 borrow is made a *mask*, 0x00 or 0xff, so that multiplying by it is an `and`.
 
-That needs d and e at hand, so it suits the lowest level. Above it we multiply absolute values,
+Negating both factors leaves their product as it is. So one of them can be made positive, which
+costs a few cycles more. The excess is then that factor, or zero, and the other is not needed again.
+
+Either needs a factor at hand, so they suit the lowest level. Above it we multiply absolute values,
 as Hutter and Schwabe (2014) do throughout, and a mask decides whether |M| is added or subtracted.
 """
 
@@ -30,6 +33,19 @@ def excess_in_place(asm: Asm, d: Sequence[Byte], s: Reg, e: list[Reg], t: Reg) -
     asm.neg(s)
     release(asm, [*d, t])
     return s
+
+
+def subtract_moving_sign(asm: Asm, e: list[Reg], y: Sequence[Byte], d: list[Reg], s: Reg) -> None:
+    """e -= y; then, if the mask s says that d is negative, negate both d and e.
+
+    s becomes the mask of e's sign. Changes C and r0.
+    """
+    negate_if(asm, d, s)  # A negative d is not zero, so this borrows just if s is set.
+    subtract(asm, e, y, carry=True)  # -x = (x - 1) ^ -1, and that borrow is the 1.
+    asm.sbc(R0, R0)
+    for byte in e:
+        asm.eor(byte, s)
+    asm.eor(s, R0)
 
 
 def mask_in_place(asm: Asm, number: Sequence[Reg], mask: Reg) -> None:
