@@ -60,29 +60,4 @@ INLINE void from_x(xz_point *z, const element x)
     fetch(z->Z, ONE);
 }
 
-/* (low, high) := (2 low, low + high). */
-FUNCTION void ladder_step(xz_point *low, xz_point *high, const element x)
-{
-    plus_minus a, b;
-    spread(&a, low);
-    spread(&b, high);
-    point_add(high, &a, &b, x);
-    point_double(low, &a);
-}
-
-/* Reads the bits of k from `above` - 1 down to `lowest`. With j the bits read so far, and P the
-   point whose x is given, it keeps low = jP and high = (j + 1)P. */
-INLINE void climb(xz_point *low, xz_point *high, const element x, const number k, uint8_t above,
-                  uint8_t lowest)
-{
-    mask swapped = 0;
-    for (uint8_t i = above; i-- != lowest;) {
-        mask bit = bit_of(k, i);
-        swap_if(bit ^ swapped, low, high, sizeof *low);
-        swapped = bit;
-        ladder_step(low, high, x);
-    }
-    swap_if(swapped, low, high, sizeof *low);
-}
-
 #endif

@@ -102,6 +102,30 @@ FUNCTION mask finish(number z, const xz_point *product, const element x)
     return is_square;
 }
 
+/* (low, high) := (2 low, low + high). */
+FUNCTION void ladder_step(xz_point *low, xz_point *high, const element x)
+{
+    plus_minus a, b;
+    spread(&a, low);
+    spread(&b, high);
+    point_add(high, &a, &b, x);
+    point_double(low, &a);
+}
+
+/* With j the bits of k read so far, and P the point whose x is given, it keeps low = jP and
+   high = (j + 1)P. */
+INLINE void climb(xz_point *low, xz_point *high, const element x, const number k)
+{
+    mask swapped = 0;
+    for (uint8_t i = ORDER_BITS; i-- != 0;) {
+        mask bit = bit_of(k, i);
+        swap_if(bit ^ swapped, low, high, sizeof *low);
+        swapped = bit;
+        ladder_step(low, high, x);
+    }
+    swap_if(swapped, low, high, sizeof *low);
+}
+
 uint8_t opf_ladder(uint8_t *z, const uint8_t *k, const uint8_t *point)
 {
     element x;
@@ -111,7 +135,7 @@ uint8_t opf_ladder(uint8_t *z, const uint8_t *k, const uint8_t *point)
     xz_point low = {{0}, {0}}, high;
     fetch(low.X, ONE);
     from_x(&high, x);
-    climb(&low, &high, x, k, ORDER_BITS, 0);
+    climb(&low, &high, x, k);
 
     mask good_point = finish(z, &low, x) & is_below_constant(point, PRIME);
     return verdict(z, N, is_valid_scalar(k), good_point);

@@ -32,6 +32,18 @@ FUNCTION void twice(xz_point *z, const xz_point *a)
     point_double(z, &spread_a);
 }
 
+/* (a, b) := (2a, a + b); or (2b, a + b), if the mask says so. A sum is the same in either order,
+   so this copies one point where opf_ladder.c swaps two, which takes longer. */
+FUNCTION void ladder_step(xz_point *a, xz_point *b, const element x, mask doubles_b)
+{
+    plus_minus first, second;
+    spread(&first, a);
+    spread(&second, b);
+    point_add(b, &first, &second, x);
+    copy_if(doubles_b, &first, &second, sizeof first);
+    point_double(a, &first);
+}
+
 uint8_t x25519(uint8_t *z, const uint8_t *k, const uint8_t *u)
 {
     xz_point low, high;
@@ -42,7 +54,15 @@ uint8_t x25519(uint8_t *z, const uint8_t *k, const uint8_t *u)
 
     from_x(&low, x);
     twice(&high, &low);
-    climb(&low, &high, x, k, TOP_BIT, LOW_ZEROS);
+    /* With j the bits read so far, low = jP and high = (j + 1)P. After a bit that is 1, they are
+       the other way round. */
+    mask swapped = 0;
+    for (uint8_t i = TOP_BIT; i-- != LOW_ZEROS;) {
+        mask bit = bit_of(k, i);
+        ladder_step(&low, &high, x, bit ^ swapped);
+        swapped = bit;
+    }
+    copy_if(swapped, &low, &high, sizeof low);
     for (uint8_t i = 0; i < LOW_ZEROS; i++)
         twice(&low, &low);
 
