@@ -16,7 +16,7 @@ from avrkit.verify.check.survey import keeps_convention
 from avrkit.verify.check.verdicts import prove
 
 LIMITS = {
-    "x25519": 12_200_000,
+    "x25519": 11_000_000,
     "p256_scalar_mul": 17_500_000,
     "p256_public_key": 7_000_000,
     "p192_public_key": 2_800_000,
