@@ -72,7 +72,9 @@ def test_primes_of_any_length_are_right_and_short_ones_proved(shape):
 
 
 @pytest.mark.exhaustive
-@pytest.mark.parametrize("p", ["28267 * 2^80 + 1", "2^71 - 2^56 - 2^16 + 1", "2^88 - 2^43 - 1"])
+@pytest.mark.parametrize(
+    "p", ["28267 * 2^80 + 1", "2^71 - 2^56 - 2^16 + 1", "2^88 - 2^43 - 1", "2^88 - 0xf4accb35"]
+)
 def test_wide_signed_carries_are_proved(p):
     assert_proved(avrkit.load("field_sqr", modulus=p))
 

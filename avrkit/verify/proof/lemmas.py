@@ -186,25 +186,34 @@ class Lemmas:
         unmasked = total.variables - self._facts.selectors
         if unmasked != total.variables and len(unmasked) == 3:  # Two bytes, and that carry.
             carry = max(unmasked)
-            if self._facts.spans[carry] == BIT and self._samples.span(Poly.variable(carry))[1] == 0:
-                self.shown[Lemma.NO_CARRY] += self._narrow(carry, (0, 0))
+            if self._facts.spans[carry] == BIT:
+                self._show_constant(carry)
 
     def _settle(self, quotient: int, is_needed: bool) -> bool:
-        """Looks nearby; and then, if a lemma is needed, through the whole program."""
-        with self._search.nearby():
-            if self._show_constant_or_bit(quotient):
-                return True
-        return is_needed and self._show_constant_or_bit(quotient)
+        """Looks nearby; and then, if a lemma is needed, through the whole program.
 
-    def _show_constant_or_bit(self, quotient: int) -> bool:
-        q = Poly.variable(quotient)
-        low, high = self._samples.span(q)
+        A constant comes first. To equal another carry says less, if nothing is known of that one.
+        """
+        for show in (self._show_constant, self._show_bit):
+            with self._search.nearby():
+                if show(quotient):
+                    return True
+            if is_needed and show(quotient):
+                return True
+        return False
+
+    def _show_constant(self, quotient: int) -> bool:
+        low, high = self._samples.span(Poly.variable(quotient))
         constants = [low] * (low == high)
         if len(self._samples) < _FEW_SAMPLES and self._facts.has_assumptions:
             constants = list(dict.fromkeys([*constants, *self._facts.spans[quotient]]))
         if any(self._narrow(quotient, (value, value)) for value in constants):
             self.shown[Lemma.NO_CARRY] += 1
             return True
+        return False
+
+    def _show_bit(self, quotient: int) -> bool:
+        low, high = self._samples.span(Poly.variable(quotient))
         return high - low <= 1 and not self._hint.may_wrap and self._match(quotient)
 
     def _match(self, quotient: int) -> bool:
