@@ -23,7 +23,7 @@ def _size(*choices: int) -> Callable[[Random], Settings]:
 
 
 def _shifted_field(chance: Random) -> Settings:
-    bits, k = chance.choice([(48, 8), (48, 16), (64, 8), (64, 24), (80, 8), (80, 16), (80, 32)])
+    bits, k = chance.choice([(64, 8), (64, 24), (80, 8), (80, 16), (80, 32), (96, 16), (96, 32)])
     return {"bits": bits, "modulus": f'"2^{bits} - 2^{k} - 1"', "shift": bits // 2}
 
 

@@ -134,6 +134,12 @@ def test_a_variant_can_be_solved_but_not_by_the_public_solution(name, seed, tmp_
     assert (marked.status, marked.total) == ("fails", 0)
 
 
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("name", VARIED)
+def test_every_draw_has_a_model_solution(name):
+    assert len({variant_of(name, Random(seed)) for seed in range(40)}) >= 3
+
+
 def test_variants_differ_and_those_that_cannot_be_drawn_are_refused(tmp_path, capsys):
     assert len({variant_of("opf64", Random(seed))[1] for seed in range(2)}) == 2
     assert main(["assign", "mul24", "--variant", "-o", str(tmp_path)]) == 0
