@@ -98,12 +98,13 @@ class exercise:
         names = [x for x in ast.walk(self._block) if isinstance(x, ast.Name)] if self._block else []
         own = {name.id for name in names if isinstance(name.ctx, ast.Store)}
         used = [name.id for name in names if name.id not in own]
-        for each in used:  # The list grows, as a lesson's function may call the student's.
+        reached = used.copy()
+        for each in reached:  # The list grows, as a lesson's function may call the student's.
             function = self._frame.f_globals.get(each)
             if inspect.isfunction(function) and function.__globals__ is self._frame.f_globals:
-                used += sorted(_globals_read_by(function.__code__) - {*used, *own})
+                reached += sorted(_globals_read_by(function.__code__) - {*reached, *own})
         missing = error.name if isinstance(error, NameError) else None
-        for name in (missing, *used):
+        for name in (missing, *reached):
             if name in _failed:
                 return f"The cell that sets {name} {_failed[name]}. Mend it, and run it again."
         if missing in used:
@@ -131,4 +132,5 @@ def _reason(error: BaseException) -> str:
     line = "".join(own_lines[-1:])
     if isinstance(error, AssertionError):
         return f"This fails: `{line}`." if line else "A check fails."
-    return f"{type(error).__name__}: {error}" + f", in `{line}`." * bool(line)
+    reason = f"{type(error).__name__}: {error}" + f", in `{line}`." * bool(line)
+    return reason + " Run the cell above that sets it, if any." * isinstance(error, NameError)

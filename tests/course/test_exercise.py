@@ -78,7 +78,7 @@ def test_it_points_to_a_kernel_that_did_not_build(run, cell):
 
 def test_it_points_to_an_answer_that_the_check_reaches_through_a_function(run):
     given = "def twice(n):\n    return sum(once(n) for _ in 'ab')"
-    assert "There is no once yet" in run(given, CHECK)
+    assert "Run the cell above that sets it" in run(given, CHECK)
     assert run("def once(n): return n", CHECK) == "Solved."
     assert "The cell that sets once failed" in run("def once(n): return )", CHECK)
 
