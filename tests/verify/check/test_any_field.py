@@ -26,7 +26,9 @@ LONG = [
     (linear, "add", 256, "2^255 - 19", 0, ("one correction",)),
     (linear, "sub", 224, P224, 0, ("one correction", "short correction")),
     (sparse_signed, "mul", 256, P256, 0, FOLDS),
-    (sparse_signed, "sqr", 160, "2^160 - 2^64 + 1", 0, FOLDS),
+    (sparse_signed, "sqr", 224, P224, 0, FOLDS),
+    # Not a prime, so no square root can aim at the carry that a short second fold drops.
+    (sparse_signed, "sqr", 160, "2^160 - 2^64 + 1", 0, ("no second fold", "no top carry")),
     (montgomery, "mul", 256, "2^255 - 19", 256, ("no top carry", "short correction")),
     (montgomery, "sqr", 160, "2^120 - 119", 160, ("no top carry", "short correction")),
 ]
