@@ -19,6 +19,8 @@ _REFUSAL = re.compile(
     r"does not have a|There is no|has no part|No depth|nothing to measure|can be folded|Choose"
     r"|cannot be this curve"
 )
+# And of a lesson's own generator, at another size: that its numbers do not fit.
+_MISFIT = re.compile(r"but \d+ are free|bytes does not fit|Cannot store \d+ bytes")
 
 
 class Edit(NamedTuple):
@@ -122,6 +124,8 @@ def fault_of(session, edit):
     with session.trying():
         error = _error_of(session, edit.source)
         if isinstance(error, avrkit.InputError) and _REFUSAL.search(str(error)):
+            return None
+        if isinstance(error, avrkit.BuildError) and _MISFIT.search(str(error)):
             return None
         if error:
             return f"{edit.change}: {error!r}"
