@@ -71,6 +71,10 @@ def test_primes_of_any_length_are_right_and_short_ones_proved(shape):
         assert_proved(avrkit.load(name, modulus=random_prime(shape, seed + 1, most_bits=88)))
 
 
+def test_a_fold_that_repeats_a_byte_product_is_proved():
+    assert_proved(avrkit.load("field_mul", modulus="2^91 - 0xd2c4251"))
+
+
 @pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "p", ["28267 * 2^80 + 1", "2^71 - 2^56 - 2^16 + 1", "2^88 - 2^43 - 1", "2^88 - 0xf4accb35"]

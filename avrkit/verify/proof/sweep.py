@@ -20,7 +20,7 @@ _LONGEST_CHAIN = 100
 
 
 class Ahead(Enum):
-    """Two ways to use an equation that lies later in the program than the variable at hand."""
+    """Ways to use an equation out of the program's order."""
 
     # A branch or a mask may say something of numbers that its own chain leaves unchanged, as `cp`
     # does. The sweep enters that chain as soon as the goal holds one of those numbers.
@@ -28,6 +28,9 @@ class Ahead(Enum):
     # A case may fix the overflow of a sum of which the goal holds only the low bytes, as in a short
     # second fold. The sweep then solves each carry for the next, up to that overflow.
     CARRIES = auto()
+    # A product that the kernel makes twice has the variables of the first time. The sweep replaces
+    # its upper byte where it meets it, and not only when it gets back to that time.
+    PRODUCTS = auto()
 
 
 class Sweep:
@@ -96,14 +99,27 @@ class Sweep:
             else:  # One at a time, since each may give one of the two bounds.
                 put_off.append(variable)
                 continue
-            if equation is not None:
+            for step in () if equation is None else self._with_products(variable, equation):
+                variable, equation = step
                 size = len(facts.equations[equation].terms)
                 self._budget.spend(size * len(goal.holding[variable]))
                 goal.eliminate(variable, equation)
                 self._used.add(equation)
-                yield variable, equation
+                yield step
                 for other in facts.equations[equation].variables - {variable}:
                     heappush(waiting, -other)
+
+    def _with_products(self, variable: int, equation: int) -> Iterator[tuple[int, int]]:
+        """That step, and then one for each repeated product that it brings in."""
+        yield variable, equation
+        facts = self._facts
+        for other in facts.equations[equation].variables - {variable}:
+            if len(facts.uses[other]) > 2 and facts.spans[other][1] > 1:
+                made = facts.definitions.get(other)
+                if made and other == made.quotient and len(made.dividend.terms) == 1:
+                    self.passed.add(Ahead.PRODUCTS)
+                    if self._ahead is Ahead.PRODUCTS:
+                        yield other, made.equation
 
     def _is_known(self, variable: int) -> bool:
         low, high = self._spans[variable]
