@@ -153,7 +153,8 @@ def level_with_one_sign(asm: Asm, a: list[Cell], b: list[Cell], low_to: list[Cel
     with asm.phase("combine"):
         mask_in_place(asm, d, s)
         asm.release(s)
-        return last_sums(asm, upper, *cleared(asm, "carry"), named("excess", d), g)
+        (carry,) = cleared(asm, "carry")
+        return last_sums(asm, upper, carry, named("excess", d), g)
 
 
 def outer_products(
