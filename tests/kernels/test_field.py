@@ -71,6 +71,12 @@ def test_primes_of_any_length_are_right_and_short_ones_proved(shape):
         assert_proved(avrkit.load(name, modulus=random_prime(shape, seed + 1, most_bits=88)))
 
 
+@pytest.mark.parametrize("low", [case(low, is_quick=low == 0xAB) for low in range(1, 256, 2)])
+def test_montgomerys_quotient_is_proved_for_any_low_byte(low):
+    """With 0xab it is a byte times 3, which the prover must not take for a sum that wraps."""
+    assert_proved(avrkit.load("field_sqr", modulus=0xFFFFFFFF_ECA86400 + low, shift=64))
+
+
 def test_a_fold_that_repeats_a_byte_product_is_proved():
     assert_proved(avrkit.load("field_mul", modulus="2^91 - 0xd2c4251"))
 

@@ -21,6 +21,7 @@ class Hint(NamedTuple):
     # Its byte goes only into sums that drop their carries too, or it has its sign taken.
     may_wrap: bool = False
     takes_sign: bool = False  # It doubles a byte only to have the top bit.
+    multiplies: bool = False
 
     def along_with(self, other: "Hint") -> "Hint":
         return Hint(
@@ -30,6 +31,7 @@ class Hint(NamedTuple):
             self.dropped & other.dropped,
             self.may_wrap and other.may_wrap,
             self.takes_sign and other.takes_sign,
+            self.multiplies,
         )
 
 
@@ -97,6 +99,7 @@ def _read(events: Events) -> list[Hint]:
             hint.dropped.union(register for register in writes if register not in live_after),
             hint.may_wrap or (kind in _WRAPPING and not (wrapping | signed).isdisjoint(writes[:1])),
             hint.takes_sign or takes_sign,
+            hint.multiplies or kind is Kind.PRODUCT,
         )
         is_wrap = kind in _SUMMING and live.isdisjoint(action.flags_written)
 

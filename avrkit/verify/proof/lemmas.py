@@ -170,7 +170,8 @@ class Lemmas:
         elif is_dropped or is_sign:
             # Later sums see through the wrap, so that it can cancel against another. But the low
             # byte of a product, such as Montgomery's quotient, is a number in its own right.
-            if self._hint.may_wrap or self._facts.spans[quotient][1] < _MOST_WRAPS:
+            wraps_little = self._facts.spans[quotient][1] < _MOST_WRAPS
+            if self._hint.may_wrap or (wraps_little and not self._hint.multiplies):
                 self.unfolded.add(definition.remainder)
             self.open.add(quotient)
             self._wraps[frozenset(definition.dividend.variables)] = definition
