@@ -12,7 +12,6 @@ from avrkit.host.files import write_new
 from avrkit.machine.waveform import Waveform
 from avrkit.show.figures.drawing.text import counted
 from avrkit.show.reports.display import Displayed
-from avrkit.spec.forms import from_montgomery, to_montgomery
 from avrkit.spec.inputs.general import uniform
 from avrkit.spec.numbers import Number, read_number
 from avrkit.targets.fpga.chips import ICE40
@@ -55,11 +54,11 @@ class CompiledCircuit(Displayed, HidesInternals):
 
     def to_stored(self, x: Number) -> int:
         """The operand that stands for x: x * 2^shift, fully reduced."""
-        return to_montgomery(x, self.modulus, self.shift)
+        return (read_number(x, "x") << self.shift) % self.modulus
 
     def from_stored(self, stored: Number) -> int:
         """What an operand or a result stands for: it over 2^shift, fully reduced."""
-        return from_montgomery(stored, self.modulus, self.shift)
+        return read_number(stored, "stored") * pow(2, -self.shift, self.modulus) % self.modulus
 
     def run(self, *operands: Number, max_cycles: Number | None = None) -> "CircuitRun":
         """Simulate one multiplication, clock by clock. Operands are ints, mpzs or text."""
