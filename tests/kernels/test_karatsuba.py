@@ -73,7 +73,9 @@ def test_extreme_pieces_in_every_place(bits, depth):
 def test_one_level_runs_low_then_high_then_middle_by_rows(bits):
     found, half = products_of(load("karatsuba", bits, depth=1).run(3, 5).internals.call), bits // 16
     assert found.unlabelled == []
-    rows = [(len(p.left.splits), p.left.limb) for p in found.labelled]
+    # At 80 bits, the middle product has a row for each byte of b's difference.
+    factors = (p.right if bits == 80 and p.right.splits else p.left for p in found.labelled)
+    rows = [(len(factor.splits), factor.limb) for factor in factors]
     expected = [*((0, i) for i in range(2 * half)), *((1, i) for i in range(half))]
     assert rows == [row for row in expected for _ in range(half)]
     corners = ((0, 0), (half, half), (half, 0))
