@@ -33,7 +33,8 @@ from refresh import ANSWER, PREDICT, answering_predictions
 from support import CHECKOUT
 
 # These spend seconds on sweeps, curves and proofs, so most of their trials are left to `test-all`.
-SLOW = ("04", "05", "06", "13", "14", "15", "16", "17", "18", "19")
+SLOW = ("04", "05", "06", "13", "14", "15", "16", "17", "18", "19", "20", "21")
+RUN_AGAIN = ("02", "08", "12")  # `test-all` runs every lesson twice.
 every_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
 
@@ -103,7 +104,7 @@ def test_a_name_that_is_relied_on_is_set_by_one_cell(path):
 
 @pytest.mark.parametrize(
     "path",
-    [pytest.param(x, id=x.stem, marks=_marks(x, exhaustive=x.stem[:2] in SLOW)) for x in LESSONS],
+    [pytest.param(x, id=x.stem, marks=_marks(x, x.stem[:2] not in RUN_AGAIN)) for x in LESSONS],
 )
 def test_every_cell_shows_the_same_when_run_again(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

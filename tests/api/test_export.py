@@ -2,12 +2,15 @@ import re
 
 import pytest
 from exports import binutil, gcc, status_of_main, tool
-from support import CHECKOUT, SMALL_MUL, load
+from support import CHECKOUT, SMALL_MUL, case, load
 
 import avrkit
+from avrkit.api.load import catalogue
 from avrkit.host import toolchain
 from avrkit.targets.avr.toolchain.build import build
 
+_KINDS = {(k.contract, k.is_c): name for name, k in catalogue().items() if not k.is_curve}
+QUICK = {*_KINDS.values(), "opf_ladder", "p192_public_key"}
 MIT = ["SPDX-License-Identifier: MIT"]
 SKETCH = """
 #include "karatsuba.h"
@@ -20,7 +23,7 @@ def licences(paths):
     return {path.name: re.findall(r"GPL|SPDX-License.*: \w+", path.read_text()) for path in paths}
 
 
-@pytest.mark.parametrize("name", avrkit.sizes())
+@pytest.mark.parametrize("name", [case(x, is_quick=x in QUICK) for x in catalogue()])
 def test_an_export_builds_alone_with_no_data_or_bss_and_c_can_call_it(name, tmp_path):
     kernel = load(name)
     paths = kernel.export(tmp_path / "new folder")

@@ -5,7 +5,7 @@ from itertools import islice
 import gmpy2
 import pytest
 from field_kernels import two_folds
-from support import load
+from support import case, load
 
 import avrkit
 from avrkit.api.load import find_kernel
@@ -66,7 +66,9 @@ def test_each_figure_meets_the_count_that_its_source_used():
     )
 
 
-@pytest.mark.parametrize("name", published_tables())
+@pytest.mark.parametrize(
+    "name", [case(x, is_quick=x.startswith("park")) for x in published_tables()]
+)
 def test_a_table_is_measured_wherever_it_is_not_published_only(name):
     table = avrkit.reproduce(name)
     assert list(table.measured.isna()) == list(table["counted as"] == "published only")

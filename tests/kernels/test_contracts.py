@@ -16,6 +16,9 @@ from avrkit.spec.named_contracts import contract_parameters, make_contract
 KERNELS = {name: kernel for name, kernel in catalogue().items() if not kernel.is_curve}
 
 
+AT_256 = {(name, 256) for name, k in KERNELS.items() if len(k.sizes) == 1 or name == "karatsuba"}
+
+
 def having(parameter):
     return [name for name, k in KERNELS.items() if parameter in contract_parameters(k.contract)]
 
@@ -29,7 +32,7 @@ def sizes_to_test(kernel):
 @pytest.mark.parametrize(
     ("name", "bits"),
     [
-        case(name, bits, is_quick=bits in (k.sizes[0], 72, 192, 256, 544))
+        case(name, bits, is_quick=bits in (k.sizes[0], 72, 192, 544) or (name, bits) in AT_256)
         for name, k in KERNELS.items()
         for bits in sizes_to_test(k)
     ],
@@ -53,14 +56,21 @@ def test_a_kernel_is_right_at_its_other_sizes(name):
     [(x, bits) for x in having("u") for bits in (64, 160) if bits in KERNELS[x].sizes],
 )
 @pytest.mark.parametrize(
-    "u", [0x8000, 0xFFFF, *(case(u, is_quick=False) for u in (0x8001, 0xFF00, 0xFF4C))]
+    "u", [case(u, is_quick=u == 0xFFFF) for u in (0x8000, 0x8001, 0xFF00, 0xFF4C, 0xFFFF)]
 )
 def test_any_u_will_do(name, bits, u):
     assert breaches(name, bits, effort=0.03, u=u) == []
 
 
 @pytest.mark.parametrize("name", having("modulus"))
-@pytest.mark.parametrize("modulus", [2**160 - 1, 2**159 + 1, 2**160 - 2**31 - 1, 2**100 + 277, 3])
+@pytest.mark.parametrize(
+    "modulus",
+    [
+        2**160 - 1,
+        3,
+        *(case(m, is_quick=False) for m in (2**159 + 1, 2**160 - 2**31 - 1, 2**100 + 277)),
+    ],
+)
 def test_any_modulus_will_do(name, modulus):
     if KERNELS[name].contract == "modmul":
         modulus |= 2**159

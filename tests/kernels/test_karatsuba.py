@@ -3,7 +3,7 @@
 from itertools import product
 
 import pytest
-from support import breaches, load, products_of
+from support import breaches, case, load, products_of
 
 import avrkit
 from avrkit.errors import InputError
@@ -43,7 +43,7 @@ def test_cycle_limits(name, bits, limit):
     assert load(name, bits).run(3, 5).cycles <= limit
 
 
-@pytest.mark.parametrize(("bits", "depth"), VARIANTS)
+@pytest.mark.parametrize(("bits", "depth"), [case(*x, is_quick=x[0] <= 128) for x in VARIANTS])
 def test_each_level_makes_three_products_of_four(bits, depth):
     assert breaches("karatsuba", bits, effort=0.005, depth=depth) == []
     run = load("karatsuba", bits, depth=depth).run(3, 5)

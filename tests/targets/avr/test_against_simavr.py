@@ -13,6 +13,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from support import case
 
 from avrkit.machine.outcome import Mode, State, Stop
 from avrkit.targets.avr.chips import ATMEGA128, FLAGS
@@ -140,9 +141,11 @@ each_row = pytest.mark.parametrize("op", ROWS, ids=lambda op: f"{op.mnemonic} {o
 
 
 @each_row
-def test_every_opcode_does_only_what_the_table_says(op):
+@pytest.mark.parametrize("most", [200, case(2**16, is_quick=False)], ids=["some", "all"])
+def test_every_opcode_does_only_what_the_table_says(op, most):
     random = Random(op.pattern)
     words = list(filter(runnable, opcodes()[op]))
+    words = random.sample(words, min(most, len(words)))
     assert words
     for word in words * max(1, 40 // len(words)):
         check_opcode(Bench(word), random)
