@@ -1,4 +1,5 @@
 import gc
+import os
 import tempfile
 from functools import cache
 
@@ -13,12 +14,15 @@ hypothesis.settings.load_profile("seeded")
 gc.set_threshold(100_000)  # A worker keeps hundreds of kernels, and each collection walks them all.
 
 
-@pytest.fixture(scope="session", autouse=True)
-def _empty_cache():
-    """Every test run builds from nothing, and leaves the user's cache alone."""
-    with tempfile.TemporaryDirectory() as cache, pytest.MonkeyPatch.context() as patch:
-        patch.setenv("AVRKIT_CACHE", cache)
-        yield
+def pytest_configure(config):
+    """Every test run builds from nothing, and leaves the user's cache alone.
+
+    Its workers and notebooks inherit the one cache, so each kernel is built only once.
+    """
+    if not hasattr(config, "workerinput"):
+        folder = tempfile.TemporaryDirectory()
+        config.add_cleanup(folder.cleanup)
+        os.environ["AVRKIT_CACHE"] = folder.name
 
 
 @pytest.hookimpl(tryfirst=True)
