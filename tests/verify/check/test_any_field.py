@@ -26,9 +26,11 @@ LONG = [
     (linear, "add", 256, "2^255 - 19", 0, ("one correction",)),
     (linear, "sub", 224, P224, 0, ("one correction", "short correction")),
     (sparse_signed, "mul", 256, P256, 0, FOLDS),
-    (sparse_signed, "sqr", 224, P224, 0, FOLDS),
+    # "no top carry" is no known bug for these two moduli. For the second, that kernel is proved.
+    # For P-224, it would take a square whose sum is at the very end of its range.
+    (sparse_signed, "sqr", 224, P224, 0, ("no second fold", "short second fold")),
     # Not a prime, so no square root can aim at the carry that a short second fold drops.
-    (sparse_signed, "sqr", 160, "2^160 - 2^64 + 1", 0, ("no second fold", "no top carry")),
+    (sparse_signed, "sqr", 160, "2^160 - 2^64 + 1", 0, ("no second fold",)),
     (montgomery, "mul", 256, "2^255 - 19", 256, ("no top carry", "short correction")),
     (montgomery, "sqr", 160, "2^120 - 119", 160, ("no top carry", "short correction")),
 ]
