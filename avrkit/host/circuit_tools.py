@@ -24,9 +24,14 @@ YOSYS, NEXTPNR = Tool("yosys", "yosys"), Tool("nextpnr-ice40", "nextpnr-ice40")
 IVERILOG, VVP = Tool("iverilog", "iverilog"), Tool("vvp", "iverilog")
 
 
+def _prefix(tool: Tool) -> Path:
+    """Where its package lies once it is fetched."""
+    return tools_folder() / tool.package / "usr"
+
+
 def find_tool(tool: Tool) -> str | None:
     """Where the copy is that would be run, if there is one yet."""
-    fetched = tools_folder() / tool.package / "usr/bin" / tool.program
+    fetched = _prefix(tool) / "bin" / tool.program
     return str(fetched) if fetched.exists() else shutil.which(tool.program)
 
 
@@ -43,7 +48,7 @@ def run_tool(tool: Tool, arguments: Sequence[str], folder: Path) -> str:
 
 def try_tool(tool: Tool, arguments: Sequence[str], folder: Path) -> CompletedProcess[str]:
     """Run the fetched copy, or else the one on PATH. If there is neither, fetch it."""
-    prefix = tools_folder() / tool.package / "usr"
+    prefix = _prefix(tool)
     if not prefix.exists():
         if found := shutil.which(tool.program):
             return programs.run([found, *arguments], folder, timeout_seconds=_MOST_SECONDS)

@@ -16,9 +16,6 @@ from avrkit.spec.named_contracts import contract_parameters, make_contract
 KERNELS = {name: kernel for name, kernel in catalogue().items() if not kernel.is_curve}
 
 
-AT_256 = {(name, 256) for name, k in KERNELS.items() if len(k.sizes) == 1 or name == "karatsuba"}
-
-
 def having(parameter):
     return [name for name, k in KERNELS.items() if parameter in contract_parameters(k.contract)]
 
@@ -32,7 +29,11 @@ def sizes_to_test(kernel):
 @pytest.mark.parametrize(
     ("name", "bits"),
     [
-        case(name, bits, is_quick=bits in (k.sizes[0], 72, 192, 544) or (name, bits) in AT_256)
+        case(
+            name,
+            bits,
+            is_quick=bits in (k.sizes[0], 72, 192, 544) or (name, bits) == ("karatsuba", 256),
+        )
         for name, k in KERNELS.items()
         for bits in sizes_to_test(k)
     ],
